@@ -1,0 +1,63 @@
+package dev.dagctl.standin.engine;
+
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.result.Value;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What one statement needs to know of the account. Callbacks are made on the calling thread before the statement runs;
+ * they may throw {@code SqlError} and may use the engine. Names come as they were written, so the implementation adds
+ * the current database and schema.
+ */
+public interface StatementContext {
+    /** How a statement changes a table. */
+    enum Write {
+        INSERT,
+        UPDATE,
+        DELETE,
+        TRUNCATE
+    }
+
+    /** The session's TIMEZONE. */
+    ZoneId timeZone();
+
+    /** What CURRENT_TIMESTAMP gives throughout the statement. */
+    Instant now();
+
+    /** Resolves a name that is read; never that of a common table expression. */
+    Relation read(QualifiedName name);
+
+    /** Resolves the target of DML. A MERGE asks once for each kind of change that it makes. */
+    StoredTable write(QualifiedName name, Write write);
+
+    /**
+     * Answers a function that the engine does not have: CURRENT_DATABASE, CURRENT_SCHEMA, CURRENT_ROLE, SYSTEM$... Its
+     * arguments must be constant. It is asked once for each call in the text, also when a query is only described.
+     *
+     * @return empty if there is no such function
+     */
+    Optional<Value> function(QualifiedName name, List<Value> arguments);
+
+    /**
+     * Answers {@code TABLE(f(1, name => 2))} for all but FLATTEN, GENERATOR and SPLIT_TO_TABLE.
+     *
+     * @return empty if there is no such function
+     */
+    Optional<Result> tableFunction(QualifiedName name, List<Value> positional, Map<String, Value> named);
+
+    /** The value of {@code :name} or {@code :1}, the name in upper case. The n-th {@code ?} is asked for as "n". */
+    Optional<Value> bound(String name);
+
+    /** The value of the session variable {@code $name}, the name in upper case. */
+    Optional<Value> sessionVariable(String name);
+
+    /** A Scripting variable, for a bare name in an expression that is no column. {@code row.column} has two parts. */
+    default Optional<Value> scriptVariable(QualifiedName name) {
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,90 @@
+package dev.dagctl.standin.parsing;
+
+import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.result.SqlError;
+
+/** Reads the name of a data type, under any of Snowflake's synonyms. */
+public final class Types {
+    private static final int MAX_TEXT_LENGTH = 134_217_728;
+    private static final int MAX_SECOND_DECIMALS = 9;
+
+    private Types() {}
+
+    public static ColumnType read(Cursor cursor) {
+        Token name = cursor.expect(Token.Kind.WORD);
+        return switch (name.value()) {
+            case "NUMBER", "DECIMAL", "DEC", "NUMERIC" -> number(cursor);
+            case "INT", "INTEGER", "BIGINT", "SMALLINT", "TINYINT", "BYTEINT" -> ColumnType.INTEGER;
+            case "FLOAT", "FLOAT4", "FLOAT8", "REAL" -> ColumnType.REAL;
+            case "DOUBLE" -> {
+                cursor.accept("PRECISION");
+                yield ColumnType.REAL;
+            }
+            case "VARCHAR", "STRING", "TEXT", "NVARCHAR", "NVARCHAR2", "VARCHAR2" ->
+                ColumnType.text(size(cursor, ColumnType.MAX_LENGTH, MAX_TEXT_LENGTH));
+            case "CHAR", "CHARACTER", "NCHAR" ->
+                ColumnType.text(size(cursor, cursor.accept("VARYING") ? ColumnType.MAX_LENGTH : 1, MAX_TEXT_LENGTH));
+            case "BINARY", "VARBINARY" ->
+                new ColumnType(ColumnType.Kind.BINARY, 0, 0, size(cursor, ColumnType.BINARY.length(), MAX_TEXT_LENGTH));
+            case "BOOLEAN" -> ColumnType.BOOLEAN;
+            case "DATE" -> ColumnType.DATE;
+            case "TIME" -> timed(cursor, ColumnType.Kind.TIME);
+            case "TIMESTAMP" -> timestamp(cursor);
+            case "DATETIME", "TIMESTAMP_NTZ", "TIMESTAMPNTZ" -> timed(cursor, ColumnType.Kind.TIMESTAMP_NTZ);
+            case "TIMESTAMP_LTZ", "TIMESTAMPLTZ" -> timed(cursor, ColumnType.Kind.TIMESTAMP_LTZ);
+            case "TIMESTAMP_TZ", "TIMESTAMPTZ" -> timed(cursor, ColumnType.Kind.TIMESTAMP_TZ);
+            case "VARIANT" -> ColumnType.VARIANT;
+            case "OBJECT" -> ColumnType.OBJECT;
+            case "ARRAY" -> ColumnType.ARRAY;
+            case "GEOGRAPHY", "GEOMETRY", "VECTOR", "MAP", "FILE", "DECFLOAT", "UUID" ->
+                throw SqlError.unsupported("data type " + name.value());
+            default -> throw SqlError.compilation(2040, "42601", "Unsupported data type '" + name.value() + "'.");
+        };
+    }
+
+    private static ColumnType number(Cursor cursor) {
+        if (!cursor.accept("(")) {
+            return ColumnType.INTEGER;
+        }
+        int precision = upTo(cursor, ColumnType.MAX_PRECISION);
+        if (precision == 0) {
+            throw cursor.previous().unexpected();
+        }
+        int scale = cursor.accept(",") ? upTo(cursor, precision) : 0;
+        cursor.expect(")");
+        return ColumnType.number(precision, scale);
+    }
+
+    private static ColumnType timestamp(Cursor cursor) {
+        ColumnType plain = timed(cursor, ColumnType.Kind.TIMESTAMP_NTZ);
+        if (cursor.accept("WITH", "LOCAL", "TIME", "ZONE")) {
+            return new ColumnType(ColumnType.Kind.TIMESTAMP_LTZ, 0, plain.scale(), 0);
+        }
+        if (cursor.accept("WITH", "TIME", "ZONE")) {
+            return new ColumnType(ColumnType.Kind.TIMESTAMP_TZ, 0, plain.scale(), 0);
+        }
+        cursor.accept("WITHOUT", "TIME", "ZONE");
+        return plain;
+    }
+
+    private static ColumnType timed(Cursor cursor, ColumnType.Kind kind) {
+        return new ColumnType(kind, 0, size(cursor, MAX_SECOND_DECIMALS, MAX_SECOND_DECIMALS), 0);
+    }
+
+    private static int size(Cursor cursor, int absent, int most) {
+        if (!cursor.accept("(")) {
+            return absent;
+        }
+        int size = upTo(cursor, most);
+        cursor.expect(")");
+        return size;
+    }
+
+    private static int upTo(Cursor cursor, int most) {
+        long number = cursor.integer();
+        if (number < 0 || number > most) {
+            throw cursor.previous().unexpected();
+        }
+        return (int) number;
+    }
+}

@@ -1,0 +1,31 @@
+package dev.dagctl.standin.result;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The rows a statement answers with. A cell is null or of the class that {@link ColumnType.Kind} names. */
+public record Result(StatementType type, List<Column> columns, List<List<@Nullable Object>> rows) {
+    public Result {
+        columns = List.copyOf(columns);
+        rows = rows.stream()
+                .<List<@Nullable Object>>map(row -> Collections.unmodifiableList(new ArrayList<>(row)))
+                .toList();
+    }
+
+    /** The single {@code status} row of DDL and its like. */
+    public static Result status(StatementType type, String message) {
+        return single(type, "status", Value.text(message));
+    }
+
+    public static Result single(StatementType type, String column, Value value) {
+        return new Result(
+                type, List.of(Column.of(column, value.type())), List.of(Collections.singletonList(value.content())));
+    }
+
+    /** One cell, counting from 0. */
+    public Value value(int row, int column) {
+        return new Value(columns.get(column).type(), rows.get(row).get(column));
+    }
+}
