@@ -160,7 +160,7 @@
   </build>
 
   <profiles>
-    <!-- On unless -Dquick. These releases of Error Prone and the formatter reach into the compiler of JDK 17 to 25. -->
+    <!-- On unless -Dquick. JdkObsolete is off because it objects to every method reference on a SortedSet. -->
     <profile>
       <id>lint</id>
       <activation>
@@ -198,7 +198,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.dagctl -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Mixin,picocli.CommandLine.Spec,picocli.CommandLine.ParentCommand</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:JdkObsolete:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.dagctl -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Mixin,picocli.CommandLine.Spec,picocli.CommandLine.ParentCommand</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -206,7 +206,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.dagctl</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:JdkObsolete:OFF -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.dagctl</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -218,6 +218,8 @@
             <version>3.11.0</version>
             <configuration>
               <java>
+                <toggleOffOn/>
+                <removeUnusedImports/>
                 <palantirJavaFormat>
                   <version>2.103.0</version>
                 </palantirJavaFormat>

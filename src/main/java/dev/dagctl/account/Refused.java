@@ -1,0 +1,25 @@
+package dev.dagctl.account;
+
+import dev.dagctl.model.Failure;
+import org.jspecify.annotations.Nullable;
+
+/** The account answered a statement with an error. */
+public final class Refused extends Failure {
+    public static final int CANCELLED = 604;
+    public static final int INVALID_IDENTIFIER = 904;
+    public static final int SYNTAX_ERROR = 1003;
+    public static final int ALREADY_EXISTS = 2002;
+    /** Snowflake does not tell a missing object from one that the role may not see. */
+    public static final int MISSING_OR_FORBIDDEN = 2003;
+
+    private final int code;
+
+    public Refused(int code, String message, @Nullable Throwable cause) {
+        super(message, null, cause);
+        this.code = code;
+    }
+
+    public int code() {
+        return code;
+    }
+}

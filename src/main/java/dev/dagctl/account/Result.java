@@ -1,0 +1,22 @@
+package dev.dagctl.account;
+
+import dev.dagctl.model.Column;
+import dev.dagctl.model.Row;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a statement answered. A cell is null, a String (VARIANT as JSON text, BINARY as hex), BigDecimal, Double, Boolean,
+ * LocalDate, LocalTime, LocalDateTime (TIMESTAMP_NTZ) or OffsetDateTime (TIMESTAMP_LTZ and TIMESTAMP_TZ).
+ */
+public record Result(List<Column> columns, List<List<@Nullable Object>> cells) {
+    public Result {
+        columns = List.copyOf(columns);
+        cells = List.copyOf(cells);
+    }
+
+    public List<Row> rows() {
+        List<String> names = columns.stream().map(Column::name).toList();
+        return cells.stream().map(row -> new Row(names, row)).toList();
+    }
+}

@@ -1,0 +1,35 @@
+package dev.dagctl.account;
+
+import dev.dagctl.model.Column;
+import dev.dagctl.sql.Sql;
+import java.util.List;
+
+/**
+ * A way to reach an account. It is sessionless: every name is qualified and nothing relies on USE. Several threads may
+ * call it at once.
+ */
+public interface Transport extends AutoCloseable {
+    /**
+     * Runs the statements in order and stops at the first that fails. No time limit cuts a statement short.
+     *
+     * @throws Refused if the account answers with an error
+     * @throws Unanswered if no answer comes
+     */
+    List<Result> execute(List<Sql> statements);
+
+    default Result execute(Sql statement) {
+        return execute(List.of(statement)).get(0);
+    }
+
+    /** The columns that a query would have, without running it. */
+    List<Column> describe(Sql query);
+
+    /** Asks the account to stop whatever other threads are waiting for. They see a {@link Refused}. */
+    void cancel();
+
+    /** The QUERY_TAG of every statement sent this way, and of no other process's. */
+    String tag();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,125 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.model.Durations;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.Strategy;
+import dev.dagctl.render.Style;
+import dev.dagctl.sql.InvalidText;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+@Command(
+        name = "dagctl",
+        description = "Checks and deploys Snowflake task graphs that are described in YAML.",
+        mixinStandardHelpOptions = true,
+        scope = ScopeType.INHERIT,
+        versionProvider = Dagctl.Version.class,
+        exitCodeOnInvalidInput = ExitCode.ERROR,
+        usageHelpWidth = 100,
+        synopsisSubcommandLabel = "COMMAND")
+public final class Dagctl {
+    /** In the order of the help. */
+    private static final List<Class<? extends Subcommand>> COMMANDS = List.of(
+            // One line each.
+            );
+
+    private final Host host;
+
+    @Option(names = "--debug", scope = ScopeType.INHERIT, description = "Print stack traces.")
+    private boolean debug;
+
+    private Dagctl(Host host) {
+        this.host = host;
+    }
+
+    /** Runs one command line and returns its exit code. */
+    public static int run(Host host, String... arguments) {
+        Dagctl dagctl = new Dagctl(host);
+        CommandLine commandLine = new CommandLine(dagctl);
+        // Reading a command's options is slow, so the others are left out when it is clear which one is meant.
+        List<Class<? extends Subcommand>> meant = COMMANDS.stream()
+                .filter(command -> arguments.length > 0
+                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        (meant.isEmpty() ? COMMANDS : meant).forEach(commandLine::addSubcommand);
+        int exitCode = commandLine
+                .setOut(host.out())
+                .setErr(host.err())
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setColorScheme(CommandLine.Help.defaultColorScheme(
+                        host.style() == Style.COLOUR ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF))
+                .registerConverter(Duration.class, readBy(Durations::parse))
+                .registerConverter(Strategy.class, readBy(Strategy::parse))
+                .setParameterExceptionHandler((mistake, given) -> dagctl.explainUsage(mistake))
+                .setExecutionExceptionHandler((failure, command, parsed) -> dagctl.explain(failure))
+                .execute(arguments);
+        host.out().flush();
+        host.err().flush();
+        return exitCode;
+    }
+
+    Host host() {
+        return host;
+    }
+
+    private static <T> CommandLine.ITypeConverter<T> readBy(Function<String, T> parser) {
+        return written -> {
+            try {
+                return parser.apply(written);
+            } catch (InvalidText invalid) {
+                throw new CommandLine.TypeConversionException(invalid.reason() + "; " + invalid.hint());
+            }
+        };
+    }
+
+    private int explainUsage(CommandLine.ParameterException mistake) {
+        CommandLine command = mistake.getCommandLine();
+        if (String.valueOf(mistake.getMessage()).startsWith("Missing required subcommand")) {
+            command.usage(host.err());
+            return ExitCode.ERROR;
+        }
+        complain(
+                String.valueOf(mistake.getMessage()),
+                Optional.of("see %s --help".formatted(command.getCommandSpec().qualifiedName())));
+        CommandLine.UnmatchedArgumentException.printSuggestions(mistake, host.err());
+        return ExitCode.ERROR;
+    }
+
+    private int explain(Exception exception) {
+        if (exception instanceof Failure failure) {
+            complain(failure.reason(), failure.hint());
+        } else if (exception instanceof InvalidText invalid) {
+            complain(invalid.reason(), Optional.of(invalid.hint()));
+        } else {
+            complain("unexpected: " + exception, Optional.of("this is a fault in dagctl; --debug shows where"));
+        }
+        if (debug) {
+            exception.printStackTrace(host.err());
+        }
+        return ExitCode.ERROR;
+    }
+
+    private void complain(String message, Optional<String> hint) {
+        host.report(host.style().red("error:") + " " + Style.printable(message));
+        hint.ifPresent(text -> host.report("  hint: " + Style.printable(text)));
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "dagctl "
+                        + Objects.requireNonNullElse(
+                                Dagctl.class.getPackage().getImplementationVersion(), "(unpackaged)")
+            };
+        }
+    }
+}

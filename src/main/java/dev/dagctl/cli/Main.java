@@ -1,0 +1,62 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.model.Interrupt;
+import dev.dagctl.model.Timer;
+import java.io.BufferedReader;
+import java.io.Console;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+
+/** Joins the commands to the real process: its streams, its environment and its signals. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        // The driver logs failed logins and cancels by itself, which would say twice what we say once.
+        System.getProperties().putIfAbsent("net.snowflake.jdbc.loggerImpl", "net.snowflake.client.log.SLF4JLogger");
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "off");
+
+        Host host = new Host(
+                new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8)),
+                writer(System.out),
+                writer(System.err),
+                System.getenv(),
+                Path.of("").toAbsolutePath(),
+                onTerminal(),
+                Timer.SYSTEM,
+                new Interrupt());
+        CompletableFuture<Integer> exitCode = new CompletableFuture<>();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            if (!exitCode.isDone() && host.interrupt().request()) {
+                Runtime.getRuntime().halt(exitCode.join());
+            }
+        }));
+        try {
+            exitCode.complete(Dagctl.run(host, arguments));
+        } finally {
+            exitCode.complete(ExitCode.ERROR);
+        }
+        System.exit(exitCode.join());
+    }
+
+    private static PrintWriter writer(OutputStream stream) {
+        return new PrintWriter(new OutputStreamWriter(stream, StandardCharsets.UTF_8));
+    }
+
+    /** From Java 22 on there can be a console with no terminal, and a method that 17 lacks tells. */
+    @SuppressWarnings("SystemConsoleNull")
+    private static boolean onTerminal() {
+        Console console = System.console();
+        try {
+            return console != null
+                    && (boolean) Console.class.getMethod("isTerminal").invoke(console);
+        } catch (ReflectiveOperationException beforeJava22) {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package dev.dagctl.kinds;
+
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.ObjectId;
+import java.util.List;
+
+/** Every kind of object that dagctl manages. */
+public final class Kinds {
+    public static final TaskKind TASK = new TaskKind();
+    public static final DynamicTableKind DYNAMIC_TABLE = new DynamicTableKind();
+
+    public static final List<Kind> ALL = List.of(TASK, DYNAMIC_TABLE);
+
+    private Kinds() {}
+
+    public static Kind of(ObjectId object) {
+        return ALL.stream()
+                .filter(kind -> kind.type().equals(object.type()))
+                .findFirst()
+                .orElseThrow(() -> new Failure(
+                        "this dagctl does not know " + object, "it may have been stored by a newer dagctl; upgrade"));
+    }
+
+    public static DataKind ofData(ObjectId object) {
+        return (DataKind) of(object);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.dagctl.kinds;
+
+import dev.dagctl.model.Value;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.InvalidText;
+import dev.dagctl.sql.Lexer;
+import dev.dagctl.sql.Sql;
+import dev.dagctl.sql.StoredDdl;
+import dev.dagctl.sql.Token;
+import dev.dagctl.sql.UserSql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** A list that DDL has in parentheses. From YAML it arrives as its items with commas between them. */
+enum Parenthesized implements NormalForm {
+    /** Column names, each perhaps with a type and a comment. */
+    COLUMNS,
+    EXPRESSIONS;
+
+    @Override
+    public Optional<Value> fromYaml(String written) {
+        int depth = 0;
+        for (Token token : Lexer.tokens(written)) {
+            depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+            if (depth < 0 || token.is(";") || token.type() == Token.Type.UNCLOSED) {
+                depth = -1;
+                break;
+            }
+        }
+        if (depth != 0) {
+            throw new InvalidText("this is not a list of columns or expressions", "check its parentheses and quotes");
+        }
+        return fromShow(written);
+    }
+
+    @Override
+    public Optional<Value> fromShow(String shown) {
+        // SHOW gives a clustering key as LINEAR(a, b).
+        String list = withoutOuterParentheses(shown.strip().replaceFirst("(?i)^LINEAR\\s*(?=\\()", ""));
+        String meaning = Lexer.tokens(list).stream()
+                .map(token ->
+                        this == COLUMNS && token.isName() ? token.identifier().toString() : token.text())
+                .collect(Collectors.joining(" "));
+        return list.isEmpty() ? Optional.empty() : Optional.of(new Value(list, new UserSql(meaning).meaning()));
+    }
+
+    @Override
+    public Sql toSql(Value value) {
+        return Sql.of("(%s)", Sql.written(new UserSql(value.text())));
+    }
+
+    /** The first word of each item. */
+    static List<Identifier> leadingNames(String list) {
+        List<Identifier> names = new ArrayList<>();
+        int depth = 0;
+        boolean atStart = true;
+        for (Token token : Lexer.tokens(list)) {
+            if (atStart) {
+                names.add(token.identifier());
+            }
+            depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+            atStart = depth == 0 && token.is(",");
+        }
+        return names;
+    }
+
+    private static String withoutOuterParentheses(String text) {
+        List<Token> tokens = Lexer.tokens(text);
+        boolean enclosed =
+                !tokens.isEmpty() && tokens.get(0).is("(") && StoredDdl.closing(tokens, 0) == tokens.size() - 1;
+        return enclosed
+                ? withoutOuterParentheses(text.substring(
+                                tokens.get(0).end(),
+                                tokens.get(tokens.size() - 1).start())
+                        .strip())
+                : text;
+    }
+}

@@ -1,0 +1,193 @@
+package dev.dagctl.kinds;
+
+import static dev.dagctl.kinds.Property.Trait.BELOW_ROOT;
+import static dev.dagctl.kinds.Property.Trait.CLAUSE;
+import static dev.dagctl.kinds.Property.Trait.ON_GRAPH;
+import static dev.dagctl.kinds.Property.Trait.ON_NODE;
+import static dev.dagctl.kinds.Property.Trait.PARAMETER;
+import static dev.dagctl.kinds.Property.Trait.SET_APART;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dagctl.model.Found;
+import dev.dagctl.model.Json;
+import dev.dagctl.model.Links;
+import dev.dagctl.model.ObjectType;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Row;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.TaskState;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.Lineage;
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.sql.SchemaName;
+import dev.dagctl.sql.Sql;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+public final class TaskKind implements Kind {
+    public static final String WAREHOUSE = "warehouse";
+    public static final String SCHEDULE = "schedule";
+    public static final String WHEN = "when";
+    public static final String BODY = "sql";
+
+    private static final String PARAMETERS = "parameters.";
+
+    // spotless:off
+    private static final List<Property> PROPERTIES = List.of(
+        Property.of(WAREHOUSE,                 "WAREHOUSE",                                "warehouse",           Forms.NAME,        ON_NODE),
+        Property.of("serverless.initial_size", "USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE", "",                    Forms.size(),      ON_NODE, PARAMETER),
+        Property.of(SCHEDULE,                  "SCHEDULE",                                 "schedule",            Forms.SCHEDULE,    ON_GRAPH),
+        Property.of("config",                  "CONFIG",                                   "config",              Forms.JSON_OBJECT, ON_GRAPH),
+        Property.of("overlap",                 "OVERLAP_POLICY",                           "overlap_policy",
+                Forms.choice("none=NO_OVERLAP", "children=ALLOW_CHILD_OVERLAP", "all=ALLOW_ALL_OVERLAP"),                            ON_GRAPH),
+        Property.of("timeout",                 "USER_TASK_TIMEOUT_MS",                     "",                    Forms.TIMEOUT,     ON_GRAPH, BELOW_ROOT, PARAMETER),
+        Property.of("suspend_after_failures",  "SUSPEND_TASK_AFTER_NUM_FAILURES",          "",                    Forms.count(1_000_000), ON_GRAPH, PARAMETER),
+        Property.of("error_integration",       "ERROR_INTEGRATION",                        "error_integration",   Forms.NAME,        ON_GRAPH),
+        Property.of("success_integration",     "SUCCESS_INTEGRATION",                      "success_integration", Forms.NAME,        ON_GRAPH),
+        Property.of(Property.COMMENT,          "COMMENT",                                  "comment",             Forms.TEXT,        ON_NODE),
+        Property.of("retries",                 "TASK_AUTO_RETRY_ATTEMPTS",                 "",                    Forms.count(30),   ON_GRAPH, PARAMETER),
+        Property.of("serverless.target_completion_interval", "TARGET_COMPLETION_INTERVAL", "target_completion_interval", Forms.SCHEDULE, ON_NODE, SET_APART),
+        Property.of("serverless.min_size",     "SERVERLESS_TASK_MIN_STATEMENT_SIZE",       "",                    Forms.size(),      ON_NODE, PARAMETER, SET_APART),
+        Property.of("serverless.max_size",     "SERVERLESS_TASK_MAX_STATEMENT_SIZE",       "",                    Forms.size(),      ON_NODE, PARAMETER, SET_APART),
+        Property.of("execute_as_user",         "EXECUTE AS USER",                          "execute_as_user",     Forms.NAME,        ON_NODE, CLAUSE),
+        Property.of(WHEN,                      "WHEN",                                     "condition",           Forms.SQL,         ON_GRAPH, BELOW_ROOT, CLAUSE),
+        Property.of(BODY,                      "AS",                                       "definition",          Forms.SQL,         ON_NODE, CLAUSE));
+    // spotless:on
+
+    /** Parameters that are text even if they look like a number, and whose case counts. */
+    private static final Pattern TEXT_PARAMETERS =
+            Pattern.compile("QUERY_TAG|TIMEZONE|S3_STAGE_VPCE_DNS_NAME|.*_FORMAT");
+
+    private static final Set<String> PARAMETERS_SET_APART =
+            Set.of("LOG_LEVEL", "USER_TASK_MINIMUM_TRIGGER_INTERVAL_IN_SECONDS");
+
+    TaskKind() {}
+
+    /** Whether Snowflake would start runs of this root by itself. One that it would not cannot be resumed. */
+    public static boolean runsByItself(Resource root) {
+        return root.links().isRoot()
+                && (root.text(SCHEDULE).isPresent() || root.text(WHEN).isPresent());
+    }
+
+    @Override
+    public ObjectType type() {
+        return ObjectType.TASK;
+    }
+
+    @Override
+    public List<Property> properties() {
+        return PROPERTIES;
+    }
+
+    @Override
+    public Property property(String key) {
+        return key.startsWith(PARAMETERS)
+                ? sessionParameter(key.substring(PARAMETERS.length()))
+                : Kind.super.property(key);
+    }
+
+    /** A parameter with no key of its own is an entry of {@code parameters}. */
+    @Override
+    public Optional<Property> parameter(String name) {
+        return Kind.super.parameter(name).or(() -> Optional.of(sessionParameter(name.toUpperCase(Locale.ROOT))));
+    }
+
+    private static Property sessionParameter(String name) {
+        NormalForm form = TEXT_PARAMETERS.matcher(name).matches() ? Forms.TEXT : Forms.SCALAR;
+        return PARAMETERS_SET_APART.contains(name)
+                ? Property.of(PARAMETERS + name, name, "", form, ON_NODE, PARAMETER, SET_APART)
+                : Property.of(PARAMETERS + name, name, "", form, ON_NODE, PARAMETER);
+    }
+
+    @Override
+    public String parameterLevel() {
+        return "TASK";
+    }
+
+    @Override
+    public List<String> privileges() {
+        return List.of("MONITOR", "OPERATE");
+    }
+
+    @Override
+    public Found read(Row row) {
+        SchemaName schema = row.qualifiedName().schema();
+        Function<JsonNode, QualifiedName> task = name -> schema.resolve(Identifier.parsePath(name.asText()));
+        JsonNode relations = Json.parse(row.text("task_relations"));
+        JsonNode listed = Json.parse(row.text("predecessors"));
+        JsonNode parents = listed.isArray() ? listed : relations.path("Predecessors");
+        Links links = new Links(
+                Sorted.set(parents.valueStream().map(task)),
+                relations.hasNonNull("FinalizedRootTask") ? task.apply(relations.path("FinalizedRootTask")) : null);
+        String state = row.text("state").toLowerCase(Locale.ROOT);
+        Resource resource = Clauses.read(this, row, links);
+        // A state that we do not know could be a running one, so such a task is not safe to change.
+        boolean readable = resource.text(BODY).isPresent() && (state.equals("started") || state.equals("suspended"));
+        String graphObject = relations
+                .path("TaskGraph")
+                .asText(relations.path("FinalizedGraph").asText(""));
+        return new Found(
+                resource,
+                row.text("owner"),
+                readable,
+                new TaskState(row.text("id"), state.equals("started"), row.text("last_suspended_reason"), graphObject));
+    }
+
+    @Override
+    public SortedSet<QualifiedName> uses(Resource task) {
+        Lineage lineage = Lineage.of(task.text(BODY).orElse(""), task.name().schema());
+        return Sorted.set(Stream.concat(lineage.readNames().stream(), lineage.writtenNames().stream()));
+    }
+
+    @Override
+    public Sql create(Resource task) {
+        return statement(Sql.of("CREATE"), task, property -> true);
+    }
+
+    /** Takes off a task what is going away, and what might clash with the new values while both are there. */
+    public Optional<Sql> unsetObsolete(Resource found, Resource wanted) {
+        List<Property> obsolete = Clauses.changedKeys(found, wanted).stream()
+                .filter(key -> found.text(key).isPresent())
+                .map(this::property)
+                .filter(property -> !property.is(CLAUSE) && !property.key().equals(Property.COMMENT))
+                .filter(property ->
+                        property.is(SET_APART) || !wanted.properties().containsKey(property.key()))
+                .toList();
+        return obsolete.isEmpty() ? Optional.empty() : Optional.of(Clauses.unset(found.id(), obsolete));
+    }
+
+    /** Restates a task that exists, after {@link #unsetObsolete}. */
+    public List<Sql> alter(Resource task) {
+        Sql restated = statement(Sql.of("CREATE OR ALTER"), task, property -> !property.is(SET_APART));
+        List<Sql> apart = Clauses.of(task, property -> property.is(SET_APART));
+        return apart.isEmpty() ? List.of(restated) : List.of(restated, Clauses.set(task.id(), apart));
+    }
+
+    public static Sql names(Collection<QualifiedName> tasks) {
+        return Sql.join(", ", tasks.stream().map(Sql::name).toList());
+    }
+
+    private static Sql statement(Sql verb, Resource task, Predicate<Property> stated) {
+        List<Sql> lines =
+                new ArrayList<>(List.of(Sql.of("%s %s", verb, task.id().sql())));
+        lines.addAll(Clauses.of(task, stated.and(property -> !property.is(CLAUSE))));
+        QualifiedName finalizes = task.links().finalizes();
+        if (finalizes != null) {
+            lines.add(Sql.of("FINALIZE = %s", Sql.name(finalizes)));
+        }
+        if (!task.links().after().isEmpty()) {
+            lines.add(Sql.of("AFTER %s", names(task.links().after())));
+        }
+        lines.addAll(Clauses.of(task, property -> property.is(CLAUSE)));
+        return Sql.join("\n  ", lines);
+    }
+}

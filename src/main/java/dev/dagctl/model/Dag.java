@@ -1,0 +1,109 @@
+package dev.dagctl.model;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jgrapht.Graphs;
+import org.jgrapht.alg.connectivity.ConnectivityInspector;
+import org.jgrapht.alg.connectivity.KosarajuStrongConnectivityInspector;
+import org.jgrapht.alg.shortestpath.BFSShortestPath;
+import org.jgrapht.graph.DefaultDirectedGraph;
+import org.jgrapht.graph.DefaultEdge;
+import org.jgrapht.graph.EdgeReversedGraph;
+import org.jgrapht.traverse.BreadthFirstIterator;
+import org.jgrapht.traverse.TopologicalOrderIterator;
+
+/**
+ * Things and what they come after. It can hold cycles, so that they can be reported, and because Snowflake lets people
+ * make them by hand. Every answer has a stable order, with ties broken by the things' own order.
+ */
+public final class Dag<T extends Comparable<T>> {
+    private final DefaultDirectedGraph<T, DefaultEdge> graph = new DefaultDirectedGraph<>(DefaultEdge.class);
+
+    private Dag() {}
+
+    /** Parents that are not among the things are left out. */
+    public static <T extends Comparable<T>> Dag<T> of(
+            Collection<T> things, Function<T, ? extends Collection<T>> parents) {
+        Dag<T> dag = new Dag<>();
+        SortedSet<T> sorted = Sorted.set(things);
+        sorted.forEach(dag.graph::addVertex);
+        for (T child : sorted) {
+            parents.apply(child).stream().filter(sorted::contains).forEach(parent -> dag.graph.addEdge(parent, child));
+        }
+        return dag;
+    }
+
+    public SortedSet<T> parents(T thing) {
+        return Sorted.set(Graphs.predecessorListOf(graph, thing));
+    }
+
+    public SortedSet<T> children(T thing) {
+        return Sorted.set(Graphs.successorListOf(graph, thing));
+    }
+
+    public SortedSet<T> ancestors(T thing) {
+        return reachable(new EdgeReversedGraph<>(graph), thing);
+    }
+
+    public SortedSet<T> descendants(T thing) {
+        return reachable(graph, thing);
+    }
+
+    /** Parents before their children. The members of a cycle stand together, where the cycle as a whole belongs. */
+    public List<T> order() {
+        var groups = new KosarajuStrongConnectivityInspector<>(graph).getCondensation();
+        List<T> order = new ArrayList<>();
+        new TopologicalOrderIterator<>(groups, Comparator.comparing(group -> Collections.min(group.vertexSet())))
+                .forEachRemaining(group -> order.addAll(Sorted.set(group.vertexSet())));
+        return List.copyOf(order);
+    }
+
+    /** Children before their parents. */
+    public List<T> reverseOrder() {
+        List<T> order = new ArrayList<>(order());
+        Collections.reverse(order);
+        return List.copyOf(order);
+    }
+
+    /** One shortest cycle out of each tangle, from parent to child and ending where it began. */
+    public List<List<T>> cycles() {
+        return new KosarajuStrongConnectivityInspector<>(graph)
+                .stronglyConnectedSets().stream()
+                        .map(Sorted::set)
+                        .sorted(Comparator.comparing(SortedSet::first))
+                        .flatMap(tangle -> shortestCycle(tangle).stream())
+                        .toList();
+    }
+
+    /** The groups that hang together, whichever way the edges point. */
+    public List<SortedSet<T>> components() {
+        return new ConnectivityInspector<>(graph)
+                .connectedSets().stream()
+                        .map(Sorted::set)
+                        .sorted(Comparator.comparing(SortedSet::first))
+                        .toList();
+    }
+
+    private Optional<List<T>> shortestCycle(SortedSet<T> tangle) {
+        T start = tangle.first();
+        return children(start).stream()
+                .filter(tangle::contains)
+                .map(child ->
+                        BFSShortestPath.findPathBetween(graph, child, start).getVertexList())
+                .min(Comparator.comparingInt(List::size))
+                .map(back -> Stream.concat(Stream.of(start), back.stream()).toList());
+    }
+
+    private SortedSet<T> reachable(org.jgrapht.Graph<T, DefaultEdge> edges, T start) {
+        List<T> reached = new ArrayList<>();
+        new BreadthFirstIterator<>(edges, start).forEachRemaining(reached::add);
+        return Sorted.set(reached.subList(1, reached.size()));
+    }
+}

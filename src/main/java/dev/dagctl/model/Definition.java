@@ -1,0 +1,44 @@
+package dev.dagctl.model;
+
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.SchemaName;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a user's files declare, once it is known to be valid.
+ *
+ * @param project {@link #DEFAULT_PROJECT} if no file names one
+ * @param wholeFolder whether it was read from folders alone, so that what it lacks has really been removed
+ * @param schemas every file's schema, also of a file that declares nothing
+ * @param graphs in the order of their files, and within a file as written
+ * @param role the role to deploy as
+ * @param account the only account that it may be deployed to
+ */
+public record Definition(
+        String project,
+        boolean wholeFolder,
+        SortedSet<SchemaName> schemas,
+        List<Graph> graphs,
+        @Nullable Identifier role,
+        @Nullable String account) {
+    public static final String DEFAULT_PROJECT = "default";
+
+    public Definition {
+        schemas = Sorted.set(schemas);
+        graphs = List.copyOf(graphs);
+    }
+
+    public Stream<Resource> resources() {
+        return graphs.stream().flatMap(graph -> graph.nodes().stream()).flatMap(Node::resources);
+    }
+
+    public Optional<Graph> graph(String name) {
+        return graphs.stream()
+                .filter(graph -> graph.name().equalsIgnoreCase(name))
+                .findFirst();
+    }
+}

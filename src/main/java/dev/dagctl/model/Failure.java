@@ -1,0 +1,32 @@
+package dev.dagctl.model;
+
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Something went wrong that the user can act on. It is printed as one message, with no stack trace. */
+public class Failure extends RuntimeException {
+    private final @Nullable String hint;
+
+    public Failure(String message) {
+        this(message, null, null);
+    }
+
+    public Failure(String message, @Nullable String hint) {
+        this(message, hint, null);
+    }
+
+    public Failure(String message, @Nullable String hint, @Nullable Throwable cause) {
+        super(message, cause);
+        this.hint = hint;
+    }
+
+    public String reason() {
+        return Objects.requireNonNull(getMessage());
+    }
+
+    /** What to do next. */
+    public Optional<String> hint() {
+        return Optional.ofNullable(hint);
+    }
+}

@@ -1,0 +1,111 @@
+package dev.dagctl.sql;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Cuts any text into Snowflake's tokens, leaving out blanks and comments. It never fails. */
+public final class Lexer {
+    private static final List<String> LONG_SYMBOLS =
+            List.of("->>", "::", ":=", "=>", "->", "<=", ">=", "<>", "!=", "||");
+    private static final Pattern NUMBER = Pattern.compile("\\d++(?:\\.\\d*+)?(?:[eE][+-]?\\d++)?");
+
+    private final String text;
+    private final List<Token> tokens = new ArrayList<>();
+    private int position;
+
+    private Lexer(String text) {
+        this.text = text;
+    }
+
+    public static List<Token> tokens(String text) {
+        Lexer lexer = new Lexer(text);
+        while (lexer.position < text.length()) {
+            lexer.next();
+        }
+        return Collections.unmodifiableList(lexer.tokens);
+    }
+
+    private void next() {
+        char first = text.charAt(position);
+        if (Character.isWhitespace(first) || Character.isSpaceChar(first) || first == '\uFEFF') {
+            position++;
+        } else if (at("--") || at("//")) {
+            position = endOfRun(character -> character != '\n' && character != '\r');
+        } else if (at("/*")) {
+            skipBlockComment();
+        } else if (at("$$")) {
+            int close = text.indexOf("$$", position + 2);
+            add(close < 0 ? Token.Type.UNCLOSED : Token.Type.STRING, close < 0 ? text.length() : close + 2);
+        } else if (first == '\'') {
+            addQuoted(Token.Type.STRING, first);
+        } else if (first == '"') {
+            addQuoted(Token.Type.QUOTED_NAME, first);
+        } else if (first == '@') {
+            // A stage path may hold // and --, which start no comment there.
+            add(
+                    Token.Type.STAGE,
+                    endOfRun(character -> !Character.isWhitespace(character) && ",;()".indexOf(character) < 0));
+        } else if (first >= '0' && first <= '9') {
+            Matcher number = NUMBER.matcher(text).region(position, text.length());
+            add(Token.Type.NUMBER, number.lookingAt() ? number.end() : position + 1);
+        } else if (isWordPart(first)) {
+            add(Token.Type.WORD, endOfRun(Lexer::isWordPart));
+        } else {
+            int length = LONG_SYMBOLS.stream()
+                    .filter(this::at)
+                    .mapToInt(String::length)
+                    .findFirst()
+                    .orElse(1);
+            add(Token.Type.SYMBOL, position + length);
+        }
+    }
+
+    private void skipBlockComment() {
+        int close = text.indexOf("*/", position + 2);
+        if (close < 0) {
+            add(Token.Type.UNCLOSED, text.length());
+        } else {
+            position = close + 2;
+        }
+    }
+
+    private void addQuoted(Token.Type type, char quote) {
+        int index = position + 1;
+        while (index < text.length()) {
+            char character = text.charAt(index);
+            boolean escapes = character == '\\' && type == Token.Type.STRING;
+            boolean doubled = character == quote && index + 1 < text.length() && text.charAt(index + 1) == quote;
+            if (character == quote && !doubled) {
+                add(type, index + 1);
+                return;
+            }
+            index += escapes || doubled ? 2 : 1;
+        }
+        add(Token.Type.UNCLOSED, text.length());
+    }
+
+    private static boolean isWordPart(int character) {
+        return Character.isLetterOrDigit(character) || character == '_' || character == '$';
+    }
+
+    private int endOfRun(IntPredicate belongs) {
+        int end = position + 1;
+        while (end < text.length() && belongs.test(text.charAt(end))) {
+            end++;
+        }
+        return end;
+    }
+
+    private boolean at(String prefix) {
+        return text.startsWith(prefix, position);
+    }
+
+    private void add(Token.Type type, int end) {
+        tokens.add(new Token(type, text.substring(position, end), position));
+        position = end;
+    }
+}

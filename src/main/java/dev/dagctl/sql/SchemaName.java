@@ -1,0 +1,41 @@
+package dev.dagctl.sql;
+
+import java.util.Comparator;
+import java.util.List;
+
+public record SchemaName(Identifier database, Identifier schema) implements Comparable<SchemaName> {
+    private static final Comparator<SchemaName> ORDER =
+            Comparator.comparing(SchemaName::database).thenComparing(SchemaName::schema);
+
+    public static SchemaName parse(String written) {
+        List<Identifier> parts = Identifier.parsePath(written);
+        if (parts.size() != 2) {
+            throw new InvalidText("\"%s\" does not name a schema".formatted(written), "write database.schema");
+        }
+        return new SchemaName(parts.get(0), parts.get(1));
+    }
+
+    public QualifiedName object(Identifier name) {
+        return new QualifiedName(this, name);
+    }
+
+    /** Completes a path of one to three parts, as a session in this schema would. */
+    public QualifiedName resolve(List<Identifier> path) {
+        return switch (path.size()) {
+            case 1 -> object(path.get(0));
+            case 2 -> new SchemaName(database, path.get(0)).object(path.get(1));
+            case 3 -> new SchemaName(path.get(0), path.get(1)).object(path.get(2));
+            default -> throw new InvalidText("a name has one to three parts", "write database.schema.name");
+        };
+    }
+
+    @Override
+    public int compareTo(SchemaName other) {
+        return ORDER.compare(this, other);
+    }
+
+    @Override
+    public String toString() {
+        return database + "." + schema;
+    }
+}

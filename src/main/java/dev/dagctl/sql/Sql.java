@@ -1,0 +1,107 @@
+package dev.dagctl.sql;
+
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Text that is safe to send. Templates come from our source; all else enters through a factory that quotes it. */
+public final class Sql {
+    public static final Sql NOTHING = new Sql("");
+
+    private static final Pattern KEYWORDS = Pattern.compile("[A-Z][A-Z0-9_]*+(?: [A-Z][A-Z0-9_]*+)*+");
+
+    /** Snowflake's reserved words, and those that mean something else where our statements put a name. */
+    private static final Set<String> RESERVED = Set.of("""
+            ACCOUNT AFTER ALL ALTER AND ANY AS ASOF BETWEEN BY CASE CAST CHECK COLUMN COMMENT CONNECT CONNECTION \
+            CONSTRAINT CREATE CROSS CURRENT CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER DATABASE DEFAULT \
+            DELETE DISTINCT DROP ELSE EXCEPT EXISTS FALSE FOLLOWING FOR FROM FULL GRANT GRAPH GROUP GSCLUSTER HAVING \
+            IDENTIFIER IF ILIKE IN INCREMENT INNER INSERT INTERSECT INTO IS ISSUE JOIN LATERAL LEFT LIKE LIMIT \
+            LOCALTIME LOCALTIMESTAMP MATCH_CONDITION MINUS NATURAL NONE NOT NULL OF ON OR ORDER ORGANIZATION QUALIFY \
+            REGEXP REVOKE RIGHT RLIKE ROLE ROW ROWS SAMPLE SCHEMA SELECT SET SOME START TABLE TABLESAMPLE THEN TO \
+            TRIGGER TRUE TRY_CAST UNION UNIQUE UPDATE USER USING VALUES VIEW WHEN WHENEVER WHERE WINDOW WITH\
+            """.split(" ", -1));
+
+    private final String text;
+
+    private Sql(String text) {
+        this.text = text;
+    }
+
+    /** Fills each {@code %s} of a template that stands in our source. */
+    public static Sql of(String template, Sql... parts) {
+        return new Sql(template.formatted((Object[]) parts));
+    }
+
+    public static Sql name(Identifier identifier) {
+        return new Sql(RESERVED.contains(identifier.name()) ? identifier.quoted() : identifier.toString());
+    }
+
+    public static Sql name(SchemaName schema) {
+        return path(List.of(schema.database(), schema.schema()));
+    }
+
+    public static Sql name(QualifiedName name) {
+        return of("%s.%s", name(name.schema()), name(name.name()));
+    }
+
+    public static Sql path(List<Identifier> parts) {
+        return join(".", parts.stream().map(Sql::name).toList());
+    }
+
+    public static Sql literal(String value) {
+        return new Sql("'" + Escapes.apply(value) + "'");
+    }
+
+    public static Sql number(long value) {
+        return new Sql(Long.toString(value));
+    }
+
+    /** Words that cannot be quoted, such as a privilege or the name of a parameter. */
+    public static Sql keywords(String words) {
+        if (!KEYWORDS.matcher(words).matches()) {
+            throw new InvalidText("\"%s\" is not a keyword".formatted(words), "use letters, digits and _");
+        }
+        return new Sql(words);
+    }
+
+    /** SQL that the user wrote and means to run. What follows it is never swallowed by a closing comment. */
+    public static Sql written(UserSql sql) {
+        return new Sql(sql.endsInLineComment() ? sql.text() + "\n" : sql.text());
+    }
+
+    /** Joins the parts that are not empty. */
+    public static Sql join(String separator, List<Sql> parts) {
+        return new Sql(parts.stream()
+                .map(part -> part.text)
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining(separator)));
+    }
+
+    /** This statement as it stands in a script: terminated, and in one piece for clients that cut at each semicolon. */
+    public String forScript() {
+        if (Lexer.tokens(text).stream().noneMatch(token -> token.is(";"))) {
+            return text + ";";
+        }
+        String quoted = text.contains("$$")
+                ? "'" + text.replace("\\", "\\\\").replace("'", "''") + "'"
+                : "$$\n" + text + "\n$$";
+        return "EXECUTE IMMEDIATE " + quoted + ";";
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Sql sql && text.equals(sql.text);
+    }
+
+    @Override
+    public int hashCode() {
+        return text.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return text;
+    }
+}

@@ -1,0 +1,75 @@
+package dev.dagctl.sql;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * The {@code text} that SHOW gives for a table or view, taken apart. Snowflake rewrites the options and leaves the
+ * query as it was sent, so only the parts can be compared.
+ *
+ * @param modifiers the words before TABLE or VIEW, such as TRANSIENT
+ * @param columns what stands between the parentheses after the name, or empty
+ * @param query empty if the text is hidden or has none
+ */
+public record StoredDdl(Set<String> modifiers, String columns, Map<String, String> options, String query) {
+    public static StoredDdl parse(String text) {
+        List<Token> tokens = Lexer.tokens(text);
+        Set<String> modifiers = new TreeSet<>();
+        int index = 0;
+        while (index < tokens.size() && !is(tokens, index, "TABLE") && !is(tokens, index, "VIEW")) {
+            modifiers.add(tokens.get(index++).text().toUpperCase(Locale.ROOT));
+        }
+        index += is(tokens, index + 1, "IF") && is(tokens, index + 2, "NOT") ? 5 : 2;
+        while (is(tokens, index, ".")) {
+            index += is(tokens, index + 1, ".") ? 1 : 2;
+        }
+        String columns = "";
+        if (is(tokens, index, "(") && closing(tokens, index) < tokens.size()) {
+            columns = text.substring(
+                    tokens.get(index).end(), tokens.get(closing(tokens, index)).start());
+        }
+        Map<String, String> options = new TreeMap<>();
+        for (; index < tokens.size(); index++) {
+            if (is(tokens, index, "(")) {
+                index = closing(tokens, index);
+            } else if (is(tokens, index + 1, "=") && index + 2 < tokens.size()) {
+                options.put(
+                        tokens.get(index).identifier().name(),
+                        tokens.get(index + 2).value());
+                index += 2;
+            } else if (is(tokens, index, "AS") && !is(tokens, index - 1, "EXECUTE")) {
+                return new StoredDdl(
+                        modifiers,
+                        columns,
+                        options,
+                        text.substring(tokens.get(index).end()).strip());
+            }
+        }
+        return new StoredDdl(modifiers, columns, options, "");
+    }
+
+    /** The index of the parenthesis that closes the one at the given index, or the number of tokens if none does. */
+    public static int closing(List<Token> tokens, int open) {
+        int depth = 0;
+        for (int index = open; index < tokens.size(); index++) {
+            depth += is(tokens, index, "(") ? 1 : is(tokens, index, ")") ? -1 : 0;
+            if (depth == 0) {
+                return index;
+            }
+        }
+        return tokens.size();
+    }
+
+    public Optional<String> option(String name) {
+        return Optional.ofNullable(options.get(name));
+    }
+
+    private static boolean is(List<Token> tokens, int index, String word) {
+        return index < tokens.size() && tokens.get(index).is(word);
+    }
+}

@@ -1,0 +1,40 @@
+package dev.dagctl.sql;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+
+/** SQL that a user wrote: a task's body, a condition or a query. It is sent as written, less a final semicolon. */
+public record UserSql(String text) {
+    public UserSql {
+        List<Token> tokens = Lexer.tokens(text);
+        for (int last = tokens.size() - 1; last >= 0 && tokens.get(last).is(";"); last--) {
+            Token semicolon = tokens.get(last);
+            text = text.substring(0, semicolon.start()) + text.substring(semicolon.end());
+        }
+        text = text.strip();
+    }
+
+    /** The same for two texts that differ only in spacing, comments and the case of keywords and bare names. */
+    public String meaning() {
+        StringJoiner meaning = new StringJoiner(" ");
+        boolean inPath = false;
+        boolean afterSeparator = false;
+        for (Token token : Lexer.tokens(text)) {
+            // The keys of a JSON path, as in payload:userId.firstName, are bare words whose case counts.
+            boolean isKey = inPath && afterSeparator && token.isName();
+            boolean folds = (token.type() == Token.Type.WORD && !isKey) || token.type() == Token.Type.NUMBER;
+            meaning.add(
+                    folds ? token.text().toUpperCase(Locale.ROOT) : token.text().replace("\r\n", "\n"));
+            afterSeparator = token.is(":") || token.is(".");
+            inPath = token.is(":") || token.is("]") || isKey || (inPath && token.is("."));
+        }
+        return meaning.toString();
+    }
+
+    /** Whether anything put on the last line would be swallowed by a comment. */
+    boolean endsInLineComment() {
+        List<Token> tokens = Lexer.tokens(text + ";");
+        return !tokens.isEmpty() ? tokens.get(tokens.size() - 1).start() != text.length() : !text.isEmpty();
+    }
+}
