@@ -1,0 +1,154 @@
+package dev.dagctl.account;
+
+import dev.dagctl.account.connection.Login;
+import dev.dagctl.account.connection.Settings;
+import dev.dagctl.model.Column;
+import dev.dagctl.model.Failure;
+import dev.dagctl.sql.Sql;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import net.snowflake.client.api.exception.ErrorCode;
+
+/** One session of Snowflake's JDBC driver. */
+public final class JdbcTransport implements Transport {
+    /** The driver's own codes for a request whose outcome it does not know. */
+    private static final Set<Integer> NO_ANSWER = Stream.of(
+                    ErrorCode.INTERNAL_ERROR,
+                    ErrorCode.CONNECTION_ERROR,
+                    ErrorCode.INTERRUPTED,
+                    ErrorCode.NETWORK_ERROR,
+                    ErrorCode.IO_ERROR,
+                    ErrorCode.BAD_RESPONSE,
+                    ErrorCode.CONNECTION_CLOSED,
+                    ErrorCode.OCSP_GENERAL_ERROR,
+                    ErrorCode.HTTP_GENERAL_ERROR)
+            .map(ErrorCode::getMessageCode)
+            .collect(Collectors.toUnmodifiableSet());
+
+    /** The session ended, perhaps while the driver was asking after a statement that went on to succeed. */
+    private static final Set<Integer> SESSION_GONE = Set.of(390111, 390112, 390114);
+
+    private final Connection connection;
+    private final Settings settings;
+    private final String tag;
+    private final Runnable afterClose;
+    private final Set<Statement> running = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger cancellations = new AtomicInteger();
+
+    private JdbcTransport(Connection connection, Settings settings, String tag, Runnable afterClose) {
+        this.connection = connection;
+        this.settings = settings;
+        this.tag = tag;
+        this.afterClose = afterClose;
+    }
+
+    public static JdbcTransport open(Settings settings) {
+        return open(settings, () -> {});
+    }
+
+    /** With something to free when the session ends, or if the login fails. */
+    public static JdbcTransport open(Settings settings, Runnable afterClose) {
+        String tag = "dagctl " + UUID.randomUUID();
+        try {
+            return new JdbcTransport(Login.open(settings, tag), settings, tag, afterClose);
+        } catch (RuntimeException failed) {
+            afterClose.run();
+            throw failed;
+        }
+    }
+
+    @Override
+    public List<Result> execute(List<Sql> statements) {
+        int cancelledBefore = cancellations.get();
+        List<Result> results = new ArrayList<>();
+        for (Sql sql : statements) {
+            try (Statement statement = connection.createStatement()) {
+                results.add(run(statement, sql, cancelledBefore));
+            } catch (SQLException failed) {
+                throw translate(failed);
+            }
+        }
+        return List.copyOf(results);
+    }
+
+    private Result run(Statement statement, Sql sql, int cancelledBefore) throws SQLException {
+        running.add(statement);
+        try {
+            if (cancellations.get() != cancelledBefore) {
+                throw cancelled();
+            }
+            statement.setEscapeProcessing(false);
+            // Unlike execute(), this also hands over the row that Snowflake answers DDL and DML with.
+            try (ResultSet results = statement.executeQuery(sql.toString())) {
+                return Cells.read(results);
+            }
+        } finally {
+            running.remove(statement);
+        }
+    }
+
+    @Override
+    public List<Column> describe(Sql query) {
+        try (PreparedStatement statement = connection.prepareStatement(query.toString())) {
+            return Cells.columns(statement.getMetaData());
+        } catch (SQLException failed) {
+            throw translate(failed);
+        }
+    }
+
+    @Override
+    public void cancel() {
+        cancellations.incrementAndGet();
+        for (Statement statement : running) {
+            try {
+                statement.cancel();
+            } catch (SQLException endedOrUnreachable) {
+                // Either way the thread that waits for it hears of it.
+            }
+        }
+    }
+
+    @Override
+    public String tag() {
+        return tag;
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException unreachable) {
+            // The work is done, and the account ends an idle session by itself.
+        } finally {
+            afterClose.run();
+        }
+    }
+
+    private Failure translate(SQLException failed) {
+        int code = failed.getErrorCode();
+        if (code == ErrorCode.QUERY_CANCELED.getMessageCode()) {
+            return cancelled();
+        }
+        if (NO_ANSWER.contains(code) || SESSION_GONE.contains(code)) {
+            return new Unanswered(
+                    "no answer from %s: %s".formatted(settings.address(), Login.reason(failed, settings)),
+                    settings.withoutSecrets(failed));
+        }
+        return new Refused(code, Login.oneLine(String.valueOf(failed.getMessage())), failed);
+    }
+
+    private static Refused cancelled() {
+        return new Refused(Refused.CANCELLED, "SQL execution canceled", null);
+    }
+}

@@ -1,0 +1,65 @@
+package dev.dagctl.account.connection;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.toml.TomlMapper;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.TextFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** A {@code config.toml} or a {@code connections.toml}. */
+record ConnectionFile(Path path, JsonNode root) {
+    static ConnectionFile read(Path path) {
+        String text = TextFile.read(path);
+        // Whoever can write it can choose the host that is sent the password.
+        if (allows(path, PosixFilePermission.GROUP_WRITE, PosixFilePermission.OTHERS_WRITE)) {
+            throw new Failure("%s can be changed by other users".formatted(path), "run chmod 600 on it");
+        }
+        try {
+            return new ConnectionFile(path, new TomlMapper().readTree(text));
+        } catch (JsonProcessingException invalid) {
+            // The parser's message can quote the line, which may hold a password, so only the place is kept.
+            JsonLocation place = invalid.getLocation();
+            throw new Failure(
+                    "%s%s: this is not valid TOML".formatted(path, place == null ? "" : ":" + place.getLineNr()),
+                    "write each key once, with text in quotes: key = \"value\", or key = 'value' if it holds a \\");
+        }
+    }
+
+    boolean isReadableByOthers() {
+        return allows(path, PosixFilePermission.GROUP_READ, PosixFilePermission.OTHERS_READ);
+    }
+
+    String defaultName() {
+        return root.path("default_connection_name").asText();
+    }
+
+    /** The tables under {@code [connections]} if there is one or this is a config.toml, else those at the top. */
+    SortedMap<String, JsonNode> connections() {
+        boolean nested = root.has("connections") || path.endsWith(Connections.CONFIG_FILE);
+        SortedMap<String, JsonNode> tables = new TreeMap<>();
+        (nested ? root.path("connections") : root)
+                .properties().stream()
+                        .filter(entry -> entry.getValue().isObject())
+                        .forEach(entry -> tables.put(entry.getKey(), entry.getValue()));
+        return tables;
+    }
+
+    private static boolean allows(Path path, PosixFilePermission group, PosixFilePermission others) {
+        try {
+            Set<PosixFilePermission> granted = Files.getPosixFilePermissions(path);
+            return granted.contains(group) || granted.contains(others);
+        } catch (UnsupportedOperationException onWindows) {
+            return false;
+        } catch (IOException failed) {
+            throw new Failure("cannot read the permissions of " + path, null, failed);
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package dev.dagctl.account.connection;
+
+import dev.dagctl.model.Failure;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Base64;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import net.snowflake.client.api.driver.SnowflakeDriver;
+import net.snowflake.client.api.exception.ErrorCode;
+import org.jspecify.annotations.Nullable;
+
+/** Logs in through the driver, or says within seconds and in one line why not. */
+public final class Login {
+    private static final int LOGIN_SECONDS = 10;
+    private static final int LOGIN_SECONDS_FOR_A_PERSON = 120;
+    private static final int MAX_SECONDS = 86_400;
+    private static final int RETRIES = 2;
+    private static final int MAX_RETRIES = 100;
+    private static final int MAX_REASON_LENGTH = 400;
+    private static final Pattern HTTP_STATUS = Pattern.compile("HTTP status=(\\d{3})");
+
+    private Login() {}
+
+    public static Connection open(Settings settings, String queryTag) {
+        Authenticator authenticator = Authenticator.of(settings);
+        int seconds = settings.number(
+                Key.LOGIN_TIMEOUT,
+                authenticator.waitsForPerson() ? LOGIN_SECONDS_FOR_A_PERSON : LOGIN_SECONDS,
+                MAX_SECONDS);
+        Properties properties = properties(settings, authenticator, seconds);
+        properties.setProperty("QUERY_TAG", queryTag);
+        String url = "jdbc:snowflake://%s/".formatted(settings.address());
+
+        // The driver's own limit covers neither a name lookup nor a server that accepts and then stays silent.
+        FutureTask<Connection> login = new FutureTask<>(() -> {
+            knock(settings);
+            return SnowflakeDriver.INSTANCE.connect(url, properties);
+        });
+        Thread thread = new Thread(login, "login");
+        thread.setDaemon(true);
+        thread.start();
+        try {
+            return login.get(seconds, TimeUnit.SECONDS);
+        } catch (ExecutionException failed) {
+            throw explain(Objects.requireNonNull(failed.getCause()), settings);
+        } catch (TimeoutException silence) {
+            throw settings.mistake(
+                    "no answer from %s within %s s".formatted(settings.address(), seconds),
+                    "check account and host; login_timeout allows more time");
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw new Failure("interrupted", null, interrupted);
+        } finally {
+            login.cancel(true);
+        }
+    }
+
+    private static Properties properties(Settings settings, Authenticator authenticator, int loginSeconds) {
+        Properties properties = new Properties();
+        settings.values().forEach((key, value) -> {
+            if (!key.property().isEmpty()) {
+                properties.setProperty(key.property(), value);
+            }
+        });
+        // A login names the account without its region.
+        properties.setProperty("account", settings.account().replaceFirst("\\..*", ""));
+        properties.setProperty(
+                "authenticator",
+                authenticator == Authenticator.OKTA ? settings.get(Key.AUTHENTICATOR) : authenticator.name());
+        if (authenticator == Authenticator.SNOWFLAKE_JWT) {
+            byte[] pem = settings.get(Key.PRIVATE_KEY_RAW).getBytes(StandardCharsets.UTF_8);
+            properties.setProperty("private_key_base64", Base64.getEncoder().encodeToString(pem));
+        }
+        if (!settings.encrypted()) {
+            properties.setProperty("ssl", "off");
+            properties.setProperty("disableOCSPChecks", "true");
+        }
+        if (settings.has(Key.PROXY_HOST)) {
+            properties.setProperty("useProxy", "true");
+        }
+        properties.setProperty("allowUnderscoresInHost", "true");
+        properties.setProperty("loginTimeout", Integer.toString(loginSeconds));
+        properties.setProperty("BROWSER_RESPONSE_TIMEOUT", Integer.toString(loginSeconds));
+        properties.setProperty(
+                "networkTimeout", Integer.toString(settings.number(Key.NETWORK_TIMEOUT, 0, MAX_SECONDS) * 1000));
+        properties.setProperty(
+                "maxHttpRetries", Integer.toString(settings.number(Key.MAX_HTTP_RETRIES, RETRIES, MAX_RETRIES)));
+        properties.setProperty("application", "dagctl");
+        // A release can outlast the session's token, and a browser or one-time login cannot be repeated unattended.
+        properties.setProperty("CLIENT_SESSION_KEEP_ALIVE", "true");
+        properties.setProperty("disablePlatformDetection", "true");
+        properties.setProperty("CLIENT_TELEMETRY_ENABLED", "false");
+        properties.setProperty("CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED", "false");
+        return properties;
+    }
+
+    /** The driver would retry a closed port or an unknown host until its time is up. */
+    private static void knock(Settings settings) throws IOException {
+        if (settings.has(Key.PROXY_HOST) || Boolean.getBoolean("http.useProxy")) {
+            return;
+        }
+        try (Socket socket = new Socket()) {
+            socket.connect(new InetSocketAddress(settings.host(), settings.port()), LOGIN_SECONDS * 1000);
+        }
+    }
+
+    private static Failure explain(Throwable failed, Settings settings) {
+        int code = failed instanceof SQLException refusal ? refusal.getErrorCode() : 0;
+        String what = "login failed: " + reason(failed, settings);
+        @Nullable String hint = null;
+        if (failed instanceof IOException || code == ErrorCode.NETWORK_ERROR.getMessageCode()) {
+            what = "cannot reach %s: %s".formatted(settings.address(), reason(failed, settings));
+            hint = settings.has(Key.HOST) ? "check host, port and protocol" : "check account: myorg-myaccount";
+        } else if (code == ErrorCode.INVALID_OR_UNSUPPORTED_PRIVATE_KEY.getMessageCode()
+                || code == ErrorCode.FAILED_TO_GENERATE_JWT.getMessageCode()) {
+            what = settings.has(Key.PRIVATE_KEY_FILE_PWD)
+                    ? "the passphrase does not open the private key, or the key is not an RSA key"
+                    : "the private key is damaged, or is not an RSA key";
+        }
+        return new Failure(settings.mistake(what, hint).reason(), hint, settings.withoutSecrets(failed));
+    }
+
+    /** What went wrong at bottom, without the driver's wrapping. */
+    public static String reason(Throwable failed, Settings settings) {
+        if (failed instanceof UnknownHostException) {
+            return "no such host";
+        }
+        String message = Objects.requireNonNullElse(failed.getMessage(), failed.toString());
+        Matcher status = HTTP_STATUS.matcher(message);
+        String reason = status.find()
+                ? "HTTP status " + status.group(1)
+                : oneLine(settings.withoutSecrets(message))
+                        .replaceFirst("^JDBC driver encountered communication error\\. Message: ", "")
+                        .replaceFirst("^Exception encountered for HTTP request: ", "");
+        return reason.length() > MAX_REASON_LENGTH ? reason.substring(0, MAX_REASON_LENGTH) + "..." : reason;
+    }
+
+    public static String oneLine(String message) {
+        return String.join(
+                " ",
+                message.lines()
+                        .map(String::strip)
+                        .filter(line -> !line.isEmpty())
+                        .toList());
+    }
+}

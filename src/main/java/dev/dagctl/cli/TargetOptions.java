@@ -1,0 +1,110 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.account.AccountGuard;
+import dev.dagctl.account.JdbcTransport;
+import dev.dagctl.account.Transport;
+import dev.dagctl.account.connection.Connections;
+import dev.dagctl.account.connection.Credentials;
+import dev.dagctl.account.connection.Environment;
+import dev.dagctl.account.connection.Key;
+import dev.dagctl.account.connection.Settings;
+import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Definition;
+import dev.dagctl.model.Failure;
+import dev.dagctl.render.Style;
+import dev.dagctl.sql.Identifier;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Which account a command speaks to. The stand-in is never implied: a release must not "succeed" there by accident. */
+final class TargetOptions {
+    static final String DEFAULT_LOCAL_DIRECTORY = ".dagctl/local";
+
+    private static final String LOCAL = "local";
+
+    @Option(
+            names = {"-c", "--connection"},
+            paramLabel = "NAME",
+            description = "A connection of the Snowflake CLI. Default: its default connection.")
+    private @Nullable String connection;
+
+    @Option(names = "--config-file", paramLabel = "FILE", description = "Read the connection from this TOML file.")
+    private @Nullable Path configFile;
+
+    @Option(names = "--local", description = "Use the local stand-in instead of Snowflake.")
+    private boolean local;
+
+    @Option(
+            names = "--local-dir",
+            paramLabel = "DIR",
+            description = "Where the stand-in keeps its data. Default: " + DEFAULT_LOCAL_DIRECTORY + ".")
+    private @Nullable Path localDirectory;
+
+    private @Nullable Settings found;
+
+    Transport connect(Host host) {
+        return open(host, UnaryOperator.identity());
+    }
+
+    /** Logs in with the definition's role, and only to its account. */
+    Transport connect(Host host, Definition definition) {
+        Transport transport = open(host, settings -> suited(settings, definition));
+        String account = definition.account();
+        if (account != null && found != null) {
+            try {
+                AccountGuard.require(account, found, transport);
+            } catch (RuntimeException refused) {
+                transport.close();
+                throw refused;
+            }
+        }
+        return transport;
+    }
+
+    /** The target, for messages. The account's name is known only once connected. */
+    String label() {
+        if (local) {
+            return LOCAL;
+        }
+        return found != null ? found.toString() : Objects.requireNonNullElse(connection, "the default connection");
+    }
+
+    private Transport open(Host host, UnaryOperator<Settings> adjust) {
+        if (local && (connection != null || configFile != null)) {
+            throw new Failure(
+                    "--local and %s name different targets".formatted(connection != null ? "-c" : "--config-file"),
+                    "give one of them");
+        }
+        if (!local && localDirectory != null) {
+            throw new Failure("--local-dir is given without --local", "add --local");
+        }
+        if (local) {
+            throw new Failure("this build has no stand-in");
+        }
+        Environment environment = new Environment(host.environment(), host.directory());
+        Connections connections = new Connections(
+                environment, warning -> host.report(host.style().yellow("warning:") + " " + Style.printable(warning)));
+        Settings settings = connections
+                .find(connection, configFile == null ? null : host.directory().resolve(configFile))
+                .orElseThrow(() -> new Failure(
+                        "no target: give -c NAME for a Snowflake connection, or --local for the stand-in",
+                        "without either, the Snowflake CLI's default connection is used, and none is configured"));
+        found = settings;
+        return JdbcTransport.open(adjust.apply(Credentials.complete(settings, environment)));
+    }
+
+    private static Settings suited(Settings settings, Definition definition) {
+        Identifier role = definition.role();
+        Settings withRole = role == null ? settings : settings.with(Key.ROLE, role.toString());
+        return definition
+                .resources()
+                .flatMap(resource -> resource.text(TaskKind.WAREHOUSE).stream())
+                .findFirst()
+                .filter(warehouse -> !settings.has(Key.WAREHOUSE))
+                .map(warehouse -> withRole.with(Key.WAREHOUSE, new Identifier(warehouse).toString()))
+                .orElse(withRole);
+    }
+}

@@ -1,0 +1,78 @@
+package dev.dagctl.model;
+
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+
+/** Reads text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ends. */
+public final class TextFile {
+    public static final int MAX_MEGABYTES = 16;
+    public static final int MAX_BYTES = MAX_MEGABYTES << 20;
+
+    private TextFile() {}
+
+    /** The text with LF line ends and no byte-order mark, or a {@link Failure} that names the file. */
+    public static String read(Path file) {
+        if (Files.isDirectory(file)) {
+            throw new Failure("%s is a folder, not a file".formatted(file));
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            return decode(in.readNBytes(MAX_BYTES + 1), file);
+        } catch (NoSuchFileException missing) {
+            throw new Failure("%s does not exist".formatted(file), null, missing);
+        } catch (AccessDeniedException denied) {
+            throw new Failure("cannot read %s: permission denied".formatted(file), null, denied);
+        } catch (IOException failed) {
+            throw new Failure("cannot read %s: %s".formatted(file, failed.getMessage()), null, failed);
+        }
+    }
+
+    /** Drops a byte-order mark and makes every line end LF. */
+    public static String clean(String text) {
+        return text.substring(text.startsWith("\uFEFF") ? 1 : 0)
+                .replace("\r\n", "\n")
+                .replace('\r', '\n');
+    }
+
+    private static String decode(byte[] bytes, Path file) {
+        if (bytes.length > MAX_BYTES) {
+            throw new Failure("%s is larger than %s MB".formatted(file, MAX_MEGABYTES), "split it");
+        }
+        Charset charset = charsetOf(bytes);
+        CharBuffer decoded = CharBuffer.allocate(bytes.length);
+        boolean malformed = charset.newDecoder()
+                .decode(ByteBuffer.wrap(bytes), decoded, true)
+                .isError();
+        String text = clean(decoded.flip().toString());
+        if (text.indexOf('\0') >= 0) {
+            throw new Failure("%s is not a text file".formatted(file), "save it as UTF-8");
+        }
+        if (malformed) {
+            // Guessing at a code page would silently change the user's string literals.
+            long line = text.chars().filter(character -> character == '\n').count() + 1;
+            throw new Failure("%s:%s: this line is not valid %s".formatted(file, line, charset), "save it as UTF-8");
+        }
+        return text;
+    }
+
+    /** Without a mark, UTF-16 shows in the zero byte beside the first ASCII character. */
+    private static Charset charsetOf(byte[] bytes) {
+        if (bytes.length < 2) {
+            return UTF_8;
+        }
+        if ((bytes[0] == (byte) 0xFF && bytes[1] == (byte) 0xFE) || (bytes[0] != 0 && bytes[1] == 0)) {
+            return UTF_16LE;
+        }
+        return (bytes[0] == (byte) 0xFE && bytes[1] == (byte) 0xFF) || bytes[0] == 0 ? UTF_16BE : UTF_8;
+    }
+}
