@@ -12,6 +12,7 @@ public final class Lexer {
     private static final List<String> LONG_SYMBOLS =
             List.of("->>", "::", ":=", "=>", "->", "<=", ">=", "<>", "!=", "||");
     private static final Pattern NUMBER = Pattern.compile("\\d++(?:\\.\\d*+)?(?:[eE][+-]?\\d++)?");
+    private static final String FILE_URL = "file://";
 
     private final String text;
     private final List<Token> tokens = new ArrayList<>();
@@ -44,11 +45,8 @@ public final class Lexer {
             addQuoted(Token.Type.STRING, first);
         } else if (first == '"') {
             addQuoted(Token.Type.QUOTED_NAME, first);
-        } else if (first == '@') {
-            // A stage path may hold // and --, which start no comment there.
-            add(
-                    Token.Type.STAGE,
-                    endOfRun(character -> !Character.isWhitespace(character) && ",;()".indexOf(character) < 0));
+        } else if (first == '@' || text.regionMatches(true, position, FILE_URL, 0, FILE_URL.length())) {
+            addPath();
         } else if (first >= '0' && first <= '9') {
             Matcher number = NUMBER.matcher(text).region(position, text.length());
             add(Token.Type.NUMBER, number.lookingAt() ? number.end() : position + 1);
@@ -71,6 +69,18 @@ public final class Lexer {
         } else {
             position = close + 2;
         }
+    }
+
+    /** A path may hold what would start a comment elsewhere, and a stage's quoted name may hold anything. */
+    private void addPath() {
+        int end = position + 1;
+        while (end < text.length()
+                && !Character.isWhitespace(text.charAt(end))
+                && ",;()".indexOf(text.charAt(end)) < 0) {
+            int close = text.charAt(end) == '"' ? text.indexOf('"', end + 1) : end;
+            end = Math.max(end, close) + 1;
+        }
+        add(Token.Type.STAGE, end);
     }
 
     private void addQuoted(Token.Type type, char quote) {

@@ -7,7 +7,8 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * What a query, statement or Scripting block reads and writes.
+ * What a query, statement or Scripting block reads and writes, in the order of the text. It never names a table on a
+ * guess. The target of an UPDATE, DELETE or MERGE is only written, and a temporary table that the text makes is left out.
  *
  * @param complete false if it may touch more, as a CALL or dynamic SQL does
  */
@@ -17,9 +18,9 @@ public record Lineage(List<TableReference> reads, List<TableReference> writes, b
         writes = List.copyOf(writes);
     }
 
-    /** Bare names resolve in the given schema. */
+    /** Takes any text and never fails. Bare names resolve in the given schema. */
     public static Lineage of(String sql, SchemaName schema) {
-        return new Lineage(List.of(), List.of(), false);
+        return StatementReader.read(sql, schema);
     }
 
     public SortedSet<QualifiedName> readNames() {

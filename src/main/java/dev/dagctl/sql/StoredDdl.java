@@ -41,8 +41,8 @@ public record StoredDdl(Set<String> modifiers, String columns, Map<String, Strin
                 options.put(
                         tokens.get(index).identifier().name(),
                         tokens.get(index + 2).value());
-                index += 2;
-            } else if (is(tokens, index, "AS") && !is(tokens, index - 1, "EXECUTE")) {
+                index = is(tokens, index + 2, "(") ? closing(tokens, index + 2) : index + 2;
+            } else if (is(tokens, index, "AS") && !is(tokens, index + 1, "USER")) {
                 return new StoredDdl(
                         modifiers,
                         columns,

@@ -8,11 +8,11 @@ import java.util.StringJoiner;
 public record UserSql(String text) {
     public UserSql {
         List<Token> tokens = Lexer.tokens(text);
+        StringBuilder kept = new StringBuilder(text);
         for (int last = tokens.size() - 1; last >= 0 && tokens.get(last).is(";"); last--) {
-            Token semicolon = tokens.get(last);
-            text = text.substring(0, semicolon.start()) + text.substring(semicolon.end());
+            kept.deleteCharAt(tokens.get(last).start());
         }
-        text = text.strip();
+        text = kept.toString().strip();
     }
 
     /** The same for two texts that differ only in spacing, comments and the case of keywords and bare names. */

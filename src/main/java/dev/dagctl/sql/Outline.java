@@ -1,0 +1,172 @@
+package dev.dagctl.sql;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Where the statements of a text begin and end, and the plain statements and expressions inside its Scripting blocks.
+ *
+ * <p>BEGIN, END and LOOP are also good column names, and CASE and IF occur in plain SQL. So a word opens or closes a
+ * block only where a statement starts.
+ */
+final class Outline {
+    /** Token indexes, the second one exclusive. */
+    record Span(int from, int to) {}
+
+    /** Something that runs when the text does: a statement, or else a condition or declaration. */
+    record Part(Span span, boolean isStatement) {}
+
+    private enum Open {
+        DECLARATIONS,
+        BLOCK
+    }
+
+    private static final int NOT_IN_A_BODY = -1;
+    private static final Set<String> TRANSACTION_WORDS = Set.of("TRANSACTION", "WORK", "NAME");
+    private static final Set<String> BEFORE_THE_KIND =
+            Set.of("OR", "REPLACE", "ALTER", "SECURE", "TEMP", "TEMPORARY", "VOLATILE");
+    private static final Set<String> KINDS_WITH_A_BODY = Set.of("TASK", "PROCEDURE", "FUNCTION");
+
+    private final Tokens tokens;
+    private final List<Span> statements = new ArrayList<>();
+    private final List<Part> parts = new ArrayList<>();
+    private final Deque<Open> open = new ArrayDeque<>();
+
+    /** How many blocks were open where the body of a task or routine began. Creating one does not run its body. */
+    private int bodyDepth = NOT_IN_A_BODY;
+
+    Outline(Tokens tokens) {
+        this.tokens = tokens;
+        int start = 0;
+        int index = 0;
+        while (index < tokens.size()) {
+            if (!tokens.is(index, ";")) {
+                index = step(index);
+                continue;
+            }
+            if (open.size() <= bodyDepth) {
+                bodyDepth = NOT_IN_A_BODY;
+            }
+            if (open.isEmpty()) {
+                addStatement(start, index);
+                start = index + 1;
+            }
+            index++;
+        }
+        addStatement(start, tokens.size());
+    }
+
+    List<Span> statements() {
+        return statements;
+    }
+
+    List<Part> parts() {
+        return parts;
+    }
+
+    private void addStatement(int from, int to) {
+        if (from < to) {
+            statements.add(new Span(from, to));
+        }
+    }
+
+    /** Reads what starts here, and returns where the next thing may start. */
+    private int step(int index) {
+        if (opensBlock(index)) {
+            if (open.peek() == Open.DECLARATIONS && bodyDepth != open.size()) {
+                open.pop();
+            }
+            open.push(Open.BLOCK);
+            return index + 1;
+        }
+        if (open.peek() == Open.DECLARATIONS && bodyDepth != open.size()) {
+            return tokens.is(index + 1, "PROCEDURE") ? header(index, "AS") : part(index, until(index), false);
+        }
+        return switch (tokens.is(index + 1, ":=") ? "" : tokens.keyword(index)) {
+            case "DECLARE" -> enter(Open.DECLARATIONS, index + 1);
+            case "LOOP", "REPEAT" -> enter(Open.BLOCK, index + 1);
+            case "IF", "CASE" -> enter(Open.BLOCK, condition(index + 1, "THEN"));
+            case "FOR", "WHILE" -> enter(Open.BLOCK, condition(index + 1, "DO", "LOOP"));
+            case "ELSEIF", "WHEN" -> condition(index + 1, "THEN");
+            case "ELSE", "EXCEPTION" -> index + 1;
+            case "UNTIL" -> part(index + 1, until(index + 1, "END"), false);
+            case "END" -> {
+                open.poll();
+                yield until(index);
+            }
+            case "CREATE", "ALTER" -> definition(index);
+            default -> part(index, until(index), true);
+        };
+    }
+
+    private boolean opensBlock(int index) {
+        boolean transaction = index + 1 == tokens.size()
+                || tokens.is(index + 1, ";")
+                || (tokens.isAny(index + 1, TRANSACTION_WORDS) && !tokens.is(index + 2, ":="));
+        return tokens.is(index, "BEGIN") && !transaction;
+    }
+
+    private int enter(Open what, int next) {
+        open.push(what);
+        return next;
+    }
+
+    private int condition(int from, String... closers) {
+        int end = part(from, until(from, closers), false);
+        return tokens.is(end, ";") ? end : end + 1;
+    }
+
+    private int definition(int index) {
+        int kind = index + 1;
+        while (tokens.isAny(kind, BEFORE_THE_KIND)) {
+            kind++;
+        }
+        if (tokens.is(kind, "ALERT")) {
+            return header(index, "THEN");
+        }
+        return tokens.isAny(kind, KINDS_WITH_A_BODY) ? header(index, "AS") : part(index, until(index), true);
+    }
+
+    private int header(int from, String beforeBody) {
+        int end = until(from, beforeBody);
+        while (tokens.is(end - 1, "EXECUTE", "AS")
+                && tokens.isAny(end + 1, Set.of("USER", "OWNER", "CALLER", "RESTRICTED"))) {
+            end = until(end + 1, beforeBody);
+        }
+        part(from, end, true);
+        if (!tokens.is(end, beforeBody)) {
+            return end;
+        }
+        bodyDepth = bodyDepth == NOT_IN_A_BODY ? open.size() : bodyDepth;
+        return end + 1;
+    }
+
+    private int part(int from, int to, boolean isStatement) {
+        if (from < to && bodyDepth == NOT_IN_A_BODY) {
+            parts.add(new Part(new Span(from, to), isStatement));
+        }
+        return to;
+    }
+
+    /** The next semicolon, or the first of the words that is outside brackets and CASE expressions. */
+    private int until(int from, String... words) {
+        List<String> wanted = List.of(words);
+        int cases = 0;
+        int index = from;
+        while (index < tokens.size() && !tokens.is(index, ";")) {
+            if (cases == 0 && wanted.contains(tokens.keyword(index))) {
+                break;
+            }
+            if (tokens.is(index, "CASE")) {
+                cases++;
+            } else if (cases > 0 && tokens.is(index, "END")) {
+                cases--;
+            }
+            index = tokens.after(index);
+        }
+        return index;
+    }
+}
