@@ -15,6 +15,11 @@ public interface NormalForm {
 
     Sql toSql(Value value);
 
+    /** Whether YAML may give a list, which then arrives with commas between its items. */
+    default boolean takesList() {
+        return false;
+    }
+
     /** The value as a plan shows it. */
     default String display(Value value) {
         return value.text();

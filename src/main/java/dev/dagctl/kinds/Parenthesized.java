@@ -51,6 +51,11 @@ enum Parenthesized implements NormalForm {
         return Sql.of("(%s)", Sql.written(new UserSql(value.text())));
     }
 
+    @Override
+    public boolean takesList() {
+        return true;
+    }
+
     /** The first word of each item. */
     static List<Identifier> leadingNames(String list) {
         List<Identifier> names = new ArrayList<>();

@@ -1,0 +1,80 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.definition.Loader;
+import dev.dagctl.definition.Request;
+import dev.dagctl.model.Choices;
+import dev.dagctl.model.Definition;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.Graph;
+import dev.dagctl.model.Node;
+import dev.dagctl.render.DiagnosticView;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How a command is told which definition to read. */
+final class DefinitionOptions {
+    private static final Path DEFAULT_FOLDER = Path.of("graphs");
+
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "PATH",
+            description = "A definition file or folder; repeatable. Default: graphs.")
+    private List<Path> files = new ArrayList<>();
+
+    @Option(names = "--var", paramLabel = "NAME=VALUE", description = "A value for <%% NAME %%>; repeatable.")
+    private Map<String, String> variables = new LinkedHashMap<>();
+
+    @Option(names = "--env", paramLabel = "NAME", description = "Which of the definition's environments to use.")
+    private @Nullable String environment;
+
+    /** Prints the diagnostics, and fails if one of them is an error. */
+    Definition load(Host host, List<Path> plainArguments) {
+        Loader.Loaded loaded = read(host, plainArguments);
+        if (!loaded.diagnostics().isEmpty()) {
+            host.report(DiagnosticView.text(loaded.diagnostics(), host.style()));
+            host.report("");
+        }
+        return loaded.definition()
+                .orElseThrow(() -> new Failure("the definition has " + DiagnosticView.tally(loaded.diagnostics())));
+    }
+
+    Loader.Loaded read(Host host, List<Path> plainArguments) {
+        List<Path> paths =
+                Stream.concat(files.stream(), plainArguments.stream()).toList();
+        return Loader.load(new Request(
+                host.directory(),
+                paths.isEmpty() ? List.of(DEFAULT_FOLDER) : paths,
+                variables,
+                environment,
+                host.environment()));
+    }
+
+    /** The graph that a user names on the command line. */
+    Graph graph(Definition definition, String name) {
+        return definition.graph(name).orElseThrow(() -> noSuchGraph(definition, name));
+    }
+
+    private static Failure noSuchGraph(Definition definition, String name) {
+        for (Graph graph : definition.graphs()) {
+            Optional<Node> node = graph.node(name);
+            if (node.isPresent()) {
+                String what = node.get().equals(graph.root())
+                        ? "the root of graph \"%s\"".formatted(graph.name())
+                        : "a node of graph \"%s\", whose root is \"%s\""
+                                .formatted(graph.name(), graph.root().name());
+                return new Failure(
+                        "\"%s\" is not a graph but %s".formatted(name, what), "name the graph: " + graph.name());
+            }
+        }
+        return new Failure(
+                "there is no graph \"%s\"".formatted(name),
+                Choices.hint(name, definition.graphs().stream().map(Graph::name).toList(), "graphs"));
+    }
+}

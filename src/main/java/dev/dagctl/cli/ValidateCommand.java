@@ -1,0 +1,62 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.definition.Loader;
+import dev.dagctl.render.DiagnosticView;
+import dev.dagctl.render.Style;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "validate",
+        description = "Reports every mistake in a definition. Needs no account.",
+        footerHeading = "%nExample:%n",
+        footer = "  dagctl validate graphs --env prod")
+final class ValidateCommand extends Subcommand {
+    enum Format {
+        TEXT,
+        JSON
+    }
+
+    @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
+    private List<Path> paths = new ArrayList<>();
+
+    @Mixin
+    private DefinitionOptions definitionOptions;
+
+    @Option(names = "--format", paramLabel = "FORMAT", description = "text (the default) or json.")
+    private Format format = Format.TEXT;
+
+    @Override
+    public Integer call() {
+        Loader.Loaded loaded = definitionOptions.read(host(), paths);
+        if (format == Format.JSON) {
+            host().print(DiagnosticView.json(loaded.diagnostics()));
+        } else {
+            String findings = DiagnosticView.text(loaded.diagnostics(), host().style());
+            host().print((findings.isEmpty() ? "" : findings + "\n") + verdict(loaded, host().style()));
+        }
+        return loaded.definition().isPresent() ? ExitCode.FINE : ExitCode.ERROR;
+    }
+
+    private static String verdict(Loader.Loaded loaded, Style style) {
+        String tally = DiagnosticView.tally(loaded.diagnostics());
+        return loaded.definition()
+                .map(definition -> "%s %s with %s%s."
+                        .formatted(
+                                style.green("Valid:"),
+                                Style.count(definition.graphs().size(), "graph"),
+                                Style.count(
+                                        definition.graphs().stream()
+                                                .mapToLong(
+                                                        graph -> graph.nodes().size())
+                                                .sum(),
+                                        "node"),
+                                tally.isEmpty() ? "" : "; " + tally))
+                .orElse("%s %s.".formatted(style.red("Not valid:"), tally));
+    }
+}

@@ -1,0 +1,50 @@
+package dev.dagctl.definition;
+
+import dev.dagctl.model.Grant;
+import dev.dagctl.sql.Identifier;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node as it was read, before it has a place in its graph. Drafts sort as they were written.
+ *
+ * @param table the settings of its dynamic table, if it has one
+ * @param leftOut whether {@code only_in} keeps it to other environments; then only its edges were read
+ */
+record Draft(
+        int position,
+        Text key,
+        Identifier identifier,
+        Fields fields,
+        Identifier taskName,
+        Settings task,
+        @Nullable Settings table,
+        List<Grant> grants,
+        Usage usage,
+        boolean finalizer,
+        boolean leftOut)
+        implements Comparable<Draft> {
+    String name() {
+        return key.value();
+    }
+
+    @Override
+    public int compareTo(Draft other) {
+        return Integer.compare(position, other.position);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Draft draft && key.equals(draft.key) && position == draft.position;
+    }
+
+    @Override
+    public int hashCode() {
+        return position;
+    }
+
+    @Override
+    public String toString() {
+        return name();
+    }
+}

@@ -1,0 +1,143 @@
+package dev.dagctl.definition;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dagctl.model.Json;
+import dev.dagctl.sql.InvalidText;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/**
+ * A key and its value. Variables are put in only when the value is asked for, so that what {@code only_in} leaves out
+ * may use variables that have no value here. Whatever cannot be read is reported, and comes back empty.
+ */
+record Entry(Text key, Yaml value, Context context) {
+    private static final Pattern TRUTH = Pattern.compile("true|True|TRUE|false|False|FALSE");
+    private static final Pattern NUMBER =
+            Pattern.compile("-?(?:0|[1-9]\\d{0,99})(?:\\.\\d{1,99})?(?:[eE][+-]?\\d{1,3})?");
+
+    String name() {
+        return key.value();
+    }
+
+    /** Reports a mistake at the key. */
+    void error(String code, String message, String hint) {
+        context.diagnostics().error(code, key.place(), message, hint);
+    }
+
+    boolean isNull() {
+        return value.isNull() || context.variables().isOnlyANull(value);
+    }
+
+    Optional<Text> text() {
+        if (value instanceof Yaml.Scalar scalar) {
+            return context.variables().substitute(scalar.text());
+        }
+        error(
+                "wrong-type",
+                "\"%s\" takes a single value".formatted(name()),
+                "if the brackets are part of it, put it in quotes");
+        return Optional.empty();
+    }
+
+    <T> Optional<T> parse(String code, Function<String, T> parser) {
+        return text().flatMap(text -> context.diagnostics().parse(code, text, parser));
+    }
+
+    Optional<Boolean> truth() {
+        return parse("invalid-value", written -> switch (written.strip().toLowerCase(Locale.ROOT)) {
+            case "true" -> true;
+            case "false" -> false;
+            default ->
+                throw new InvalidText("\"%s\" is neither true nor false".formatted(written), "write true or false");
+        });
+    }
+
+    /** The items of a list, each under this key. A single value is a list of one. */
+    List<Entry> items() {
+        List<Yaml> items = value instanceof Yaml.Sequence sequence ? sequence.items() : List.of(value);
+        return items.stream()
+                .map(item -> new Entry(key, item, context))
+                .filter(item -> !item.isNull())
+                .toList();
+    }
+
+    List<Text> list() {
+        return items().stream().flatMap(item -> item.text().stream()).toList();
+    }
+
+    /** The entries of a map whose keys the user chooses. A null is an empty map. */
+    List<Entry> entries() {
+        if (!(value instanceof Yaml.Mapping mapping)) {
+            if (!isNull()) {
+                error(
+                        "wrong-type",
+                        "\"%s\" takes a map".formatted(name()),
+                        value instanceof Yaml.Sequence
+                                ? "write name: value lines, with no dashes"
+                                : "write name: value lines, indented below it");
+            }
+            return List.of();
+        }
+        Map<String, Entry> entries = new LinkedHashMap<>();
+        for (Yaml.Pair pair : mapping.pairs()) {
+            context.variables().substitute(pair.key().text()).ifPresent(inner -> {
+                Entry entry = new Entry(inner, pair.value(), context);
+                Entry earlier = entries.putIfAbsent(inner.value(), entry);
+                if (earlier != null) {
+                    entry.repeats(earlier);
+                }
+            });
+        }
+        return List.copyOf(entries.values());
+    }
+
+    /** Reports that this key says again what an earlier one did. */
+    void repeats(Entry earlier) {
+        boolean same = earlier.name().equals(name());
+        error(
+                "duplicate",
+                same
+                        ? "\"%s\" is written twice".formatted(name())
+                        : "\"%s\" is the same name as \"%s\"".formatted(name(), earlier.name()),
+                "the first is at %s; rename or remove one"
+                        .formatted(earlier.key().place()));
+    }
+
+    /** SQL, from the value itself or from the file that it names. */
+    Optional<Text> sql() {
+        return text().flatMap(text -> {
+            String line = text.value().strip();
+            boolean namesFile = !line.contains("\n") && line.regionMatches(true, line.length() - 4, ".sql", 0, 4);
+            return namesFile
+                    ? context.sources().named(text).map(Text::of).flatMap(context.variables()::substitute)
+                    : Optional.of(text);
+        });
+    }
+
+    JsonNode json() {
+        if (value instanceof Yaml.Sequence sequence) {
+            return Json.array(sequence.items(), item -> new Entry(key, item, context).json());
+        }
+        if (value instanceof Yaml.Scalar scalar) {
+            String text = isNull() ? "" : text().map(Text::value).orElse("");
+            boolean typed = scalar.plain()
+                    && (TRUTH.matcher(text).matches() || NUMBER.matcher(text).matches());
+            return isNull()
+                    ? Json.parse("null")
+                    : typed
+                            ? Json.parse(text.toLowerCase(Locale.ROOT))
+                            : Json.object().textNode(text);
+        }
+        ObjectNode object = Json.object();
+        entries().stream()
+                .filter(entry -> !context.variables().isOnlyANull(entry.value()))
+                .forEach(entry -> object.set(entry.name(), entry.json()));
+        return object;
+    }
+}

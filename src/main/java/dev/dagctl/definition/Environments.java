@@ -1,0 +1,103 @@
+package dev.dagctl.definition;
+
+import dev.dagctl.model.Choices;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reads {@code vars} and {@code environments} from all files, and knows which environment was chosen. */
+final class Environments {
+    static final String VARS = "vars";
+    static final String ENVIRONMENTS = "environments";
+    static final String ONLY_IN = "only_in";
+
+    private final @Nullable String chosen;
+    private final Diagnostics diagnostics;
+    private final Variables variables;
+    private final Map<String, Place> names = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, Yaml.Scalar> seen = new HashMap<>();
+
+    Environments(@Nullable String chosen, Diagnostics diagnostics, Variables variables) {
+        this.chosen = chosen;
+        this.diagnostics = diagnostics;
+        this.variables = variables;
+    }
+
+    /** Returns false if the chosen environment is not among those declared. */
+    boolean read(List<Fields> files) {
+        files.forEach(file -> file.get(VARS).ifPresent(vars -> values(vars, "").forEach(variables::declare)));
+        for (Fields file : files) {
+            for (Entry environment : file.entries(ENVIRONMENTS)) {
+                String name = environment.name();
+                names.putIfAbsent(name, environment.key().place());
+                values(environment, name).forEach((variable, value) -> {
+                    if (name.equalsIgnoreCase(chosen)) {
+                        variables.declare(variable, value);
+                    } else {
+                        variables.declareInOther(name, variable);
+                    }
+                });
+            }
+        }
+        if (chosen == null || names.isEmpty() || names.containsKey(chosen)) {
+            return true;
+        }
+        diagnostics.error(
+                "unknown-environment",
+                names.values().iterator().next(),
+                "--env names \"%s\", which is not under environments".formatted(chosen),
+                Choices.hint(chosen, names.keySet(), "environments"));
+        return false;
+    }
+
+    private Map<String, Yaml.Scalar> values(Entry map, String environment) {
+        Map<String, Yaml.Scalar> values = new TreeMap<>();
+        for (Entry variable : map.entries()) {
+            String name = variable.name();
+            if (!Variables.NAME.matcher(name).matches()) {
+                variable.error(
+                        "invalid-name",
+                        "\"%s\" is not a valid name for a variable".formatted(name),
+                        "use letters, digits, _ and -");
+                variables.noteMissing();
+            } else if (variable.value() instanceof Yaml.Scalar value) {
+                Yaml.Scalar earlier = seen.putIfAbsent(environment.toLowerCase(Locale.ROOT) + "." + name, value);
+                if (earlier != null && !earlier.value().equals(value.value())) {
+                    variable.error(
+                            "duplicate",
+                            "the variable \"%s\" has another value at %s".formatted(name, earlier.place()),
+                            "variables hold for all files; keep one of the two");
+                }
+                values.put(name, value);
+            } else {
+                variable.error(
+                        "wrong-type",
+                        "the variable \"%s\" must be a single value".formatted(name),
+                        "to share a list or a map, use a YAML anchor");
+                variables.noteMissing();
+            }
+        }
+        return values;
+    }
+
+    /** Whether a graph or node is kept to other environments than the chosen one. */
+    boolean leavesOut(Fields fields) {
+        Optional<List<Text>> allowed = fields.get(ONLY_IN).map(Entry::list);
+        for (Text name : allowed.orElse(List.of())) {
+            if (!names.isEmpty() && !names.containsKey(name.value())) {
+                diagnostics.error(
+                        "unknown-environment",
+                        name.place(),
+                        "\"%s\" is not under environments".formatted(name.value()),
+                        Choices.hint(name.value(), names.keySet(), "environments"));
+            }
+        }
+        return allowed.filter(
+                        list -> list.stream().noneMatch(name -> name.value().equalsIgnoreCase(chosen)))
+                .isPresent();
+    }
+}

@@ -1,0 +1,211 @@
+package dev.dagctl.definition;
+
+import static dev.dagctl.kinds.Property.Trait.BELOW_ROOT;
+import static dev.dagctl.kinds.Property.Trait.ON_GRAPH;
+
+import dev.dagctl.kinds.DynamicTableKind;
+import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Enabled;
+import dev.dagctl.model.Graph;
+import dev.dagctl.model.Links;
+import dev.dagctl.model.Marker;
+import dev.dagctl.model.Node;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.Strategy;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.InvalidText;
+import dev.dagctl.sql.QualifiedName;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Reads one graph, and puts what is set on it on its root. */
+final class GraphReader {
+    private static final String NODES = "nodes";
+    private static final String STRATEGY = "strategy";
+    private static final String ENABLED = "enabled";
+    private static final List<String> KEYS = Stream.concat(
+                    Stream.of(NODES, TaskKind.WAREHOUSE, STRATEGY, ENABLED, Environments.ONLY_IN),
+                    Settings.keys(Kinds.TASK, ON_GRAPH).stream())
+            .toList();
+
+    private final Entry entry;
+    private final Fields fields;
+    private final Scope scope;
+    private final Environments environments;
+    private final Claims claims;
+    private final Diagnostics diagnostics;
+    private final Settings onRoot;
+
+    private GraphReader(Entry entry, Fields fields, Scope scope, Environments environments, Claims claims) {
+        this.entry = entry;
+        this.fields = fields;
+        this.scope = scope;
+        this.environments = environments;
+        this.claims = claims;
+        this.diagnostics = entry.context().diagnostics();
+        this.onRoot = new Settings(Kinds.TASK, diagnostics);
+    }
+
+    /** Empty if the graph is left out of this environment, or too broken to have a shape. */
+    static Optional<Graph> read(Entry entry, Scope file, Environments environments, Claims claims) {
+        Fields fields = Fields.of(entry, KEYS, GraphReader::misplaced);
+        return environments.leavesOut(fields)
+                ? Optional.empty()
+                : new GraphReader(entry, fields, file.within(fields), environments, claims).graph();
+    }
+
+    private static Optional<Fields.Misplaced> misplaced(String key) {
+        return NodeReader.KEYS.contains(key)
+                ? Optional.of(new Fields.Misplaced(
+                        "misplaced-key",
+                        "\"%s\" is set on a node, not on the graph".formatted(key),
+                        "move it to the nodes that need it"))
+                : Unbuilt.onGraph(key);
+    }
+
+    /** An invalid name is reported where its node is declared. It still has to match where it is used. */
+    static Identifier lenient(String name) {
+        try {
+            return Identifier.parse(name);
+        } catch (InvalidText invalid) {
+            return Identifier.fromUnquoted(name);
+        }
+    }
+
+    private Optional<Graph> graph() {
+        claims.claimGraph(entry);
+        onRoot.read(fields, ON_GRAPH);
+        Strategy strategy = fields.get(STRATEGY)
+                .flatMap(written -> written.parse("invalid-value", Strategy::parse))
+                .orElse(Strategy.REPLACE);
+        Enabled enabled = enabled();
+        List<Draft> drafts = drafts();
+        if (drafts.stream().allMatch(Draft::leftOut)) {
+            return Optional.empty();
+        }
+        Wiring wiring = new Wiring(entry, drafts, diagnostics);
+        boolean sound = wiring.check();
+        List<Draft> roots = wiring.roots();
+        if (sound && roots.size() == 1) {
+            checkRoot(roots.get(0));
+        }
+        SqlChecks sqlChecks = new SqlChecks(diagnostics);
+        onRoot.sql(TaskKind.WHEN).ifPresent(when -> sqlChecks.isCondition(when, true, false));
+        for (Draft node : wiring.nodes()) {
+            node.task().sql(TaskKind.WHEN).ifPresent(when -> sqlChecks.isCondition(when, false, node.finalizer()));
+            claims.claim(node, scope.schema(), entry.name());
+        }
+        if (roots.isEmpty()) {
+            return Optional.empty();
+        }
+        List<Node> nodes = wiring.dag().order().stream()
+                .sorted(Comparator.comparing(Draft::finalizer))
+                .map(node -> node(node, wiring.dag().parents(node), roots.get(0)))
+                .toList();
+        return Optional.of(new Graph(entry.name(), nodes, strategy, enabled));
+    }
+
+    private Enabled enabled() {
+        Enabled enabled = fields.get(ENABLED)
+                .flatMap(written -> written.parse("invalid-value", Enabled::parse))
+                .orElse(Enabled.AUTO);
+        if (enabled == Enabled.TRUE
+                && !fields.has(TaskKind.SCHEDULE)
+                && !fields.has(TaskKind.WHEN)
+                && fields.isWhole()) {
+            fields.get(ENABLED)
+                    .orElseThrow()
+                    .error(
+                            "no-schedule",
+                            "graph \"%s\" has no schedule or condition, so Snowflake cannot start it"
+                                    .formatted(entry.name()),
+                            "add a schedule, or remove \"enabled\" and run it with dagctl run-root");
+        }
+        return enabled;
+    }
+
+    private List<Draft> drafts() {
+        boolean empty = fields.get(NODES)
+                .map(nodes ->
+                        nodes.value() instanceof Yaml.Mapping map && map.pairs().isEmpty())
+                .orElse(fields.isWhole());
+        if (empty) {
+            entry.error("missing-key", "graph \"%s\" has no nodes".formatted(entry.name()), "add them under \"nodes\"");
+        }
+        NodeReader reader = new NodeReader(scope, environments, diagnostics);
+        Map<Identifier, Entry> named = new HashMap<>();
+        List<Draft> drafts = new ArrayList<>();
+        for (Entry node : fields.entries(NODES)) {
+            Identifier name = diagnostics
+                    .parse("invalid-name", node.key(), Identifier::parse)
+                    .orElseGet(() -> lenient(node.name()));
+            Entry earlier = named.putIfAbsent(name, node);
+            if (earlier == null) {
+                drafts.add(reader.read(node, name, drafts.size()));
+            } else {
+                node.repeats(earlier);
+            }
+        }
+        return drafts;
+    }
+
+    private void checkRoot(Draft root) {
+        for (String key : Settings.keys(Kinds.TASK, BELOW_ROOT)) {
+            root.task()
+                    .entry(key)
+                    .ifPresent(written -> written.error(
+                            "misplaced-key",
+                            "\"%s\" is the root, so its \"%s\" is set on the graph".formatted(root, key),
+                            "move it up, beside \"nodes\""));
+        }
+        boolean serverless = root.task().value(TaskKind.WAREHOUSE).isEmpty()
+                && !root.fields().has(TaskKind.WAREHOUSE);
+        if (serverless
+                && fields.has(TaskKind.WHEN)
+                && !fields.has(TaskKind.SCHEDULE)
+                && root.task().entry(Compute.TARGET_INTERVAL).isEmpty()) {
+            diagnostics.error(
+                    "missing-key",
+                    root.key().place(),
+                    "the serverless root of a triggered graph needs a target completion interval",
+                    "add serverless: {target_completion_interval: 15m}, or a warehouse");
+        }
+    }
+
+    private Node node(Draft draft, Set<Draft> parents, Draft root) {
+        Marker marker = new Marker(scope.project(), entry.name());
+        Function<Draft, QualifiedName> taskOf = node -> scope.schema().object(node.taskName());
+        Links links = draft.finalizer()
+                ? Links.finalizing(taskOf.apply(root))
+                : Links.after(parents.stream().map(taskOf).toList());
+        Resource task = Resource.of(
+                        ObjectId.task(taskOf.apply(draft)), marker, draft.task().values(), links)
+                .withProperties(draft.equals(root) ? onRoot.values() : Map.of());
+        Settings settings = draft.table();
+        ObjectId tableId = new ObjectId(DynamicTableKind.TYPE, scope.schema().object(draft.identifier()));
+        return new Node(
+                draft.name(),
+                granted(task, draft),
+                settings == null ? null : granted(Resource.of(tableId, marker, settings.values(), Links.NONE), draft),
+                parents.stream().map(Draft::name).toList(),
+                Sorted.set(draft.usage().reads()),
+                Sorted.set(draft.usage().writes()));
+    }
+
+    private static Resource granted(Resource resource, Draft draft) {
+        List<String> privileges = Kinds.of(resource.id()).privileges();
+        return resource.withGrants(draft.grants().stream()
+                .filter(grant -> privileges.contains(grant.privilege()))
+                .toList());
+    }
+}

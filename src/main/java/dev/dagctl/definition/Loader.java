@@ -1,0 +1,160 @@
+package dev.dagctl.definition;
+
+import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Definition;
+import dev.dagctl.model.Graph;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.SchemaName;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** Reads a definition from its files. */
+public final class Loader {
+    private static final String PROJECT = "project";
+    private static final String DATABASE = "database";
+    private static final String SCHEMA = "schema";
+    private static final String ROLE = "role";
+    private static final String ACCOUNT = "account";
+    private static final String GRAPHS = "graphs";
+    private static final List<String> KEYS = List.of(
+            PROJECT,
+            DATABASE,
+            SCHEMA,
+            TaskKind.WAREHOUSE,
+            ROLE,
+            ACCOUNT,
+            Environments.VARS,
+            Environments.ENVIRONMENTS,
+            GRAPHS);
+
+    /**
+     * What came of reading.
+     *
+     * @param definition empty if any diagnostic is an error
+     * @param diagnostics by file and line
+     */
+    public record Loaded(Optional<Definition> definition, List<Diagnostic> diagnostics) {}
+
+    private final Request request;
+    private final Diagnostics diagnostics = new Diagnostics();
+    private final Context context;
+    private final Environments environments;
+    private final Claims claims = new Claims(diagnostics);
+
+    private Loader(Request request) {
+        this.request = request;
+        context = new Context(
+                diagnostics, new Variables(request, diagnostics), new Sources(request.directory(), diagnostics));
+        environments = new Environments(request.environment(), diagnostics, context.variables());
+    }
+
+    /** Throws {@link Failure} only if there is nothing to read. */
+    public static Loaded load(Request request) {
+        Loader loader = new Loader(request);
+        try {
+            Optional<Definition> definition = loader.definition().filter(unused -> !loader.diagnostics.hasErrors());
+            return new Loaded(definition, loader.diagnostics.sorted());
+        } catch (Diagnostics.TooMany stopped) {
+            return new Loaded(Optional.empty(), loader.diagnostics.sorted());
+        }
+    }
+
+    private Optional<Definition> definition() {
+        List<Entry> documents = documents();
+        // Whether a value is only a null variable is known once the variables are, so the files are opened twice.
+        if (!environments.read(documents.stream().map(Loader::fields).toList())) {
+            return Optional.empty();
+        }
+        List<Fields> files = documents.stream().map(Loader::fields).toList();
+        String project =
+                agreed(files, PROJECT, Claims::label, String::equalsIgnoreCase).orElse(Definition.DEFAULT_PROJECT);
+        Optional<Identifier> role = agreed(files, ROLE, Identifier::parse, Identifier::equals);
+        Optional<String> account = agreed(files, ACCOUNT, Claims::label, String::equalsIgnoreCase);
+
+        SortedSet<SchemaName> schemas = new TreeSet<>();
+        List<Graph> graphs = new ArrayList<>();
+        for (Fields file : files) {
+            if (file.has(GRAPHS) || file.has(SCHEMA)) {
+                Scope scope =
+                        new Scope(project, new SchemaName(name(file, DATABASE), name(file, SCHEMA)), null).within(file);
+                schemas.add(scope.schema());
+                file.entries(GRAPHS)
+                        .forEach(graph -> GraphReader.read(graph, scope, environments, claims)
+                                .ifPresent(graphs::add));
+            }
+        }
+        claims.checkTableCycles();
+        if (!diagnostics.hasErrors()) {
+            context.variables().reportUnused();
+        }
+        boolean wholeFolder = request.paths().stream().allMatch(context.sources()::isFolder);
+        return Optional.of(
+                new Definition(project, wholeFolder, schemas, graphs, role.orElse(null), account.orElse(null)));
+    }
+
+    private List<Entry> documents() {
+        List<Entry> documents = new ArrayList<>();
+        for (Path file : context.sources().yamlFiles(request.paths())) {
+            Yaml document = context.sources()
+                    .yaml(file)
+                    .flatMap(source -> YamlReader.read(source, diagnostics))
+                    .orElse(null);
+            if (document instanceof Yaml.Mapping) {
+                documents.add(new Entry(Text.of(document.place().source()), document, context));
+            } else if (document == null) {
+                context.variables().noteMissing();
+            } else if (!document.isNull()) {
+                diagnostics.error(
+                        "wrong-type",
+                        document.place(),
+                        "this file is not a definition",
+                        "a definition is a map with database, schema and graphs");
+            }
+        }
+        return documents;
+    }
+
+    private static Fields fields(Entry document) {
+        return Fields.of(document, KEYS, Unbuilt::inFile);
+    }
+
+    /** A value that holds for the whole definition, whichever files state it. */
+    private <T> Optional<T> agreed(
+            List<Fields> files, String key, Function<String, T> parser, BiFunction<T, T, Boolean> same) {
+        Map.Entry<T, Place> first = null;
+        for (Entry entry :
+                files.stream().flatMap(file -> file.get(key).stream()).toList()) {
+            T value = entry.parse("invalid-name", parser).orElse(null);
+            if (value != null && first == null) {
+                first = Map.entry(value, entry.value().place());
+            } else if (value != null && first != null && !same.apply(first.getKey(), value)) {
+                diagnostics.error(
+                        "conflict",
+                        entry.value().place(),
+                        "a definition has one %s, and %s names \"%s\"".formatted(key, first.getValue(), first.getKey()),
+                        "make them agree, or keep these files in folders that are deployed apart");
+            }
+        }
+        return Optional.ofNullable(first).map(Map.Entry::getKey);
+    }
+
+    private Identifier name(Fields file, String key) {
+        Entry needing = file.get(GRAPHS).or(() -> file.get(SCHEMA)).orElseThrow();
+        if (!file.has(key)) {
+            needing.error(
+                    "missing-key", "this file does not name its " + key, "add \"%s: NAME\" at the top".formatted(key));
+        }
+        // A stand-in of its own for each file, so that files with no schema do not seem to clash.
+        return file.get(key)
+                .flatMap(entry -> entry.parse("invalid-name", Identifier::parse))
+                .orElseGet(() -> new Identifier("<%s of %s>"
+                        .formatted(key, needing.key().place().source().path())));
+    }
+}

@@ -1,0 +1,235 @@
+package dev.dagctl.definition;
+
+import static dev.dagctl.kinds.Property.Trait.BELOW_ROOT;
+import static dev.dagctl.kinds.Property.Trait.ON_GRAPH;
+import static dev.dagctl.kinds.Property.Trait.ON_NODE;
+
+import dev.dagctl.kinds.DynamicTableKind;
+import dev.dagctl.kinds.Kind;
+import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Choices;
+import dev.dagctl.model.Grant;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.Value;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.InvalidText;
+import dev.dagctl.sql.QualifiedName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/** Reads one node: what it runs, on what, and what it touches. */
+final class NodeReader {
+    static final String AFTER = "after";
+    static final String WAIT_FOR = "wait_for";
+    static final String FINALIZER = "finalizer";
+    static final String TASK_NAME = "task_name";
+    static final String DYNAMIC_TABLE = "dynamic_table";
+    static final String READS = "reads";
+    static final String WRITES = "writes";
+
+    private static final String GRANTS = "grants";
+    private static final String PARAMETERS = "parameters";
+    private static final List<String> BODIES = List.of(DYNAMIC_TABLE, TaskKind.BODY);
+    private static final List<String> TASK_KEYS = Settings.keys(Kinds.TASK, ON_NODE);
+    private static final List<String> TABLE_KEYS = Settings.keys(Kinds.DYNAMIC_TABLE, ON_NODE).stream()
+            .filter(key -> !TASK_KEYS.contains(key))
+            .toList();
+
+    static final SortedSet<String> KEYS = Sorted.set(Stream.of(
+                    BODIES,
+                    List.of(
+                            AFTER,
+                            WAIT_FOR,
+                            FINALIZER,
+                            TASK_NAME,
+                            READS,
+                            WRITES,
+                            GRANTS,
+                            PARAMETERS,
+                            Environments.ONLY_IN),
+                    TASK_KEYS,
+                    Settings.keys(Kinds.TASK, BELOW_ROOT),
+                    TABLE_KEYS)
+            .flatMap(List::stream)
+            .toList());
+
+    private final Scope scope;
+    private final Environments environments;
+    private final Diagnostics diagnostics;
+    private final SqlChecks sqlChecks;
+
+    NodeReader(Scope scope, Environments environments, Diagnostics diagnostics) {
+        this.scope = scope;
+        this.environments = environments;
+        this.diagnostics = diagnostics;
+        this.sqlChecks = new SqlChecks(diagnostics);
+    }
+
+    Draft read(Entry node, Identifier name, int position) {
+        Fields fields = Fields.of(node, KEYS, NodeReader::misplaced);
+        Settings task = new Settings(Kinds.TASK, diagnostics);
+        Usage usage = new Usage();
+        boolean finalizer = fields.get(FINALIZER).flatMap(Entry::truth).orElse(fields.has(FINALIZER));
+        if (environments.leavesOut(fields)) {
+            return new Draft(position, node.key(), name, fields, name, task, null, List.of(), usage, finalizer, true);
+        }
+        requireOneBody(node, fields);
+        task.read(fields, ON_NODE);
+        task.read(fields, BELOW_ROOT);
+        TaskParameters.read(fields.entries(PARAMETERS), task, diagnostics);
+        Compute.read(fields, scope, task, diagnostics);
+
+        Settings table = fields.get(DYNAMIC_TABLE)
+                .map(query -> table(node, query, fields))
+                .orElse(null);
+        Optional<Text> sql = table == null
+                ? task.sql(TaskKind.BODY).filter(sqlChecks::isBody)
+                : table.sql(DynamicTableKind.QUERY).filter(sqlChecks::isQuery);
+        sql.ifPresentOrElse(text -> usage.addSql(text, scope.schema()), usage::addUnknown);
+        if (table == null) {
+            TABLE_KEYS.forEach(key -> fields.get(key)
+                    .ifPresent(entry -> entry.error(
+                            "misplaced-key", "only a dynamic_table node has \"%s\"".formatted(key), "remove it")));
+        } else {
+            QualifiedName tableName = scope.schema().object(name);
+            task.set(TaskKind.BODY, DynamicTableKind.refreshBody(tableName));
+            usage.addWrite(tableName, node.key().place());
+            usage.closeWrites();
+        }
+        readDeclaredUsage(fields, usage);
+        return new Draft(
+                position,
+                node.key(),
+                name,
+                fields,
+                taskName(node, name, fields),
+                task,
+                table,
+                grants(fields),
+                usage,
+                finalizer,
+                false);
+    }
+
+    private static Optional<Fields.Misplaced> misplaced(String key) {
+        if (Settings.keys(Kinds.TASK, ON_GRAPH).contains(key)) {
+            return Optional.of(new Fields.Misplaced(
+                    "misplaced-key",
+                    "\"%s\" is set on the graph, not on a node".formatted(key),
+                    "move it up, beside \"nodes\""));
+        }
+        if (key.equals("target_lag")) {
+            return Optional.of(new Fields.Misplaced(
+                    "two-owners",
+                    "a node's table is refreshed by its task, so it has no target lag",
+                    "remove it, and give the graph a schedule"));
+        }
+        return Unbuilt.onNode(key);
+    }
+
+    private static void requireOneBody(Entry node, Fields fields) {
+        List<Entry> bodies =
+                BODIES.stream().flatMap(key -> fields.get(key).stream()).toList();
+        if (bodies.isEmpty() && fields.isWhole()) {
+            node.error(
+                    "missing-key",
+                    "node \"%s\" has nothing to run".formatted(node.name()),
+                    "give it one of: " + String.join(", ", BODIES));
+        } else if (bodies.size() > 1) {
+            bodies.get(1)
+                    .error(
+                            "conflict",
+                            "a node has \"%s\" or \"%s\", not both"
+                                    .formatted(
+                                            bodies.get(0).name(), bodies.get(1).name()),
+                            "make two nodes of it");
+        }
+    }
+
+    private Settings table(Entry node, Entry query, Fields fields) {
+        Settings table = new Settings(Kinds.DYNAMIC_TABLE, diagnostics);
+        Value warehouse = scope.warehouse();
+        if (warehouse != null) {
+            table.set(DynamicTableKind.WAREHOUSE, warehouse);
+        } else if (!fields.has(DynamicTableKind.WAREHOUSE)) {
+            node.error(
+                    "missing-key",
+                    "the dynamic table \"%s\" has no warehouse".formatted(node.name()),
+                    "a refresh needs one even if the task is serverless; set \"warehouse\" on the graph or the file");
+        }
+        table.read(fields, ON_NODE);
+        table.read(Kinds.DYNAMIC_TABLE.property(DynamicTableKind.QUERY), query);
+        return table;
+    }
+
+    private void readDeclaredUsage(Fields fields, Usage usage) {
+        fields.get(READS).ifPresent(reads -> {
+            eachTable(reads, usage::addRead);
+            usage.closeReads();
+        });
+        fields.get(WRITES).ifPresent(writes -> {
+            eachTable(writes, usage::addWrite);
+            usage.closeWrites();
+        });
+    }
+
+    private void eachTable(Entry tables, BiConsumer<QualifiedName, Place> action) {
+        tables.list()
+                .forEach(text -> diagnostics
+                        .parse("invalid-name", text, scope::resolve)
+                        .ifPresent(table -> action.accept(table, text.place())));
+    }
+
+    private static Identifier taskName(Entry node, Identifier name, Fields fields) {
+        Identifier usual = fields.has(DYNAMIC_TABLE) ? new Identifier("REFRESH_" + name.name()) : name;
+        if (usual.name().length() > Identifier.MAX_LENGTH && !fields.has(TASK_NAME)) {
+            node.error(
+                    "invalid-name",
+                    "with REFRESH_ before it, this name is too long for a task",
+                    "shorten it, or set task_name");
+        }
+        return fields.get(TASK_NAME)
+                .flatMap(entry -> entry.parse("invalid-name", Identifier::parse))
+                .orElse(usual);
+    }
+
+    private List<Grant> grants(Fields fields) {
+        List<Kind> kinds = fields.has(DYNAMIC_TABLE) ? List.of(Kinds.TASK, Kinds.DYNAMIC_TABLE) : List.of(Kinds.TASK);
+        SortedSet<String> privileges = Sorted.set(kinds.stream()
+                .flatMap(kind -> kind.privileges().stream())
+                .map(privilege -> privilege.toLowerCase(Locale.ROOT))
+                .toList());
+        List<Grant> grants = new ArrayList<>();
+        for (Entry privilege : fields.entries(GRANTS)) {
+            if (!privileges.contains(privilege.name().toLowerCase(Locale.ROOT))) {
+                privilege.error(
+                        "invalid-grant",
+                        "\"%s\" cannot be granted on this node".formatted(privilege.name()),
+                        Choices.hint(privilege.name(), privileges, "privileges here"));
+                continue;
+            }
+            for (Text role : privilege.list()) {
+                diagnostics
+                        .parse("invalid-name", role, NodeReader::role)
+                        .ifPresent(path -> grants.add(Grant.toRole(privilege.name(), path)));
+            }
+        }
+        return grants;
+    }
+
+    private static List<Identifier> role(String written) {
+        List<Identifier> path = Identifier.parsePath(written);
+        if (path.size() > 2) {
+            throw new InvalidText(
+                    "\"%s\" does not name a role".formatted(written),
+                    "write role, or database.role for a database role");
+        }
+        return path;
+    }
+}

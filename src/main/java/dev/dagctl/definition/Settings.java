@@ -1,0 +1,126 @@
+package dev.dagctl.definition;
+
+import dev.dagctl.kinds.Forms;
+import dev.dagctl.kinds.Kind;
+import dev.dagctl.kinds.NormalForm;
+import dev.dagctl.kinds.Property;
+import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.Value;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The properties of one object, read by the rows of its kind's table, and the places where they were written. */
+final class Settings {
+    private static final Pattern CUT_SHORT = Pattern.compile(" #\\S");
+
+    private final Kind kind;
+    private final Diagnostics diagnostics;
+    private final Map<String, Value> values = new TreeMap<>();
+    private final Map<String, Entry> written = new HashMap<>();
+    private final Map<String, Text> sql = new HashMap<>();
+
+    Settings(Kind kind, Diagnostics diagnostics) {
+        this.kind = kind;
+        this.diagnostics = diagnostics;
+    }
+
+    /** The keys of the rows with a trait. Nested keys count as the key that they stand under. */
+    static List<String> keys(Kind kind, Property.Trait trait) {
+        return kind.properties().stream()
+                .filter(property -> property.is(trait))
+                .map(property -> property.key().split("\\.", -1)[0])
+                .distinct()
+                .toList();
+    }
+
+    /** The keys of the rows that are nested under the given one. */
+    static List<String> keysUnder(Kind kind, String outer) {
+        return kind.properties().stream()
+                .map(Property::key)
+                .filter(key -> key.startsWith(outer + "."))
+                .map(key -> key.substring(outer.length() + 1))
+                .toList();
+    }
+
+    void read(Fields fields, Property.Trait trait) {
+        for (Property property : kind.properties()) {
+            if (property.is(trait)) {
+                fields.get(property.key()).ifPresent(entry -> read(property, entry));
+            }
+        }
+    }
+
+    void readUnder(String outer, Entry map) {
+        List<String> keys = keysUnder(kind, outer);
+        Fields fields = Fields.of(map, keys);
+        keys.forEach(key -> fields.get(key).ifPresent(entry -> read(kind.property(outer + "." + key), entry)));
+    }
+
+    void read(Property property, Entry entry) {
+        written.put(property.key(), entry);
+        NormalForm form = property.form();
+        String code = property.key().equals(TaskKind.SCHEDULE)
+                ? "invalid-schedule"
+                : form.equals(Forms.NAME) ? "invalid-name" : "invalid-value";
+        text(property, entry)
+                .flatMap(text -> diagnostics.parse(code, text, form::fromYaml))
+                .flatMap(Function.identity())
+                .ifPresent(value -> values.put(property.key(), value));
+    }
+
+    private Optional<Text> text(Property property, Entry entry) {
+        NormalForm form = property.form();
+        Place place = entry.value().place();
+        if (form.equals(Forms.SQL)) {
+            Optional<Text> text = entry.sql().filter(new SqlChecks(diagnostics)::isWhole);
+            text.ifPresent(whole -> sql.put(property.key(), whole));
+            return text;
+        }
+        if (form.equals(Forms.JSON_OBJECT) && !(entry.value() instanceof Yaml.Scalar)) {
+            return Optional.of(new Text(entry.json().toString(), place, offset -> place.start()));
+        }
+        if (form.takesList()) {
+            String joined = entry.list().stream().map(Text::value).collect(Collectors.joining(", "));
+            return Optional.of(new Text(joined, place, offset -> place.start()));
+        }
+        if (form.equals(Forms.TEXT)
+                && entry.value() instanceof Yaml.Scalar scalar
+                && scalar.plain()
+                && place.isFollowedBy(CUT_SHORT)) {
+            diagnostics.warning(
+                    "cut-short",
+                    place,
+                    "this text ends at the #, which starts a YAML comment",
+                    "put it in quotes to keep the rest");
+        }
+        return entry.text();
+    }
+
+    void set(String key, Value value) {
+        values.put(key, value);
+    }
+
+    Optional<Value> value(String key) {
+        return Optional.ofNullable(values.get(key));
+    }
+
+    /** Present if the key was written, even with a value that was refused. */
+    Optional<Entry> entry(String key) {
+        return Optional.ofNullable(written.get(key));
+    }
+
+    Optional<Text> sql(String key) {
+        return Optional.ofNullable(sql.get(key));
+    }
+
+    Map<String, Value> values() {
+        return Sorted.map(values);
+    }
+}

@@ -1,0 +1,160 @@
+package dev.dagctl.definition;
+
+import dev.dagctl.model.Choices;
+import dev.dagctl.sql.Lexer;
+import dev.dagctl.sql.Script;
+import dev.dagctl.sql.Token;
+import dev.dagctl.sql.UserSql;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** What can be said against a user's SQL without an account. Each check returns whether the SQL passed. */
+final class SqlChecks {
+    private static final Pattern YAML_COMMENT = Pattern.compile("[ \\t]++#");
+    private static final String PREDECESSORS_STATE = "SYSTEM$PREDECESSORS_STATE";
+    private static final String COMPLETION_STATE = "SYSTEM$TASK_COMPLETION_STATE";
+    private static final String RETURN_VALUE = "SYSTEM$GET_PREDECESSOR_RETURN_VALUE";
+    private static final List<String> CONDITION_FUNCTIONS =
+            List.of("SYSTEM$STREAM_HAS_DATA", RETURN_VALUE, PREDECESSORS_STATE, COMPLETION_STATE);
+    private static final Pattern CONDITION_WORDS = Pattern.compile("AND|OR|NOT|BETWEEN|IN|(TRY_)?(CAST|TO_\\w+)");
+    private static final Pattern DOUBTFUL_IN_CONDITION = Pattern.compile("(?i)IN|IS|I?LIKE|[+*/%]");
+
+    private final Diagnostics diagnostics;
+
+    SqlChecks(Diagnostics diagnostics) {
+        this.diagnostics = diagnostics;
+    }
+
+    /** Not empty, and with everything closed that it opens. */
+    boolean isWhole(Text sql) {
+        List<Token> tokens = Lexer.tokens(sql.value());
+        if (tokens.stream().allMatch(token -> token.is(";"))) {
+            return refuse(
+                    "empty-sql", sql.place(), "there is no SQL here", "write it, or name a .sql file that has it");
+        }
+        Deque<Token> open = new ArrayDeque<>();
+        for (Token token : tokens) {
+            if (token.type() == Token.Type.UNCLOSED) {
+                return unclosed(sql, token, token.text().startsWith("/*") ? "comment" : "quote");
+            }
+            if (token.is("(")) {
+                open.push(token);
+            } else if (token.is(")") && open.poll() == null) {
+                return refuse(
+                        "unclosed-sql",
+                        sql.at(token),
+                        "this parenthesis closes nothing",
+                        "remove it, or add the one that opens");
+            }
+        }
+        return open.isEmpty() || unclosed(sql, open.pop(), "parenthesis");
+    }
+
+    private boolean unclosed(Text sql, Token token, String what) {
+        String hint = sql.place().isFollowedBy(YAML_COMMENT)
+                ? "YAML reads \" #\" as the start of a comment; quote the whole value, or write it on the next line after a |"
+                : "close it";
+        return refuse("unclosed-sql", sql.at(token), "this %s is never closed".formatted(what), hint);
+    }
+
+    boolean isBody(Text sql) {
+        Token first = Lexer.tokens(sql.value()).get(0);
+        if (first.type() == Token.Type.STRING) {
+            return refuse(
+                    "invalid-sql",
+                    sql.at(first),
+                    "Snowflake takes a task's body without quotes",
+                    "remove the quotes or dollar signs around it");
+        }
+        return isNoPath(sql) && isOneStatement(sql, "put them between BEGIN and END, or give each a node of its own");
+    }
+
+    boolean isQuery(Text sql) {
+        Token first = Lexer.tokens(sql.value()).get(0);
+        if (!first.is("SELECT") && !first.is("WITH") && !first.is("(")) {
+            return isNoPath(sql)
+                    && refuse(
+                            "invalid-sql",
+                            sql.at(first),
+                            "this must be a query",
+                            "give only the SELECT, with or without WITH");
+        }
+        return isOneStatement(sql, "keep only the query");
+    }
+
+    private boolean isNoPath(Text sql) {
+        return !sql.value().strip().matches("[\\w.\\\\/-]*[./][\\w-]*")
+                || refuse(
+                        "invalid-sql",
+                        sql.place(),
+                        "this is neither SQL nor the name of an SQL file",
+                        "a file's name must end in .sql");
+    }
+
+    private boolean isOneStatement(Text sql, String hint) {
+        List<Script.Statement> statements = Script.split(sql.value());
+        if (statements.size() < 2) {
+            return true;
+        }
+        String first = statements.get(0).sql().text();
+        String second = statements.get(1).sql().text();
+        int start = sql.value().indexOf(second, sql.value().indexOf(first) + first.length());
+        return refuse(
+                "many-statements",
+                sql.at(start, start + second.length()),
+                "there are %s statements here, and only one can be".formatted(statements.size()),
+                hint);
+    }
+
+    /** Snowflake finds some of these mistakes only when the root is resumed. */
+    boolean isCondition(Text sql, boolean onRoot, boolean onFinalizer) {
+        List<Token> tokens = Lexer.tokens(new UserSql(sql.value()).text());
+        int shift = Lexer.tokens(sql.value()).get(0).start() - tokens.get(0).start();
+        for (int index = 0; index < tokens.size(); index++) {
+            Token token = tokens.get(index);
+            Place place = sql.at(token.start() + shift, token.end() + shift);
+            String word = token.text().toUpperCase(Locale.ROOT);
+            boolean isType = index > 0
+                    && (tokens.get(index - 1).is("::") || tokens.get(index - 1).is("AS"));
+            boolean isCall = token.isName()
+                    && index + 1 < tokens.size()
+                    && tokens.get(index + 1).is("(");
+            if (token.is(";")
+                    || token.is("SELECT")
+                    || (isCall
+                            && !isType
+                            && !CONDITION_FUNCTIONS.contains(word)
+                            && !CONDITION_WORDS.matcher(word).matches())) {
+                return refuse(
+                        "invalid-condition",
+                        place,
+                        "Snowflake does not allow %s in a task's condition".formatted(word),
+                        Choices.hint(word, CONDITION_FUNCTIONS, "functions that it allows"));
+            }
+            if ((onRoot && (token.is(PREDECESSORS_STATE) || token.is(COMPLETION_STATE)))
+                    || (onFinalizer && token.is(PREDECESSORS_STATE))) {
+                return refuse(
+                        "invalid-condition",
+                        place,
+                        "a %s has no parents to ask about".formatted(onRoot ? "root" : "finalizer"),
+                        "move the condition to a node that has");
+            }
+            if (DOUBTFUL_IN_CONDITION.matcher(word).matches()) {
+                diagnostics.warning(
+                        "invalid-condition",
+                        place,
+                        "Snowflake may refuse %s in a task's condition".formatted(word),
+                        "keep to AND, OR, NOT, comparisons and casts");
+            }
+        }
+        return true;
+    }
+
+    private boolean refuse(String code, Place place, String message, String hint) {
+        diagnostics.error(code, place, message, hint);
+        return false;
+    }
+}

@@ -1,0 +1,228 @@
+package dev.dagctl.definition;
+
+import dev.dagctl.model.Choices;
+import dev.dagctl.model.Dag;
+import dev.dagctl.sql.Identifier;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Joins a graph's nodes by their edges, and holds the result to Snowflake's rules for the shape of a graph. */
+final class Wiring {
+    static final int MAX_TASKS = 1000;
+    static final int MAX_NEIGHBOURS = 100;
+
+    /**
+     * An edge as the user asked for it.
+     *
+     * @param forData whether it was written under {@code after}, and so claims that data flows
+     */
+    record Edge(Draft parent, Place place, boolean forData) {}
+
+    private final Entry graph;
+    private final List<Draft> nodes;
+    private final Diagnostics diagnostics;
+    private final Map<Identifier, Draft> byName = new LinkedHashMap<>();
+    private final Map<Draft, SortedMap<Draft, Edge>> edges = new HashMap<>();
+
+    /** Nodes with an edge that could not be read. Nothing is concluded from the parents that they seem to lack. */
+    private final Set<Draft> doubtful = new HashSet<>();
+
+    private final Dag<Draft> dag;
+
+    Wiring(Entry graph, List<Draft> drafts, Diagnostics diagnostics) {
+        this.graph = graph;
+        this.nodes = drafts.stream().filter(draft -> !draft.leftOut()).toList();
+        this.diagnostics = diagnostics;
+        drafts.forEach(draft -> byName.put(draft.identifier(), draft));
+        drafts.forEach(this::readEdges);
+        bridgeLeftOut(drafts);
+        dag = Dag.of(nodes, node -> edges(node).keySet());
+    }
+
+    Dag<Draft> dag() {
+        return dag;
+    }
+
+    List<Draft> nodes() {
+        return nodes;
+    }
+
+    SortedMap<Draft, Edge> edges(Draft node) {
+        return edges.computeIfAbsent(node, unused -> new TreeMap<>());
+    }
+
+    /** In a valid graph there is one. */
+    List<Draft> roots() {
+        return nodes.stream()
+                .filter(node -> edges(node).isEmpty() && !node.finalizer() && !doubtful.contains(node))
+                .toList();
+    }
+
+    private void readEdges(Draft node) {
+        if (node.fields().isEmpty()) {
+            doubtful.add(node);
+        }
+        for (String key : List.of(NodeReader.WAIT_FOR, NodeReader.AFTER)) {
+            Entry entry = node.fields().get(key).orElse(null);
+            if (entry == null) {
+                continue;
+            }
+            if (node.finalizer()) {
+                entry.error(
+                        "invalid-finalizer",
+                        "a finalizer has no parents",
+                        "it runs when all the other nodes have ended; remove \"%s\"".formatted(key));
+                continue;
+            }
+            Set<Draft> listed = new HashSet<>();
+            for (Entry item : entry.items()) {
+                Optional<Draft> parent = item.text().flatMap(name -> parent(node, name));
+                if (parent.isEmpty()) {
+                    doubtful.add(node);
+                } else if (listed.add(parent.get())) {
+                    edges(node)
+                            .putIfAbsent(
+                                    parent.get(),
+                                    new Edge(parent.get(), item.value().place(), key.equals(NodeReader.AFTER)));
+                } else {
+                    diagnostics.warning(
+                            "duplicate",
+                            item.value().place(),
+                            "\"%s\" is listed twice".formatted(parent.get()),
+                            "remove one");
+                }
+            }
+        }
+    }
+
+    private Optional<Draft> parent(Draft child, Text name) {
+        Draft parent = byName.get(GraphReader.lenient(name.value()));
+        if (parent == null) {
+            diagnostics.error(
+                    "unknown-node",
+                    name.place(),
+                    "node \"%s\" runs after \"%s\", which is not in graph \"%s\""
+                            .formatted(child, name.value(), graph.name()),
+                    hintFor(child, name.value()));
+        } else if (parent.finalizer()) {
+            diagnostics.error(
+                    "invalid-finalizer",
+                    name.place(),
+                    "nothing can run after the finalizer \"%s\"".formatted(parent),
+                    "make it an ordinary node, or remove this edge");
+        }
+        return Optional.ofNullable(parent).filter(found -> !found.finalizer());
+    }
+
+    private String hintFor(Draft child, String unknown) {
+        if (unknown.contains(",")) {
+            return "write several parents as a list: [%s]".formatted(unknown);
+        }
+        if (unknown.contains(".")) {
+            return "a parent is a node of the same graph, named without database or schema";
+        }
+        List<Draft> others = nodes.stream().filter(node -> !node.equals(child)).toList();
+        String meant = others.stream()
+                .filter(node -> node.taskName().equals(GraphReader.lenient(unknown)))
+                .map(Draft::name)
+                .findFirst()
+                .orElse(unknown);
+        return Choices.hint(meant, others.stream().map(Draft::name).toList(), "other nodes of this graph");
+    }
+
+    /** The children of a node that is left out wait for its parents instead, so that the order holds. */
+    private void bridgeLeftOut(List<Draft> drafts) {
+        if (drafts.size() == nodes.size()) {
+            return;
+        }
+        for (Draft node : Dag.of(drafts, draft -> edges(draft).keySet()).order()) {
+            for (Edge edge : List.copyOf(edges(node).values())) {
+                if (edge.parent().leftOut()) {
+                    edges(node).remove(edge.parent());
+                    List.copyOf(edges(edge.parent()).keySet())
+                            .forEach(above -> edges(node).putIfAbsent(above, new Edge(above, edge.place(), false)));
+                    if (doubtful.contains(edge.parent())) {
+                        doubtful.add(node);
+                    }
+                }
+            }
+        }
+    }
+
+    /** Returns whether the edges are known and free of cycles, so that more can be concluded from them. */
+    boolean check() {
+        List<List<Draft>> cycles = dag.cycles();
+        for (List<Draft> cycle : cycles) {
+            Edge first = Objects.requireNonNull(edges(cycle.get(0)).get(cycle.get(cycle.size() - 2)));
+            diagnostics.error(
+                    "cycle",
+                    first.place(),
+                    "these nodes wait for each other: "
+                            + cycle.stream().map(Draft::name).collect(Collectors.joining(" -> ")),
+                    "remove one of these edges");
+        }
+        List<Draft> roots = roots();
+        roots.stream()
+                .skip(1)
+                .forEach(root -> diagnostics.error(
+                        "many-roots",
+                        root.key().place(),
+                        "graph \"%s\" has more than one root: neither \"%s\" nor \"%s\" has a parent"
+                                .formatted(graph.name(), roots.get(0), root),
+                        "give one of them an \"after\", or a graph of its own"));
+        checkFinalizers();
+        checkLimits();
+        return cycles.isEmpty() && doubtful.isEmpty();
+    }
+
+    private void checkFinalizers() {
+        List<Draft> finalizers = nodes.stream().filter(Draft::finalizer).toList();
+        finalizers.stream()
+                .skip(1)
+                .forEach(second -> diagnostics.error(
+                        "invalid-finalizer",
+                        second.key().place(),
+                        "graph \"%s\" already has the finalizer \"%s\"".formatted(graph.name(), finalizers.get(0)),
+                        "a graph has at most one; put both statements in one block"));
+        if (finalizers.size() == nodes.size()) {
+            graph.error(
+                    "no-root",
+                    "graph \"%s\" has no root".formatted(graph.name()),
+                    "add a node for the finalizer to follow");
+        }
+    }
+
+    private void checkLimits() {
+        if (nodes.size() > MAX_TASKS) {
+            diagnostics.error(
+                    "limit",
+                    nodes.get(MAX_TASKS).key().place(),
+                    "graph \"%s\" has %s nodes, and Snowflake allows %s"
+                            .formatted(graph.name(), nodes.size(), MAX_TASKS),
+                    "split the graph");
+        }
+        for (Draft node : nodes) {
+            checkNeighbours(node, dag.parents(node).size(), "parents");
+            checkNeighbours(node, dag.children(node).size(), "children");
+        }
+    }
+
+    private void checkNeighbours(Draft node, int count, String what) {
+        if (count > MAX_NEIGHBOURS) {
+            diagnostics.error(
+                    "limit",
+                    node.key().place(),
+                    "node \"%s\" has %s %s, and Snowflake allows %s".formatted(node, count, what, MAX_NEIGHBOURS),
+                    "put nodes that run SELECT 1 in between, each for a share of them");
+        }
+    }
+}

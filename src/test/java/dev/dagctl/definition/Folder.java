@@ -1,0 +1,135 @@
+package dev.dagctl.definition;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dagctl.cli.Dagctl;
+import dev.dagctl.cli.Host;
+import dev.dagctl.model.Definition;
+import dev.dagctl.model.Graph;
+import dev.dagctl.model.Interrupt;
+import dev.dagctl.model.Node;
+import dev.dagctl.model.Timer;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** A user's project folder. Files given to {@link #graphs} and {@link #nodes} get the usual top lines. */
+public final class Folder {
+    public static final String TOP = "database: DB\nschema: S\nwarehouse: WH\n";
+
+    private final Path directory;
+    private final Map<String, String> variables = new TreeMap<>();
+    private final Map<String, String> process = new TreeMap<>();
+    private String environment;
+
+    public record Outcome(int exitCode, String out, String err) {}
+
+    public Folder(Path directory) {
+        this.directory = directory;
+    }
+
+    public Folder file(String name, String text) {
+        try {
+            Files.createDirectories(directory.resolve(name).getParent());
+            Files.writeString(directory.resolve(name), text);
+            return this;
+        } catch (IOException failed) {
+            throw new UncheckedIOException(failed);
+        }
+    }
+
+    public Folder yaml(String text) {
+        return file("graphs/a.yaml", text);
+    }
+
+    /** They start on line 5. */
+    public Folder graphs(String graphs) {
+        return yaml(TOP + "graphs:\n" + graphs.indent(2));
+    }
+
+    /** The nodes of graph g. They start on line 7, in column 7. */
+    public Folder nodes(String nodes) {
+        return graphs("g:\n  nodes:\n" + nodes.indent(4));
+    }
+
+    Folder variable(String name, String value) {
+        variables.put(name, value);
+        return this;
+    }
+
+    Folder process(String name, String value) {
+        process.put(name, value);
+        return this;
+    }
+
+    Folder environment(String name) {
+        environment = name;
+        return this;
+    }
+
+    Loader.Loaded load() {
+        return Loader.load(new Request(directory, List.of(Path.of("graphs")), variables, environment, process));
+    }
+
+    /** The definition, which must have no diagnostic at all. */
+    public Definition valid() {
+        Loader.Loaded loaded = load();
+        assertThat(loaded.diagnostics()).isEmpty();
+        return loaded.definition().orElseThrow();
+    }
+
+    public Graph graph() {
+        return valid().graphs().get(0);
+    }
+
+    public Node node(String name) {
+        return graph().node(name).orElseThrow();
+    }
+
+    Diagnostic only() {
+        List<Diagnostic> diagnostics = load().diagnostics();
+        assertThat(diagnostics).hasSize(1);
+        return diagnostics.get(0);
+    }
+
+    /** Each diagnostic as its code and the text that it underlines. */
+    List<String> findings() {
+        return load().diagnostics().stream()
+                .map(found -> found.code() + " " + underlined(found))
+                .toList();
+    }
+
+    static String underlined(Diagnostic diagnostic) {
+        return diagnostic
+                .excerpt()
+                .codePoints()
+                .skip(diagnostic.column() - 1)
+                .limit(diagnostic.width())
+                .mapToObj(Character::toString)
+                .collect(Collectors.joining());
+    }
+
+    public Outcome run(String... arguments) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        Host host = new Host(
+                new BufferedReader(new StringReader("")),
+                new PrintWriter(out),
+                new PrintWriter(err),
+                process,
+                directory,
+                false,
+                Timer.SYSTEM,
+                new Interrupt());
+        return new Outcome(Dagctl.run(host, arguments), out.toString(), err.toString());
+    }
+}

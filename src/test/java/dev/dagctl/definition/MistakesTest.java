@@ -1,0 +1,260 @@
+package dev.dagctl.definition;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.dagctl.render.DiagnosticView;
+import dev.dagctl.render.Style;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Each mistake gives one diagnostic, at the very text that is wrong. */
+class MistakesTest {
+    private Folder folder;
+
+    @BeforeEach
+    void open(@TempDir Path directory) {
+        folder = new Folder(directory);
+    }
+
+    private void assertOnly(String code, String underlined, String words) {
+        Diagnostic found = folder.only();
+        assertThat(found.code() + " " + Folder.underlined(found)).isEqualTo(code + " " + underlined);
+        assertThat(found.message() + " " + found.hint()).contains(words);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            b: {after: rot, sql: CALL b()}                              | unknown-node | rot | did you mean "root"?
+            b: {after: other.s.root, sql: CALL b()}                     | unknown-node | other.s.root | same graph
+            b: {after: b, sql: CALL b()}                                | cycle | b | b -> b
+            b: {sql: CALL b()}                                          | many-roots | b | neither "root" nor "b"
+            root: {sql: CALL b()}                                       | duplicate | root | graphs/a.yaml:7
+            ROOT: {sql: CALL b()}                                       | duplicate | ROOT | same name as "root"
+            b: {after: root, sql: CALL b(), sql: CALL c()}              | duplicate | sql | twice
+            b: {after: root, sql: CALL b(), task_name: root}            | duplicate | root | task DB.S.ROOT
+            b: {aftr: root, sql: CALL b()}                              | unknown-key | aftr | did you mean "after"?
+            b: {depends_on: root, sql: CALL b()}                        | unknown-key | depends_on | did you mean "after"?
+            b: {after: root, sql: SELECT one, two}                      | unknown-key | two | a comma ends the value
+            b: {after: root}                                            | missing-key | b | nothing to run
+            b: CALL b()                                                 | wrong-type | b | takes a map
+            b: {after: root, sql: [a]}                                  | wrong-type | sql | single value
+            b: {after: root, sql: CALL b(), dynamic_table: SELECT 1}    | conflict | sql | not both
+            b: {after: root, sql: nowhere.sql}                          | missing-file | nowhere.sql | graphs/nowhere.sql
+            b: {after: root, sql: ../sql/b.sq}                          | invalid-sql | ../sql/b.sq | end in .sql
+            b: {after: root, sql: "-- later"}                           | empty-sql | "-- later" | no SQL
+            b: {after: root, sql: CALL b('x)}                           | unclosed-sql | 'x) | never closed
+            b: {after: root, sql: CALL b(1))}                           | unclosed-sql | ) | closes nothing
+            b: {after: root, sql: $$ CALL b() $$}                       | invalid-sql | $$ CALL b() $$ | without quotes
+            b: {after: root, sql: CALL b(); CALL c();}                  | many-statements | CALL c() | BEGIN and END
+            b: {after: root, dynamic_table: SELECT * FROM b}            | cycle | b | cannot read itself
+            b: {after: root, dynamic_table: DELETE FROM t}              | invalid-sql | DELETE | must be a query
+            my-node: {after: root, sql: CALL b()}                       | invalid-name | my-node | double quotes
+            dagctl_x: {after: root, dynamic_table: SELECT * FROM t}     | reserved-name | dagctl_x | DAGCTL_
+            b: {after: root, sql: CALL b(), schedule: 1h}               | misplaced-key | schedule | on the graph
+            b: {after: root, sql: CALL b(), cluster_by: x}              | misplaced-key | cluster_by | only a dynamic_table
+            b: {after: root, dynamic_table: SELECT 1, target_lag: 30s}  | two-owners | target_lag | no target lag
+            b: {after: root, notebook: n}                               | unsupported | notebook | not support
+            b: {after: root, sql: CALL b(), timeout: 8d}                | invalid-value | 8d | at most 7 days
+            b: {after: root, sql: CALL b(), when: CURRENT_DATE() > 1}   | invalid-condition | CURRENT_DATE | does not allow
+            b: {after: root, sql: CALL b(), finalizer: true}            | invalid-finalizer | after | no parents
+            b: {after: root, sql: CALL b(), grants: {select: r}}        | invalid-grant | select | monitor, operate
+            b: {after: root, sql: CALL b(), serverless: true, warehouse: w} | conflict | serverless | not both
+            b: {after: root, sql: CALL b(), serverless: {min_size: large, max_size: small}} | conflict | serverless | out of order
+            b: {after: root, sql: CALL b(), serverless: {target_completion_interval: 2d}} | invalid-value | 2d | 24 hours
+            b: {after: root, sql: CALL b(), parameters: {user_task_timeout_ms: 1}} | invalid-parameter | user_task_timeout_ms | "timeout"
+            b: {after: root, sql: CALL b(), parameters: {search_path: x}}   | invalid-parameter | search_path | refuses
+            b: {after: root, sql: CALL b(), parameters: {a=1 b: x}}         | invalid-parameter | a=1 b | not the name
+            b: {after: root, sql: CALL b(), parameters: {autocommit: false}} | invalid-value | false | only true
+            b: {after: root, sql: CALL b(), parameters: {timezone: utc}}    | invalid-value | utc | own case
+            b: {after: root, sql: CALL b(), parameters: {querytag: x}}      | unknown-parameter | querytag | QUERY_TAG
+            """)
+    void inANode(String node, String code, String underlined, String words) {
+        folder.nodes("root: {sql: CALL root()}\n" + node);
+
+        assertOnly(code, underlined, words);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            schedule: 0 25 * * * UTC        | invalid-schedule | 0 25 * * * UTC | not a valid hour
+            schedule: 0 3 * * * PST         | invalid-schedule | 0 3 * * * PST | time zone
+            schedule: 5s                    | invalid-schedule | 5s | 10 seconds
+            schedule: */5 * * * * UTC       | syntax | / | quote a schedule that starts with *: "*/5 * * * * UTC"
+            schedule: * * * * * UTC         | syntax | ` ` | quote a schedule
+            retries: 31                     | invalid-value | 31 | 0 to 30
+            overlap: some                   | invalid-value | some | none, children, all
+            config: [a]                     | invalid-value | [a] | JSON object
+            enabled: true                   | no-schedule | enabled | run-root
+            on_stream: s                    | unsupported | on_stream | SYSTEM$STREAM_HAS_DATA
+            comment: x                      | misplaced-key | comment | on a node
+            when: SYSTEM$PREDECESSORS_STATE('ALL_DONE') | invalid-condition | SYSTEM$PREDECESSORS_STATE | a root has no parents
+            when: SYSTEM$STREAM_HAS_DATA('a #b') | unclosed-sql | 'a | start of a comment
+            when: x: y                      | syntax | : | quote the whole value
+            when: !x y                      | syntax | !x y | in quotes
+            warehouse: {{ wh }}             | syntax | { wh } | <% name %>
+            """)
+    void inAGraph(String line, String code, String underlined, String words) {
+        folder.graphs("g:\n  %s\n  nodes: {a: {sql: CALL a()}}".formatted(line));
+
+        Diagnostic found = folder.only();
+        assertThat(found.code()).isEqualTo(code);
+        assertThat(found.line()).isEqualTo(6);
+        assertThat(found.message() + " " + found.hint()).contains(words);
+        if (!line.contains(": *")) {
+            assertThat(Folder.underlined(found)).isEqualTo(underlined);
+        }
+    }
+
+    @Test
+    void allAreReportedInOneRunInTheOrderOfTheirPlaces() {
+        folder.file("graphs/b.yaml", "a:\n\tb: c").nodes("""
+                a: {sql: CALL a(), timeout: 1h, colour: red}
+                b: {after: [a, c], sql: CALL b()}
+                c: {after: b, sql: gone.sql}
+                d: {after: x, sql: CALL d()}
+                """);
+
+        assertThat(folder.findings())
+                .containsExactly(
+                        "unknown-key colour", "cycle c", "missing-file gone.sql", "unknown-node x", "syntax \t");
+        assertThat(folder.load().diagnostics().get(1).message()).endsWith("b -> c -> b");
+    }
+
+    @Test
+    void rulesForRootsAndFinalizers() {
+        assertThat(folder.nodes("a: {sql: CALL a(), timeout: 1h}").findings()).containsExactly("misplaced-key timeout");
+        assertThat(folder.nodes("f: {sql: CALL f(), finalizer: true}").findings())
+                .containsExactly("no-root g");
+        assertThat(folder.graphs("g: {schedule: 1h}").findings()).containsExactly("missing-key g");
+        assertThat(folder.graphs(
+                                "g: {when: SYSTEM$STREAM_HAS_DATA('s'), nodes: {a: {sql: CALL a(), serverless: true}}}")
+                        .only()
+                        .message())
+                .contains("target completion interval");
+        assertThat(folder.nodes("""
+                a: {sql: CALL a()}
+                f: {sql: CALL f(), finalizer: true}
+                second: {sql: CALL f(), finalizer: true}
+                late: {sql: CALL f(), after: f}
+                """).findings()).containsExactly("invalid-finalizer second", "invalid-finalizer f");
+    }
+
+    @Test
+    void filesMustAgreeAndNamesMustNotClashAcrossThem() {
+        folder.yaml("project: one\n" + Folder.TOP + "graphs: {g: {nodes: {t: {dynamic_table: SELECT * FROM raw}}}}")
+                .file(
+                        "graphs/b.yaml",
+                        "project: two\n" + Folder.TOP + "graphs: {G: {nodes: {T: {dynamic_table: SELECT * FROM raw}}}}")
+                .file("graphs/c.yaml", "database: DB\nstreams: {}\ngraphs: {h: {nodes: {t: {sql: CALL t()}}}}");
+
+        assertThat(folder.findings())
+                .containsExactly(
+                        "conflict two", "duplicate G", "duplicate T", "unsupported streams", "missing-key graphs");
+    }
+
+    @Test
+    void tablesOfDifferentGraphsCannotReadEachOther() {
+        folder.graphs("""
+                g: {nodes: {a: {dynamic_table: SELECT * FROM b}}}
+                h: {nodes: {b: {dynamic_table: SELECT * FROM a}}}
+                """);
+
+        assertOnly("cycle", "b", "DB.S.A -> DB.S.B -> DB.S.A");
+    }
+
+    @Test
+    void snowflakesLimitsOnAGraph() {
+        IntFunction<String> fan = count -> "root: {sql: CALL p()}\n"
+                + IntStream.range(0, count)
+                        .mapToObj("n%s: {after: root, sql: CALL p()}\n"::formatted)
+                        .collect(Collectors.joining())
+                + "join: {sql: CALL p(), after: %s}"
+                        .formatted(IntStream.range(0, count)
+                                .mapToObj("n%s"::formatted)
+                                .toList());
+        String chain = IntStream.range(0, 1000)
+                .mapToObj(node -> "n%s: {after: n%s, sql: CALL p()}\n".formatted(node + 1, node))
+                .collect(Collectors.joining());
+
+        assertThat(folder.nodes(fan.apply(100)).findings()).isEmpty();
+        assertThat(folder.nodes(fan.apply(101)).findings()).containsExactly("limit root", "limit join");
+        assertThat(folder.nodes("n0: {sql: CALL p()}\n" + chain).findings()).containsExactly("limit n1000");
+    }
+
+    @Test
+    void inputPastALimitIsRefused() {
+        String laughs = IntStream.range(1, 30)
+                .mapToObj(level -> "x-%1$s: &a%1$s [*a%2$s, *a%2$s, *a%2$s]\n".formatted(level, level - 1))
+                .collect(Collectors.joining());
+
+        assertThat(folder.yaml("x-0: &a0 [x]\n" + laughs).only().message()).contains("aliases expanded");
+        assertThat(folder.yaml("a: " + "[".repeat(10_000)).only().message()).contains("nested at most");
+        assertThat(folder.yaml("a: &a [*a]").only().message()).contains("no such anchor");
+        assertThat(folder.yaml(IntStream.range(0, 2000)
+                                .mapToObj("key%s: x\n"::formatted)
+                                .collect(Collectors.joining()))
+                        .findings())
+                .hasSize(Diagnostics.MAX_REPORTED + 1);
+    }
+
+    @Test
+    void placesAreRightInsideEveryKindOfScalarAndAfterEmoji() {
+        for (String value : List.of(
+                "|  # note\n    SELECT '😀',\n      b(",
+                ">-\n    SELECT '😀',\n      b(",
+                "SELECT '😀',\n      b(",
+                "&x 'SELECT ''😀'',\n      b('",
+                "\"SELECT\\t'😀',\n      b(\"")) {
+            Diagnostic found =
+                    folder.nodes("a:\n  comment: 😀😀\n  sql: " + value).only();
+
+            assertThat(Folder.underlined(found)).as(value).isEqualTo("(");
+            assertThat(found.column()).as(value).isEqualTo(14);
+        }
+    }
+
+    @Test
+    void damagedFilesGiveDiagnosticsAndNeverAnException() {
+        String whole = Folder.TOP + """
+                vars: {v: x, n: null}
+                graphs:
+                  g:
+                    schedule: 0 3 * * * UTC
+                    config: {a: [1, <% v %>]}
+                    when: SYSTEM$STREAM_HAS_DATA('s')
+                    nodes:
+                      a: &a {dynamic_table: "SELECT (1) FROM t", columns: [x], grants: {select: r}}
+                      b: {<<: *a, after: [a], serverless: {min_size: small}, parameters: {query_tag: <% n %>}}
+                      c:
+                        after: auto
+                        sql: |
+                          BEGIN INSERT INTO x SELECT * FROM b; END
+                      d: {after: c, gate: {x: {min_rows: 1, coverage: {k: {of: a, at_least: 9%}}, no_rows: SELECT 1 FROM x}}}
+                """;
+        String noise = "[]{}:,-&*!|>'\"#%<;( \n\t0a😀\u0001";
+        for (int seed = 0; seed < 400; seed++) {
+            Random random = new Random(seed);
+            StringBuilder text = new StringBuilder(whole);
+            int at = random.nextInt(whole.length());
+            text.replace(
+                    at,
+                    at + random.nextInt(6),
+                    Character.toString(noise.codePoints().toArray()[random.nextInt(noise.length() - 1)]));
+            folder.yaml(text.toString());
+
+            assertThatCode(() -> DiagnosticView.text(folder.load().diagnostics(), Style.PLAIN))
+                    .as("seed " + seed)
+                    .doesNotThrowAnyException();
+        }
+    }
+}
