@@ -1,40 +1,57 @@
 package dev.dagctl.standin.engine;
 
-import dev.dagctl.standin.result.SqlError;
 import java.nio.file.Path;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of all tables. DuckDB is opened when it is first needed. Safe to use from many threads. */
-@SuppressWarnings("DoNotCallSuggester")
 public final class Engine implements AutoCloseable {
-    private Engine() {}
+    private final Database database;
+    private final WriteLocks locks = new WriteLocks();
+    private final Set<Execution> running = ConcurrentHashMap.newKeySet();
+
+    private Engine(@Nullable Path folder) {
+        this.database = new Database(folder);
+    }
 
     public static Engine inMemory() {
-        return new Engine();
+        return new Engine(null);
     }
 
     /** Keeps its files in the folder, which one process at a time may use. */
     public static Engine inFolder(Path folder) {
-        return new Engine();
+        return new Engine(folder);
     }
 
     /** A handle for one session or task run. It costs nothing until it is used. */
     public EngineSession openSession() {
-        return new EngineSession();
+        return new EngineSession(database, locks, running);
     }
 
     /** Frees a table's rows. */
-    public void drop(StoredTable table) {}
+    public void drop(StoredTable table) {
+        database.drop(table.storageName());
+    }
 
     /** Frees the rows of every other table: those that a killed process made and never entered in its catalog. */
-    public void retainOnly(Set<String> storageNames) {}
+    public void retainOnly(Set<String> storageNames) {
+        database.retainOnly(storageNames);
+    }
 
     /** The number of committed rows. */
     public long rowCount(StoredTable table) {
-        throw SqlError.unsupported("counting rows");
+        try {
+            return new Execution(database, locks, null, false).rowCount(table);
+        } catch (Execution.TableGone dropped) {
+            return 0;
+        }
     }
 
     /** Cancels what still runs. */
     @Override
-    public void close() {}
+    public void close() {
+        EngineSession.cancelAll(running);
+        database.close();
+    }
 }

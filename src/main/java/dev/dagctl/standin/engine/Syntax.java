@@ -1,44 +1,119 @@
 package dev.dagctl.standin.engine;
 
+import dev.dagctl.standin.engine.syntax.DmlParser;
+import dev.dagctl.standin.engine.syntax.Keywords;
+import dev.dagctl.standin.engine.syntax.QueryParser;
 import dev.dagctl.standin.parsing.Cursor;
 import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.parsing.Token;
+import dev.dagctl.standin.parsing.Types;
+import dev.dagctl.standin.result.ColumnType;
 import dev.dagctl.standin.result.SqlError;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** What can be said of SQL from its text alone. */
-@SuppressWarnings("DoNotCallSuggester")
 public final class Syntax {
     private Syntax() {}
 
     /** Whether the statement that starts here is one for {@link EngineSession#execute}. */
     public static boolean isEngineStatement(Cursor cursor) {
-        return Stream.of("SELECT", "WITH", "(", "INSERT", "UPDATE", "DELETE", "MERGE", "TRUNCATE")
-                .anyMatch(cursor::at);
+        return cursor.at("SELECT") || cursor.at("WITH") || cursor.at("(") || DmlParser.atDml(cursor);
     }
 
-    /** Throws the syntax error of a query or DML statement, if it has one. No name is resolved. */
+    /**
+     * Throws the syntax error of a query or DML statement, if it has one. No name is resolved, and a feature that the
+     * stand-in lacks passes: it fails when it is run.
+     */
     public static void check(String sql) {
-        new Cursor(sql).rest();
+        try {
+            Cursor cursor = new Cursor(sql);
+            if (DmlParser.atDml(cursor)) {
+                DmlParser.parse(cursor);
+            } else {
+                QueryParser.parse(sql);
+            }
+        } catch (SqlError error) {
+            if (!error.isUnsupported()) {
+                throw error;
+            }
+        }
     }
 
     /** The tables and views that a query names, as written and once each. Views are not looked into. */
     public static List<QualifiedName> reads(String query) {
-        throw SqlError.unsupported("queries");
+        Cursor cursor = new Cursor(query);
+        QueryParser parser = new QueryParser(cursor);
+        parser.query();
+        cursor.expectEnd();
+        return parser.reads();
     }
 
     /** Takes one expression, such as a task's WHEN or a Scripting condition, and returns its text. */
     public static String expression(Cursor cursor) {
-        throw SqlError.unsupported("queries");
+        Token first = cursor.peek();
+        new QueryParser(cursor).expressions().expression();
+        return cursor.textFrom(first);
     }
 
     /** Takes the parenthesis of CREATE TABLE. Keys are read and, as in Snowflake, not enforced. */
     public static List<TableColumn> columnDefinitions(Cursor cursor) {
-        throw SqlError.unsupported("queries");
+        List<TableColumn> columns = new ArrayList<>();
+        cursor.expect("(");
+        do {
+            if (!skipKey(cursor)) {
+                columns.add(columnDefinition(cursor));
+            }
+        } while (cursor.accept(","));
+        if (columns.isEmpty()) {
+            throw cursor.unexpected();
+        }
+        cursor.expect(")");
+        return List.copyOf(columns);
     }
 
     /** Takes one column with its type and options, as after ADD COLUMN. */
     public static TableColumn columnDefinition(Cursor cursor) {
-        throw SqlError.unsupported("queries");
+        String name = Keywords.name(cursor);
+        ColumnType type = Types.read(cursor);
+        boolean nullable = true;
+        String defaultValue = null;
+        String comment = null;
+        while (true) {
+            Keywords.refuse(cursor, "AUTOINCREMENT", "IDENTITY", "COLLATE", "AS", "WITH", "MASKING POLICY", "TAG");
+            if (cursor.accept("NOT", "NULL")) {
+                nullable = false;
+            } else if (cursor.accept("DEFAULT")) {
+                defaultValue = expression(cursor);
+            } else if (cursor.accept("COMMENT")) {
+                comment = cursor.string();
+            } else if (cursor.accept("PRIMARY", "KEY")) {
+                nullable = false;
+            } else if (!cursor.accept("NULL") && !skipKey(cursor)) {
+                return new TableColumn(name, type, nullable, defaultValue, comment);
+            }
+        }
+    }
+
+    private static boolean skipKey(Cursor cursor) {
+        int start = cursor.mark();
+        if (cursor.accept("CONSTRAINT")) {
+            cursor.identifier();
+        }
+        Keywords.refuse(cursor, "CHECK");
+        if (cursor.accept("PRIMARY", "KEY") || cursor.accept("UNIQUE") || cursor.accept("FOREIGN", "KEY")) {
+            skipColumnList(cursor);
+        }
+        if (cursor.accept("REFERENCES")) {
+            cursor.qualifiedName();
+            skipColumnList(cursor);
+        }
+        return cursor.mark() > start;
+    }
+
+    private static void skipColumnList(Cursor cursor) {
+        if (cursor.at("(")) {
+            cursor.parenthesized();
+        }
     }
 }

@@ -40,6 +40,10 @@ public final class SqlError extends RuntimeException {
         return new SqlError(604, "57014", "SQL execution canceled");
     }
 
+    public boolean isUnsupported() {
+        return sqlState.equals("0A000");
+    }
+
     public int code() {
         return code;
     }

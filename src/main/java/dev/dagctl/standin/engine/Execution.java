@@ -1,0 +1,241 @@
+package dev.dagctl.standin.engine;
+
+import dev.dagctl.standin.engine.term.Encoding;
+import dev.dagctl.standin.engine.term.Term;
+import dev.dagctl.standin.engine.translation.Change;
+import dev.dagctl.standin.engine.translation.Changes;
+import dev.dagctl.standin.engine.translation.Rows;
+import dev.dagctl.standin.engine.translation.Storage;
+import dev.dagctl.standin.engine.translation.Translator;
+import dev.dagctl.standin.result.Column;
+import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.result.SqlError;
+import dev.dagctl.standin.result.StatementType;
+import dev.dagctl.standin.result.Value;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One statement as it runs: its view of the tables, its locks, and the DuckDB statement that a cancel must reach. */
+final class Execution implements Storage {
+    private static final int MAX_RESULT_ROWS = 1_000_000;
+
+    /** A table was dropped between the lookup of its name and its use, so the name must be looked up again. */
+    static final class TableGone extends RuntimeException {}
+
+    private interface Work<T> {
+        T on(Statement statement) throws SQLException;
+    }
+
+    private final Database database;
+    private final WriteLocks locks;
+    private final @Nullable Transaction transaction;
+    private final boolean describesOnly;
+    private UnaryOperator<String> withUsersNames = UnaryOperator.identity();
+    private volatile @Nullable Statement running;
+    private volatile boolean canceled;
+
+    Execution(Database database, WriteLocks locks, @Nullable Transaction transaction, boolean describesOnly) {
+        this.database = database;
+        this.locks = locks;
+        this.transaction = transaction;
+        this.describesOnly = describesOnly;
+    }
+
+    Translator translator(StatementContext context) {
+        Translator translator = new Translator(context, this);
+        withUsersNames = translator::withUsersNames;
+        return translator;
+    }
+
+    @Override
+    public Optional<String> source(StoredTable table) {
+        boolean written = database.has(table.storageName());
+        checkStillThere(table);
+        Optional<String> draft = transaction == null ? Optional.empty() : transaction.source(table);
+        return draft.or(() -> written ? Optional.of(table.storageName()) : Optional.empty());
+    }
+
+    @Override
+    public String target(StoredTable table, boolean appendsOnly) {
+        String name = table.storageName();
+        if (describesOnly) {
+            return name;
+        }
+        checkStillThere(table);
+        if (transaction != null) {
+            return transaction.target(table, appendsOnly, this::isCanceled);
+        }
+        locks.acquire(name, this, this::isCanceled);
+        checkStillThere(table);
+        if (!database.has(name)) {
+            update(Changes.createEmpty(name, table));
+            database.created(name);
+        }
+        return name;
+    }
+
+    @Override
+    public Value evaluate(Term term) {
+        Value literal = term.literal();
+        ColumnType type = term.isUntyped() ? ColumnType.TEXT : term.type();
+        if (literal != null && !term.isSemiStructured()) {
+            return new Value(type, literal.content());
+        }
+        return query(new Rows("SELECT " + term.sql(), List.of(Column.of("value", type)), null))
+                .value(0, 0);
+    }
+
+    Result query(Rows query) {
+        List<Column> columns = query.columns();
+        List<Value> constants = query.constantRow();
+        if (constants != null) {
+            List<@Nullable Object> row = new ArrayList<>();
+            constants.forEach(value -> row.add(value.content()));
+            return new Result(StatementType.SELECT, columns, List.of(row));
+        }
+        String sql = "SELECT %s FROM (%s) AS result(%s)"
+                .formatted(
+                        IntStream.range(0, columns.size())
+                                .mapToObj(index -> Encoding.readable(
+                                        "c" + index, columns.get(index).type()))
+                                .collect(Collectors.joining(", ")),
+                        query.sql(),
+                        IntStream.range(0, columns.size())
+                                .mapToObj(index -> "c" + index)
+                                .collect(Collectors.joining(", ")));
+        return run(statement -> {
+            List<List<@Nullable Object>> rows = new ArrayList<>();
+            try (ResultSet cells = statement.executeQuery(sql + " LIMIT " + (MAX_RESULT_ROWS + 1))) {
+                while (cells.next()) {
+                    List<@Nullable Object> row = new ArrayList<>(columns.size());
+                    for (Column column : columns) {
+                        row.add(Encoding.read(cells, row.size() + 1, column.type()));
+                    }
+                    rows.add(row);
+                }
+            }
+            if (rows.size() > MAX_RESULT_ROWS) {
+                throw SqlError.unsupported("a result of more than " + MAX_RESULT_ROWS + " rows");
+            }
+            return new Result(StatementType.SELECT, columns, rows);
+        });
+    }
+
+    /** Has DuckDB bind a query, which finds what the translator does not look for, such as an ungrouped column. */
+    void check(Rows query) {
+        if (query.constantRow() == null) {
+            run(statement -> statement.execute("DESCRIBE SELECT * FROM (" + query.sql() + ")"));
+        }
+    }
+
+    Result change(Change change) {
+        String multiJoined = change.multiJoined();
+        long matchedTwice = multiJoined == null ? 0 : count(multiJoined);
+        List<Long> counts = switch (change.type()) {
+            case MERGE -> merge(change);
+            case UPDATE -> List.of(update(change.sql()), matchedTwice);
+            default -> List.of(update(change.sql()));
+        };
+        if (change.actions().isEmpty()) {
+            return Result.status(change.type(), "Statement executed successfully.");
+        }
+        List<@Nullable Object> row = new ArrayList<>();
+        counts.forEach(count -> row.add(BigDecimal.valueOf(count)));
+        return new Result(change.type(), change.columns(), List.of(row));
+    }
+
+    /** Gives a table the rows of a DuckDB query, and returns their number. */
+    long fill(StoredTable table, String query) {
+        long rows = update(Changes.replace(table.storageName(), table.columns().size(), query));
+        database.created(table.storageName());
+        return rows;
+    }
+
+    long rowCount(StoredTable table) {
+        return source(table)
+                .map(source -> count("SELECT count(*) FROM " + source))
+                .orElse(0L);
+    }
+
+    boolean isCanceled() {
+        return canceled;
+    }
+
+    /** Returns whether DuckDB may still be at work. It forgets an interrupt that comes just before a query starts. */
+    boolean cancel() {
+        canceled = true;
+        Statement statement = running;
+        try {
+            if (statement != null) {
+                statement.cancel();
+            }
+            return statement != null;
+        } catch (SQLException alreadyClosed) {
+            return false;
+        }
+    }
+
+    private List<Long> merge(Change merge) {
+        return run(statement -> {
+            Map<String, Long> counts = new HashMap<>();
+            try (ResultSet actions = statement.executeQuery(merge.sql())) {
+                while (actions.next()) {
+                    counts.merge(actions.getString(1), 1L, Long::sum);
+                }
+            }
+            return merge.actions().stream()
+                    .map(action -> counts.getOrDefault(action.name(), 0L))
+                    .toList();
+        });
+    }
+
+    private long count(String sql) {
+        return run(statement -> {
+            try (ResultSet count = statement.executeQuery(sql)) {
+                count.next();
+                return count.getLong(1);
+            }
+        });
+    }
+
+    private long update(String sql) {
+        return run(statement -> statement.execute(sql) ? 0 : statement.getLargeUpdateCount());
+    }
+
+    private void checkStillThere(StoredTable table) {
+        if (database.wasDropped(table.storageName())) {
+            throw new TableGone();
+        }
+    }
+
+    private <T> T run(Work<T> work) {
+        try (Connection connection = database.connect();
+                Statement statement = connection.createStatement()) {
+            running = statement;
+            if (canceled) {
+                throw SqlError.canceled();
+            }
+            return work.on(statement);
+        } catch (SQLException failure) {
+            if (String.valueOf(failure.getMessage()).startsWith("Catalog Error: Table with name")) {
+                throw new TableGone();
+            }
+            throw canceled ? SqlError.canceled() : DuckErrors.translate(failure, withUsersNames);
+        } finally {
+            running = null;
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.dagctl.standin.engine;
+
+import dev.dagctl.standin.engine.translation.Changes;
+import dev.dagctl.standin.result.SqlError;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+
+/**
+ * An open transaction. It writes to private drafts of tables and swaps them in when it commits. DuckDB's transactions
+ * would not do: they do not see what others commit meanwhile, and one failed statement ends them.
+ */
+final class Transaction {
+    /** A draft is a whole table, which stays locked, or only the rows to be added to one, which needs no lock yet. */
+    private record Draft(StoredTable table, String name, boolean whole) {}
+
+    private final Database database;
+    private final WriteLocks locks;
+    private final Map<String, Draft> drafts = new TreeMap<>();
+
+    Transaction(Database database, WriteLocks locks) {
+        this.database = database;
+        this.locks = locks;
+    }
+
+    /** What this transaction sees of a table that it has written to. */
+    Optional<String> source(StoredTable table) {
+        String name = table.storageName();
+        return Optional.ofNullable(drafts.get(name))
+                .map(draft -> draft.whole() || !database.has(name)
+                        ? draft.name()
+                        : "(FROM " + name + " UNION ALL FROM " + draft.name() + ")");
+    }
+
+    String target(StoredTable table, boolean appendsOnly, BooleanSupplier canceled) {
+        Draft draft = drafts.get(table.storageName());
+        if (draft == null) {
+            draft = new Draft(table, StoredTable.empty(table.columns()).storageName(), false);
+            database.run(List.of(Changes.createEmpty(draft.name(), table)));
+            database.created(draft.name());
+            drafts.put(table.storageName(), draft);
+        }
+        if (!appendsOnly && !draft.whole()) {
+            locks.acquire(table.storageName(), this, canceled);
+            database.run(List.of(Changes.replace(
+                    draft.name(),
+                    table.columns().size(),
+                    "FROM " + source(table).orElseThrow())));
+            drafts.put(table.storageName(), new Draft(table, draft.name(), true));
+        }
+        return draft.name();
+    }
+
+    void commit(BooleanSupplier canceled) {
+        drafts.keySet().forEach(name -> locks.acquire(name, this, canceled));
+        List<String> statements = new ArrayList<>();
+        List<String> written = new ArrayList<>();
+        drafts.forEach((name, draft) -> {
+            if (database.wasDropped(name)) {
+                throw new SqlError(
+                        625,
+                        "57014",
+                        "The transaction was aborted: a table that it wrote to has been dropped, replaced or altered.");
+            }
+            if (draft.whole() || !database.has(name)) {
+                statements.addAll(
+                        List.of("DROP TABLE IF EXISTS " + name, "ALTER TABLE " + draft.name() + " RENAME TO " + name));
+            } else {
+                statements.add("INSERT INTO " + name + " FROM " + draft.name());
+            }
+            written.add(name);
+        });
+        if (!statements.isEmpty()) {
+            database.run(statements);
+            written.forEach(database::created);
+        }
+    }
+
+    /** Ends it, forgetting whatever was not committed. */
+    void end() {
+        try {
+            drafts.values().forEach(draft -> database.drop(draft.name()));
+            drafts.clear();
+        } finally {
+            locks.releaseAll(this);
+        }
+    }
+}

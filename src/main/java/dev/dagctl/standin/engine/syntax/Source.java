@@ -1,0 +1,28 @@
+package dev.dagctl.standin.engine.syntax;
+
+import dev.dagctl.standin.parsing.QualifiedName;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A part of a FROM clause. */
+public sealed interface Source {
+    /** The name is text: a literal, or a variable inside IDENTIFIER. */
+    record Table(Expression name) implements Source {}
+
+    record Derived(Query query, boolean lateral) implements Source {}
+
+    record TableFunction(QualifiedName name, List<Expression> positional, Map<String, Expression> named)
+            implements Source {}
+
+    record Aliased(Source source, String alias, List<String> columns) implements Source {}
+
+    /** The kind is INNER, LEFT, RIGHT or FULL. With no condition of any sort, all rows are paired. */
+    record Join(
+            Source left,
+            String kind,
+            Source right,
+            @Nullable Expression on,
+            List<String> using,
+            boolean natural) implements Source {}
+}

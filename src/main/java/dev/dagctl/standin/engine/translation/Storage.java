@@ -1,0 +1,18 @@
+package dev.dagctl.standin.engine.translation;
+
+import dev.dagctl.standin.engine.StoredTable;
+import dev.dagctl.standin.engine.term.Term;
+import dev.dagctl.standin.result.Value;
+import java.util.Optional;
+
+/** Where the rows of tables are for one statement. */
+public interface Storage {
+    /** A DuckDB table or parenthesized query with the table's rows; empty if it has never been written to. */
+    Optional<String> source(StoredTable table);
+
+    /** Makes the table ready for a change, waiting for other writers, and gives the DuckDB table to change. */
+    String target(StoredTable table, boolean appendsOnly);
+
+    /** Runs a term that reads no column. */
+    Value evaluate(Term term);
+}

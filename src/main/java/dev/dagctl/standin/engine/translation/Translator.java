@@ -1,0 +1,113 @@
+package dev.dagctl.standin.engine.translation;
+
+import dev.dagctl.standin.engine.StatementContext;
+import dev.dagctl.standin.engine.StoredTable;
+import dev.dagctl.standin.engine.TableColumn;
+import dev.dagctl.standin.engine.syntax.Dml;
+import dev.dagctl.standin.engine.syntax.Expression;
+import dev.dagctl.standin.engine.syntax.QueryParser;
+import dev.dagctl.standin.engine.term.Casts;
+import dev.dagctl.standin.engine.term.Term;
+import dev.dagctl.standin.engine.term.Zones;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.result.Column;
+import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.result.SqlError;
+import dev.dagctl.standin.result.Value;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Translates one statement. No name that a user wrote reaches DuckDB: each column gets a new one that is unique in the
+ * statement, so letter case and DuckDB's own rules of scope play no part.
+ */
+public final class Translator {
+    private static final int MAX_DEPTH = 250;
+    private static final Pattern INTERNAL_NAME = Pattern.compile("\\b(n\\d+|t_[0-9a-f]{32})\\b");
+
+    final Storage storage;
+    final Casts casts;
+    final Expressions expressions = new Expressions(this);
+    final Queries queries = new Queries(this);
+    final Sources sources = new Sources(this);
+
+    private final Scope top;
+    private final Instant now;
+    private final Map<String, String> labels = new HashMap<>();
+    private int depth;
+
+    public Translator(StatementContext context, Storage storage) {
+        this.storage = storage;
+        this.casts = new Casts(new Zones(context.timeZone()));
+        this.top = Scope.top(context);
+        this.now = context.now();
+    }
+
+    public Rows query(String sql) {
+        Rows rows = queries.translate(QueryParser.parse(sql), top);
+        List<Column> columns = rows.columns().stream()
+                .map(column -> column.type().equals(Term.UNTYPED) ? Column.of(column.name(), ColumnType.TEXT) : column)
+                .toList();
+        return new Rows(rows.sql(), columns, rows.constantRow());
+    }
+
+    public Change change(Dml statement) {
+        return new Changes(this, top).translate(statement);
+    }
+
+    public Term expression(String sql) {
+        Cursor cursor = new Cursor(sql);
+        Expression expression = new QueryParser(cursor).expressions().expression();
+        cursor.expectEnd();
+        return expressions.translate(expression, top);
+    }
+
+    public Term cast(Value value, ColumnType type) {
+        return casts.cast(Term.of(value), type);
+    }
+
+    /** A query that gives the rows as they are to be stored in a table with these columns. */
+    public String storable(Rows rows, List<TableColumn> columns) {
+        return new Changes(this, top).storable(rows, columns, columns);
+    }
+
+    /** A query that gives a table's rows under other columns, which are matched by name. */
+    public String reshaped(StoredTable table, List<TableColumn> columns) {
+        return new Changes(this, top).reshaped(table, columns);
+    }
+
+    /** Puts the user's names back into a message of DuckDB's. */
+    public String withUsersNames(String message) {
+        return INTERNAL_NAME
+                .matcher(message)
+                .replaceAll(name -> Matcher.quoteReplacement(labels.getOrDefault(name.group(), "table")));
+    }
+
+    Instant now() {
+        return now;
+    }
+
+    /** A new DuckDB name for what the user knows by this label. */
+    String newName(String label) {
+        String name = "n" + labels.size();
+        labels.put(name, label);
+        return name;
+    }
+
+    <T> T nested(Supplier<T> part) {
+        if (depth >= MAX_DEPTH) {
+            throw SqlError.unsupported("expressions, queries and views nested more than " + MAX_DEPTH + " deep");
+        }
+        depth++;
+        try {
+            return part.get();
+        } finally {
+            depth--;
+        }
+    }
+}
