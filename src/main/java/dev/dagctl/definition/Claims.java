@@ -1,14 +1,17 @@
 package dev.dagctl.definition;
 
 import dev.dagctl.model.Dag;
+import dev.dagctl.model.Sorted;
 import dev.dagctl.sql.InvalidText;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.SchemaName;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -25,6 +28,7 @@ final class Claims {
     private final Map<String, Entry> graphs = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final Map<QualifiedName, Owner> tasks = new HashMap<>();
     private final Map<QualifiedName, Owner> tables = new TreeMap<>();
+    private final Map<QualifiedName, List<Draft>> writers = new HashMap<>();
 
     Claims(Diagnostics diagnostics) {
         this.diagnostics = diagnostics;
@@ -53,6 +57,10 @@ final class Claims {
 
     void claim(Draft node, SchemaName schema, String graph) {
         Owner owner = new Owner(node, graph);
+        node.usage()
+                .writes()
+                .forEach(table -> writers.computeIfAbsent(table, unused -> new ArrayList<>())
+                        .add(node));
         // A clash of two tables is one mistake, even though their tasks clash too.
         if (node.table() == null
                 || claim(
@@ -104,6 +112,14 @@ final class Claims {
                             ? "a dynamic table cannot read itself; if its source has the same name, qualify that"
                             : "change one of their queries");
         }
+    }
+
+    /** The declared dynamic tables that are read by the nodes that write the given table. */
+    SortedSet<QualifiedName> dynamicInputs(QualifiedName table) {
+        return Sorted.set(writers.getOrDefault(table, List.of()).stream()
+                .flatMap(node -> node.usage().reads().stream())
+                .filter(input -> tables.containsKey(input) && !input.equals(table))
+                .toList());
     }
 
     private Usage usage(QualifiedName table) {

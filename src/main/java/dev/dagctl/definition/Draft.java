@@ -20,6 +20,7 @@ record Draft(
         Settings task,
         @Nullable Settings table,
         List<Grant> grants,
+        List<RuleReader.Pending> gate,
         Usage usage,
         boolean finalizer,
         boolean leftOut)

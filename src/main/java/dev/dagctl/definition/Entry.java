@@ -34,6 +34,12 @@ record Entry(Text key, Yaml value, Context context) {
         return value.isNull() || context.variables().isOnlyANull(value);
     }
 
+    /** Whether nothing at all is written where a map should be. */
+    boolean isEmptyMap() {
+        return value.isNull()
+                || (value instanceof Yaml.Mapping mapping && mapping.pairs().isEmpty());
+    }
+
     Optional<Text> text() {
         if (value instanceof Yaml.Scalar scalar) {
             return context.variables().substitute(scalar.text());

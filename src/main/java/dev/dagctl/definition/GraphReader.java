@@ -4,8 +4,11 @@ import static dev.dagctl.kinds.Property.Trait.BELOW_ROOT;
 import static dev.dagctl.kinds.Property.Trait.ON_GRAPH;
 
 import dev.dagctl.kinds.DynamicTableKind;
+import dev.dagctl.kinds.Gate;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Check;
+import dev.dagctl.model.Dag;
 import dev.dagctl.model.Enabled;
 import dev.dagctl.model.Graph;
 import dev.dagctl.model.Links;
@@ -26,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Reads one graph, and puts what is set on it on its root. */
@@ -56,8 +60,11 @@ final class GraphReader {
         this.onRoot = new Settings(Kinds.TASK, diagnostics);
     }
 
-    /** Empty if the graph is left out of this environment, or too broken to have a shape. */
-    static Optional<Graph> read(Entry entry, Scope file, Environments environments, Claims claims) {
+    /**
+     * Empty if the graph is left out of this environment, or too broken to have a shape. A gate may need to know about
+     * other graphs, so the graph is to be asked for when all have been read.
+     */
+    static Optional<Supplier<Graph>> read(Entry entry, Scope file, Environments environments, Claims claims) {
         Fields fields = Fields.of(entry, KEYS, GraphReader::misplaced);
         return environments.leavesOut(fields)
                 ? Optional.empty()
@@ -82,7 +89,7 @@ final class GraphReader {
         }
     }
 
-    private Optional<Graph> graph() {
+    private Optional<Supplier<Graph>> graph() {
         claims.claimGraph(entry);
         onRoot.read(fields, ON_GRAPH);
         Strategy strategy = fields.get(STRATEGY)
@@ -105,14 +112,16 @@ final class GraphReader {
             node.task().sql(TaskKind.WHEN).ifPresent(when -> sqlChecks.isCondition(when, false, node.finalizer()));
             claims.claim(node, scope.schema(), entry.name());
         }
-        if (roots.isEmpty()) {
-            return Optional.empty();
-        }
-        List<Node> nodes = wiring.dag().order().stream()
+        return roots.stream()
+                .findFirst()
+                .map(root -> () -> new Graph(entry.name(), nodes(wiring.dag(), root), strategy, enabled));
+    }
+
+    private List<Node> nodes(Dag<Draft> dag, Draft root) {
+        return dag.order().stream()
                 .sorted(Comparator.comparing(Draft::finalizer))
-                .map(node -> node(node, wiring.dag().parents(node), roots.get(0)))
+                .map(node -> node(node, dag.parents(node), root))
                 .toList();
-        return Optional.of(new Graph(entry.name(), nodes, strategy, enabled));
     }
 
     private Enabled enabled() {
@@ -135,10 +144,7 @@ final class GraphReader {
     }
 
     private List<Draft> drafts() {
-        boolean empty = fields.get(NODES)
-                .map(nodes ->
-                        nodes.value() instanceof Yaml.Mapping map && map.pairs().isEmpty())
-                .orElse(fields.isWhole());
+        boolean empty = fields.get(NODES).map(Entry::isEmptyMap).orElse(fields.isWhole());
         if (empty) {
             entry.error("missing-key", "graph \"%s\" has no nodes".formatted(entry.name()), "add them under \"nodes\"");
         }
@@ -188,6 +194,10 @@ final class GraphReader {
         Links links = draft.finalizer()
                 ? Links.finalizing(taskOf.apply(root))
                 : Links.after(parents.stream().map(taskOf).toList());
+        List<Check> gate = RuleReader.complete(draft.gate(), claims, diagnostics);
+        if (draft.fields().has(NodeReader.GATE)) {
+            draft.task().set(TaskKind.BODY, Gate.body(gate));
+        }
         Resource task = Resource.of(
                         ObjectId.task(taskOf.apply(draft)), marker, draft.task().values(), links)
                 .withProperties(draft.equals(root) ? onRoot.values() : Map.of());
@@ -199,7 +209,8 @@ final class GraphReader {
                 settings == null ? null : granted(Resource.of(tableId, marker, settings.values(), Links.NONE), draft),
                 parents.stream().map(Draft::name).toList(),
                 Sorted.set(draft.usage().reads()),
-                Sorted.set(draft.usage().writes()));
+                Sorted.set(draft.usage().writes()),
+                gate);
     }
 
     private static Resource granted(Resource resource, Draft draft) {

@@ -1,6 +1,7 @@
 package dev.dagctl.definition;
 
 import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Check;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Graph;
 import dev.dagctl.sql.Identifier;
@@ -14,6 +15,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Reads a definition from its files. */
 public final class Loader {
@@ -23,6 +25,7 @@ public final class Loader {
     private static final String ROLE = "role";
     private static final String ACCOUNT = "account";
     private static final String GRAPHS = "graphs";
+    private static final String CHECKS = "checks";
     private static final List<String> KEYS = List.of(
             PROJECT,
             DATABASE,
@@ -32,7 +35,8 @@ public final class Loader {
             ACCOUNT,
             Environments.VARS,
             Environments.ENVIRONMENTS,
-            GRAPHS);
+            GRAPHS,
+            CHECKS);
 
     /**
      * What came of reading.
@@ -79,24 +83,29 @@ public final class Loader {
         Optional<String> account = agreed(files, ACCOUNT, Claims::label, String::equalsIgnoreCase);
 
         SortedSet<SchemaName> schemas = new TreeSet<>();
-        List<Graph> graphs = new ArrayList<>();
+        List<Supplier<Graph>> pendingGraphs = new ArrayList<>();
+        List<RuleReader.Pending> pendingChecks = new ArrayList<>();
         for (Fields file : files) {
-            if (file.has(GRAPHS) || file.has(SCHEMA)) {
+            if (file.has(GRAPHS) || file.has(CHECKS) || file.has(SCHEMA)) {
                 Scope scope =
                         new Scope(project, new SchemaName(name(file, DATABASE), name(file, SCHEMA)), null).within(file);
                 schemas.add(scope.schema());
                 file.entries(GRAPHS)
                         .forEach(graph -> GraphReader.read(graph, scope, environments, claims)
-                                .ifPresent(graphs::add));
+                                .ifPresent(pendingGraphs::add));
+                pendingChecks.addAll(
+                        new RuleReader(scope, environments, diagnostics, new Usage()).read(file.entries(CHECKS)));
             }
         }
         claims.checkTableCycles();
+        List<Graph> graphs = pendingGraphs.stream().map(Supplier::get).toList();
+        List<Check> checks = RuleReader.complete(pendingChecks, claims, diagnostics);
         if (!diagnostics.hasErrors()) {
             context.variables().reportUnused();
         }
         boolean wholeFolder = request.paths().stream().allMatch(context.sources()::isFolder);
         return Optional.of(
-                new Definition(project, wholeFolder, schemas, graphs, role.orElse(null), account.orElse(null)));
+                new Definition(project, wholeFolder, schemas, graphs, role.orElse(null), account.orElse(null), checks));
     }
 
     private List<Entry> documents() {
@@ -146,7 +155,10 @@ public final class Loader {
     }
 
     private Identifier name(Fields file, String key) {
-        Entry needing = file.get(GRAPHS).or(() -> file.get(SCHEMA)).orElseThrow();
+        Entry needing = file.get(GRAPHS)
+                .or(() -> file.get(CHECKS))
+                .or(() -> file.get(SCHEMA))
+                .orElseThrow();
         if (!file.has(key)) {
             needing.error(
                     "missing-key", "this file does not name its " + key, "add \"%s: NAME\" at the top".formatted(key));

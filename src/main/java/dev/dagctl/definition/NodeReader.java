@@ -30,12 +30,13 @@ final class NodeReader {
     static final String FINALIZER = "finalizer";
     static final String TASK_NAME = "task_name";
     static final String DYNAMIC_TABLE = "dynamic_table";
+    static final String GATE = "gate";
     static final String READS = "reads";
     static final String WRITES = "writes";
 
     private static final String GRANTS = "grants";
     private static final String PARAMETERS = "parameters";
-    private static final List<String> BODIES = List.of(DYNAMIC_TABLE, TaskKind.BODY);
+    private static final List<String> BODIES = List.of(DYNAMIC_TABLE, TaskKind.BODY, GATE);
     private static final List<String> TASK_KEYS = Settings.keys(Kinds.TASK, ON_NODE);
     private static final List<String> TABLE_KEYS = Settings.keys(Kinds.DYNAMIC_TABLE, ON_NODE).stream()
             .filter(key -> !TASK_KEYS.contains(key))
@@ -77,7 +78,8 @@ final class NodeReader {
         Usage usage = new Usage();
         boolean finalizer = fields.get(FINALIZER).flatMap(Entry::truth).orElse(fields.has(FINALIZER));
         if (environments.leavesOut(fields)) {
-            return new Draft(position, node.key(), name, fields, name, task, null, List.of(), usage, finalizer, true);
+            return new Draft(
+                    position, node.key(), name, fields, name, task, null, List.of(), List.of(), usage, finalizer, true);
         }
         requireOneBody(node, fields);
         task.read(fields, ON_NODE);
@@ -91,7 +93,15 @@ final class NodeReader {
         Optional<Text> sql = table == null
                 ? task.sql(TaskKind.BODY).filter(sqlChecks::isBody)
                 : table.sql(DynamicTableKind.QUERY).filter(sqlChecks::isQuery);
-        sql.ifPresentOrElse(text -> usage.addSql(text, scope.schema()), usage::addUnknown);
+        sql.ifPresent(text -> usage.addSql(text, scope.schema()));
+        List<RuleReader.Pending> gate =
+                new RuleReader(scope, environments, diagnostics, usage).read(fields.entries(GATE));
+        fields.get(GATE)
+                .filter(Entry::isEmptyMap)
+                .ifPresent(empty -> empty.error("missing-key", "this gate has no rules", "write TABLE: {min_rows: 1}"));
+        if (sql.isEmpty() && gate.isEmpty()) {
+            usage.addUnknown();
+        }
         if (table == null) {
             TABLE_KEYS.forEach(key -> fields.get(key)
                     .ifPresent(entry -> entry.error(
@@ -112,6 +122,7 @@ final class NodeReader {
                 task,
                 table,
                 grants(fields),
+                gate,
                 usage,
                 finalizer,
                 false);

@@ -24,12 +24,25 @@ public record Definition(
         SortedSet<SchemaName> schemas,
         List<Graph> graphs,
         @Nullable Identifier role,
-        @Nullable String account) {
+        @Nullable String account,
+        List<Check> checks) {
     public static final String DEFAULT_PROJECT = "default";
 
     public Definition {
         schemas = Sorted.set(schemas);
         graphs = List.copyOf(graphs);
+        checks = List.copyOf(checks);
+    }
+
+    /** One with no checks. */
+    public Definition(
+            String project,
+            boolean wholeFolder,
+            SortedSet<SchemaName> schemas,
+            List<Graph> graphs,
+            @Nullable Identifier role,
+            @Nullable String account) {
+        this(project, wholeFolder, schemas, graphs, role, account, List.of());
     }
 
     public Stream<Resource> resources() {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param after the names of its parents, each as that node's own key is written
  * @param reads what its SQL reads and what it declares; a dynamic table's node reads what the table's query does
  * @param writes likewise; a dynamic table's node writes the table
+ * @param gate the rules that its task enforces; empty unless it is a gate
  */
 public record Node(
         String name,
@@ -20,11 +21,24 @@ public record Node(
         @Nullable Resource table,
         List<String> after,
         SortedSet<QualifiedName> reads,
-        SortedSet<QualifiedName> writes) {
+        SortedSet<QualifiedName> writes,
+        List<Check> gate) {
     public Node {
         after = List.copyOf(after);
         reads = Sorted.set(reads);
         writes = Sorted.set(writes);
+        gate = List.copyOf(gate);
+    }
+
+    /** One that is not a gate. */
+    public Node(
+            String name,
+            Resource task,
+            @Nullable Resource table,
+            List<String> after,
+            SortedSet<QualifiedName> reads,
+            SortedSet<QualifiedName> writes) {
+        this(name, task, table, after, reads, writes, List.of());
     }
 
     public Stream<Resource> resources() {

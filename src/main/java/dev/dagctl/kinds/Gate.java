@@ -1,0 +1,73 @@
+package dev.dagctl.kinds;
+
+import dev.dagctl.model.Check;
+import dev.dagctl.model.Value;
+import dev.dagctl.sql.Sql;
+import java.util.List;
+
+/**
+ * The body of a task that fails unless data rules hold. It is plain Snowflake Scripting, and needs no privilege beyond
+ * reading what it measures. An exception's message must be a constant, so the block writes a second block that has the
+ * observed values as its constant, and runs that.
+ */
+public final class Gate {
+    private static final String SEPARATOR = "; ";
+
+    private Gate() {}
+
+    public static Value body(List<Check> checks) {
+        List<Sql> steps = checks.stream()
+                .flatMap(check -> check.rules().stream().map(rule -> step(check, Measure.of(check.table(), rule))))
+                .toList();
+        Sql block = Sql.of("""
+                DECLARE
+                  gate_failures VARCHAR DEFAULT '';
+                  gate_block VARCHAR;
+                BEGIN
+                %s
+                  IF (gate_failures <> '') THEN
+                    gate_block := 'DECLARE gate_closed EXCEPTION (-20001, ''' || SUBSTR(gate_failures, %s)
+                      || '''); BEGIN RAISE gate_closed; END';
+                    EXECUTE IMMEDIATE :gate_block;
+                  END IF;
+                END\
+                """, Sql.join("\n", steps), Sql.number(SEPARATOR.length() + 1L));
+        return Forms.SQL.fromYaml(block.toString()).orElseThrow();
+    }
+
+    private static Sql step(Check check, Measure measure) {
+        String complaint = "%s%s breaks %s: ".formatted(SEPARATOR, check.name(), measure.label());
+        return Sql.of(
+                """
+                  SELECT :gate_failures || CASE
+                    WHEN observed IS NULL THEN %s
+                    WHEN %s THEN %s || %s
+                    ELSE '' END
+                  INTO :gate_failures FROM (
+                %s);\
+                """,
+                inMessage(complaint + measure.whenNothing()),
+                measure.broken(),
+                inMessage(complaint),
+                observed(measure),
+                measure.query());
+    }
+
+    private static Sql observed(Measure measure) {
+        return switch (measure.unit()) {
+            case ROWS -> Sql.of("TO_VARCHAR(observed) || IFF(observed = 1, ' row', ' rows')");
+            case PERCENT -> Sql.of("TO_VARCHAR((FLOOR(observed * 100) / 100)::NUMBER(5, 2)) || '%%'");
+            case SECONDS -> Sql.of("""
+                    CASE WHEN observed < 120 THEN TO_VARCHAR(observed::NUMBER(18, 1)) || 's'
+                          WHEN observed < 7200 THEN TO_VARCHAR((observed / 60)::NUMBER(18, 1)) || 'm'
+                          ELSE TO_VARCHAR((observed / 3600)::NUMBER(18, 1)) || 'h' END\
+                    """);
+        };
+    }
+
+    /** Escaped twice: for this block, and for the literal of the second. */
+    private static Sql inMessage(String text) {
+        String literal = Sql.literal(text).toString();
+        return Sql.literal(literal.substring(1, literal.length() - 1));
+    }
+}
