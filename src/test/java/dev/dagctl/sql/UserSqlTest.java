@@ -1,0 +1,45 @@
+package dev.dagctl.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class UserSqlTest {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "    SELECT v:a::INT, 'x\ny' FROM t\n",
+                "SELECT v:a::INT,\r\n  'x\r\ny'\r\nFROM t;\r\n",
+                "\uFEFFselect V:a :: int,'x\ny' from T ; ; -- done",
+                "/* why */ SELECT v:a::INT, 'x\ny' // how\nFROM\u00A0t"
+            })
+    void spellingDoesNotChangeTheMeaning(String spelled) {
+        assertThat(new UserSql(spelled).meaning()).isEqualTo(new UserSql("SELECT v:a::INT, 'x\ny' FROM t").meaning());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            'eu'         | 'EU'
+            'a b'        | 'a  b'
+            "x"          | "X"
+            $$a$$        | $$A$$
+            '-- a'       | '-- b'
+            v:userId     | v:userid
+            v:a[0].b     | v:a[0].B
+            v['a'].b     | v['a'].B
+            v:"a b".c    | v:"a b".C
+            @stage/Path  | @stage/path
+            a b          | ab
+            """)
+    void literalsQuotedNamesAndPathsAreNeverNormalized(String one, String other) {
+        assertThat(new UserSql("SELECT " + one).meaning()).isNotEqualTo(new UserSql("SELECT " + other).meaning());
+    }
+
+    @Test
+    void onlyFinalSemicolonsGo() {
+        assertThat(new UserSql(" BEGIN SELECT ';'; END;; -- a;b\n").text()).isEqualTo("BEGIN SELECT ';'; END -- a;b");
+    }
+}
