@@ -28,7 +28,7 @@ public final class Dagctl {
     /** In the order of the help. */
     private static final List<Class<? extends Subcommand>> COMMANDS = List.of(
             // One line each.
-            ValidateCommand.class);
+            SqlCommand.class, ValidateCommand.class);
 
     private final Host host;
 

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Reader;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
@@ -37,6 +38,25 @@ public final class TextFile {
         }
     }
 
+    /** The same for a stream that is already being decoded as UTF-8, such as standard input. */
+    public static String read(Reader in, String name) {
+        StringBuilder text = new StringBuilder();
+        char[] chunk = new char[8192];
+        try {
+            for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
+                text.append(chunk, 0, count);
+                requireSmall(text.length(), name);
+            }
+        } catch (IOException failed) {
+            throw new Failure("cannot read %s: %s".formatted(name, failed.getMessage()), null, failed);
+        }
+        // The decoder has put its replacement character wherever the bytes were not UTF-8.
+        if (text.indexOf("\uFFFD") >= 0 || text.indexOf("\0") >= 0) {
+            throw new Failure("%s is not valid UTF-8".formatted(name), "convert it, or give it as a file");
+        }
+        return clean(text.toString());
+    }
+
     /** Drops a byte-order mark and makes every line end LF. */
     public static String clean(String text) {
         return text.substring(text.startsWith("\uFEFF") ? 1 : 0)
@@ -44,10 +64,14 @@ public final class TextFile {
                 .replace('\r', '\n');
     }
 
-    private static String decode(byte[] bytes, Path file) {
-        if (bytes.length > MAX_BYTES) {
-            throw new Failure("%s is larger than %s MB".formatted(file, MAX_MEGABYTES), "split it");
+    private static void requireSmall(int size, String name) {
+        if (size > MAX_BYTES) {
+            throw new Failure("%s is larger than %s MB".formatted(name, MAX_MEGABYTES), "split it");
         }
+    }
+
+    private static String decode(byte[] bytes, Path file) {
+        requireSmall(bytes.length, file.toString());
         Charset charset = charsetOf(bytes);
         CharBuffer decoded = CharBuffer.allocate(bytes.length);
         boolean malformed = charset.newDecoder()

@@ -1,0 +1,236 @@
+package dev.dagctl.account.connection;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.Json;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The real driver against a loopback server that only records logins. */
+class LoginTest {
+    private static final String SECRET = "hunter22";
+    private static final String WELCOME = """
+            {"success": true, "data": {"token": "t", "masterToken": "m",
+             "parameters": [{"name": "AUTOCOMMIT", "value": true}]}}""";
+
+    @TempDir
+    Path folder;
+
+    private final SortedMap<Key, String> values = new TreeMap<>();
+    private final Map<String, String> variables = new HashMap<>();
+    private final List<String> requests = new CopyOnWriteArrayList<>();
+    private HttpServer server;
+    private volatile JsonNode login;
+    private volatile String answer = WELCOME;
+    private volatile int status = 200;
+
+    @BeforeEach
+    void start() throws IOException {
+        server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/", this::serve);
+        server.start();
+        values.putAll(Settings.plainHttp(
+                        "test",
+                        "xy12345.eu-west-1",
+                        "ada",
+                        SECRET,
+                        "127.0.0.1",
+                        server.getAddress().getPort())
+                .values());
+    }
+
+    @AfterEach
+    void stop() {
+        server.stop(0);
+    }
+
+    @Test
+    void sendsTheTagAndKeepsTheSessionAliveWithoutProbingOrTelemetry() throws SQLException {
+        values.putAll(Map.of(Key.ROLE, "\"deployer\"", Key.DATABASE, "db"));
+
+        logIn();
+
+        assertThat(login.path("ACCOUNT_NAME").asText()).isEqualTo("xy12345");
+        assertThat(login.path("PASSWORD").asText()).isEqualTo(SECRET);
+        assertThat(login.at("/SESSION_PARAMETERS/QUERY_TAG").asText()).isEqualTo("the tag");
+        assertThat(login.at("/SESSION_PARAMETERS/CLIENT_SESSION_KEEP_ALIVE").asText())
+                .isEqualTo("true");
+        assertThat(login.at("/CLIENT_ENVIRONMENT/PLATFORM/0").asText()).isEqualTo("disabled");
+        assertThat(requests).allMatch(request -> request.startsWith("/session"));
+        assertThat(requests.get(0)).contains("roleName=\"deployer\"", "databaseName=db");
+    }
+
+    @Test
+    void signsWithAPlainKeyFromAOneLineVariable() throws Exception {
+        values.put(Key.PRIVATE_KEY_RAW, TestKey.plain().replace("\n", "\\n"));
+
+        logIn();
+
+        assertThat(login.path("AUTHENTICATOR").asText()).isEqualTo("SNOWFLAKE_JWT");
+        assertThat(TestKey.hasSigned(login.path("TOKEN").asText())).isTrue();
+        assertThat(login.toString()).doesNotContain(SECRET);
+    }
+
+    @Test
+    void opensAnEncryptedKeyOnlyWithItsPassphrase() throws Exception {
+        Files.writeString(folder.resolve("key.p8"), TestKey.encrypted("open sesame"));
+        values.put(Key.PRIVATE_KEY_FILE, "key.p8");
+        assertThat(failure().reason()).endsWith("the private key is encrypted, and no passphrase is set");
+
+        values.put(Key.PRIVATE_KEY_FILE_PWD, SECRET + "!");
+        assertThat(failure().reason()).contains("the passphrase does not open the private key");
+
+        values.put(Key.PRIVATE_KEY_FILE_PWD, "open sesame");
+        logIn();
+        assertThat(TestKey.hasSigned(login.path("TOKEN").asText())).isTrue();
+        assertThat(login.toString()).doesNotContain("open sesame");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"oauth, OAUTH", "Programmatic_Access_Token, PROGRAMMATIC_ACCESS_TOKEN"})
+    void readsATokenFromItsFile(String written, String sent) throws Exception {
+        Files.writeString(folder.resolve("token"), "a token\r\n");
+        values.remove(Key.PASSWORD);
+        values.putAll(Map.of(Key.AUTHENTICATOR, written, Key.TOKEN_FILE_PATH, "token"));
+
+        logIn();
+
+        assertThat(login.path("AUTHENTICATOR").asText()).isEqualTo(sent);
+        assertThat(login.path("TOKEN").asText()).isEqualTo("a token");
+    }
+
+    @Test
+    void asksGitHubForATokenOnlyWhenItOffersOne() {
+        values.putAll(Map.of(Key.AUTHENTICATOR, "workload_identity", Key.WORKLOAD_IDENTITY_PROVIDER, "oidc"));
+        assertThat(failure().reason()).endsWith("no OIDC token is set");
+        assertThat(requests).isEmpty();
+
+        variables.put(
+                "ACTIONS_ID_TOKEN_REQUEST_URL",
+                "http://%s/github?v=2".formatted(settings().address()));
+        variables.put("ACTIONS_ID_TOKEN_REQUEST_TOKEN", SECRET);
+        answer = "{\"value\": \"from GitHub\"}";
+        assertThat(completed().get(Key.TOKEN)).isEqualTo("from GitHub");
+        assertThat(requests).containsExactly("/github?v=2&audience=snowflakecomputing.com Bearer " + SECRET);
+
+        status = 403;
+        assertThatThrownBy(this::completed).hasMessageEndingWith("GitHub Actions: HTTP status 403");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            AUTHENTICATOR    | external_browser             | did you mean "EXTERNALBROWSER"?
+            AUTHENTICATOR    | oauth                        | no token is set
+            AUTHENTICATOR    | snowflake_jwt                | no private_key_file is set
+            AUTHENTICATOR    | oauth_client_credentials     | no oauth_client_id is set
+            AUTHENTICATOR    | workload_identity            | is none of AWS, AZURE, GCP, OIDC
+            PRIVATE_KEY_FILE | absent.p8                    | absent.p8 does not exist
+            PRIVATE_KEY_FILE | -----BEGIN hunter22          | private_key_file is not the path of a file
+            PRIVATE_KEY_RAW  | hunter22                     | the private key is not in PEM form
+            PRIVATE_KEY_RAW  | -----BEGIN PUBLIC KEY-----   | the key is the public one
+            PRIVATE_KEY_RAW  | -----BEGIN PRIVATE KEY-----\\nAAAA\\n-----END PRIVATE KEY----- | the private key is damaged
+            PRIVATE_KEY_RAW  | -----BEGIN PRIVATE KEY-----  | the private key is damaged
+            MAX_HTTP_RETRIES | 0                            | max_http_retries is not a whole number from 1 to 100
+            """)
+    void findsAMistakeBeforeAnythingIsSent(Key key, String value, String said) {
+        values.put(key, value);
+
+        Failure failure = failure();
+
+        assertThat(failure.reason() + failure.hint()).contains(said);
+        assertThat(requests).isEmpty();
+    }
+
+    @Test
+    void aRefusalIsOneLineEvenIfTheServerRepeatsThePassword() {
+        answer = "{\"success\": false, \"code\": \"390100\", \"message\": \"Wrong password:\\n %s\"}".formatted(SECRET);
+
+        assertThat(failure().reason()).isEqualTo("connection \"test\": login failed: Wrong password: ****");
+    }
+
+    @Test
+    void namesTheAddressAtWhichNoAccountAnswers() {
+        status = 404;
+
+        assertThat(failure().reason())
+                .endsWith(
+                        "cannot reach %s: HTTP status 404".formatted(settings().address()));
+    }
+
+    @Test
+    void givesUpOnASilentServerAndOnAClosedPort() throws IOException {
+        try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
+            values.putAll(Map.of(Key.PORT, Integer.toString(silent.getLocalPort()), Key.LOGIN_TIMEOUT, "1"));
+            assertThat(failure().reason())
+                    .endsWith(
+                            "no answer from %s within 1 s".formatted(settings().address()));
+        }
+        assertThat(failure().reason())
+                .endsWith("cannot reach %s: Connection refused"
+                        .formatted(settings().address()));
+    }
+
+    private Settings settings() {
+        return new Settings("test", values);
+    }
+
+    private Settings completed() {
+        return Credentials.complete(settings(), new Environment(variables, folder));
+    }
+
+    private void logIn() throws SQLException {
+        Login.open(completed(), "the tag").close();
+    }
+
+    /** Also checks that not even its stack trace tells the secret. */
+    private Failure failure() {
+        Failure failure = catchThrowableOfType(Failure.class, this::logIn);
+        StringWriter trace = new StringWriter();
+        failure.printStackTrace(new PrintWriter(trace));
+        assertThat(trace + " " + failure.hint()).doesNotContain(SECRET);
+        return failure;
+    }
+
+    private void serve(HttpExchange exchange) throws IOException {
+        String path = exchange.getRequestURI().getPath();
+        requests.add("%s?%s %s"
+                .formatted(
+                        path,
+                        exchange.getRequestURI().getQuery(),
+                        exchange.getRequestHeaders().getFirst("Authorization")));
+        if (path.endsWith("login-request")) {
+            login = Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8))
+                    .path("data");
+        }
+        byte[] body = answer.getBytes(UTF_8);
+        exchange.sendResponseHeaders(status, body.length);
+        exchange.getResponseBody().write(body);
+        exchange.close();
+    }
+}

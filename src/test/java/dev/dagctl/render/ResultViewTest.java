@@ -1,0 +1,67 @@
+package dev.dagctl.render;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dagctl.account.Result;
+import dev.dagctl.model.Column;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ResultViewTest {
+    private static final Result MIXED = new Result(
+            List.of(new Column("NAME", "VARCHAR", 0, 0), new Column("N", "NUMBER", 38, 2)),
+            List.of(
+                    Arrays.asList("a,\"b\"\nc", new BigDecimal("1000.50")),
+                    Arrays.asList("日本", null),
+                    Arrays.asList("", new BigDecimal("1E+2"))));
+
+    @Test
+    void alignsNumbersRightAndTextLeft() {
+        assertThat(ResultView.text(MIXED, Style.PLAIN)).isEqualTo("""
+                NAME         N
+                -----  -------
+                a,"b"  1000.50
+                c
+                日本      NULL
+                           100""");
+    }
+
+    @Test
+    void valuesCannotSteerTheTerminal() {
+        assertThat(ResultView.text(column("\033[2Jx"), Style.PLAIN)).endsWith("\n?[2Jx");
+    }
+
+    @Test
+    void csvTellsNullFromEmptyText() {
+        assertThat(ResultView.csv(MIXED)).isEqualTo("NAME,N\n\"a,\"\"b\"\"\nc\",1000.50\n日本,\n\"\",100\n");
+    }
+
+    @Test
+    void jsonKeepsTypesDigitsAndSeconds() {
+        Result result = column(
+                new BigDecimal("12345678901234567890.10"),
+                Double.NaN,
+                true,
+                null,
+                LocalTime.NOON,
+                LocalDateTime.parse("2024-01-15T12:00"),
+                OffsetDateTime.parse("2024-01-15T12:00+02:00"));
+
+        assertThat(ResultView.json(result).toPrettyString()).isEqualToIgnoringWhitespace("""
+                {"columns": ["X"], "rows": [[12345678901234567890.10], ["NaN"], [true], [null], ["12:00:00"],
+                 ["2024-01-15T12:00:00"], ["2024-01-15T12:00:00+02:00"]]}""");
+    }
+
+    private static Result column(Object... values) {
+        return new Result(
+                List.of(new Column("X", "VARIANT", 0, 0)),
+                Arrays.stream(values)
+                        .map(value -> Arrays.asList(new Object[] {value}))
+                        .toList());
+    }
+}
