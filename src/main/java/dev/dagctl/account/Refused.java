@@ -12,11 +12,19 @@ public final class Refused extends Failure {
     /** Snowflake does not tell a missing object from one that the role may not see. */
     public static final int MISSING_OR_FORBIDDEN = 2003;
 
+    private static final int MISSING_CONTAINER = 2043;
+    private static final int INSUFFICIENT_PRIVILEGES = 3001;
+
     private final int code;
 
     public Refused(int code, String message, @Nullable Throwable cause) {
         super(message, null, cause);
         this.code = code;
+    }
+
+    /** Whether an object is missing, or the role lacks a privilege on it. */
+    public boolean isAboutAccess() {
+        return code == MISSING_OR_FORBIDDEN || code == MISSING_CONTAINER || code == INSUFFICIENT_PRIVILEGES;
     }
 
     public int code() {

@@ -74,6 +74,13 @@ public final class DynamicTableKind implements DataKind {
                 .orElseThrow();
     }
 
+    public static boolean isRefreshTask(Resource resource) {
+        Value body = resource.properties().get(TaskKind.BODY);
+        return body != null
+                && body.meaning().startsWith("ALTER DYNAMIC TABLE ")
+                && body.meaning().endsWith(" REFRESH");
+    }
+
     @Override
     public ObjectType type() {
         return TYPE;
@@ -125,11 +132,15 @@ public final class DynamicTableKind implements DataKind {
         return table.text(QUERY).map(UserSql::new);
     }
 
+    @Override
+    public List<Identifier> declaredColumns(Resource table) {
+        return table.text(COLUMNS).map(Parenthesized::leadingNames).orElse(List.of());
+    }
+
     /** In place, columns can only be added, dropped or renamed at the end, and none can change its type. */
     @Override
     public Optional<String> columnConflict(List<Column> found, Resource wanted, List<Column> described) {
-        List<Identifier> declared =
-                wanted.text(COLUMNS).map(Parenthesized::leadingNames).orElse(List.of());
+        List<Identifier> declared = declaredColumns(wanted);
         List<String> before = found.stream().map(Column::name).toList();
         boolean inCommonStart = true;
         for (int index = 0; index < described.size(); index++) {

@@ -1,5 +1,6 @@
 package dev.dagctl.kinds;
 
+import dev.dagctl.model.Digest;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Found;
 import dev.dagctl.model.ObjectType;
@@ -54,4 +55,19 @@ public interface Kind {
     SortedSet<QualifiedName> uses(Resource resource);
 
     Sql create(Resource resource);
+
+    /** Whether the object's own value of this property stays, whatever a definition says. */
+    default boolean keepsLive(String key) {
+        return property(key).is(Property.Trait.PRESERVED) || property(key).is(Property.Trait.AT_CREATION);
+    }
+
+    /** The same for two objects between which a plan would find no difference. */
+    default String fingerprint(Resource resource) {
+        StringBuilder meaning = new StringBuilder(resource.links().above().toString());
+        resource.without(this::keepsLive)
+                .properties()
+                .forEach((key, value) ->
+                        meaning.append('\0').append(key).append('\0').append(value.meaning()));
+        return Digest.of(meaning.toString(), 12);
+    }
 }

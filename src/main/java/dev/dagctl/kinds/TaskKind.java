@@ -21,6 +21,7 @@ import dev.dagctl.sql.Lineage;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.SchemaName;
 import dev.dagctl.sql.Sql;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -139,7 +140,12 @@ public final class TaskKind implements Kind {
                 resource,
                 row.text("owner"),
                 readable,
-                new TaskState(row.text("id"), state.equals("started"), row.text("last_suspended_reason"), graphObject));
+                new TaskState(
+                        row.text("id"),
+                        state.equals("started"),
+                        row.text("last_suspended_reason"),
+                        row.instant("last_suspended_on").map(Instant::toString).orElse(""),
+                        graphObject));
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +65,12 @@ public record Resource(
         SortedMap<String, Value> all = new TreeMap<>(properties);
         all.putAll(more);
         return new Resource(id, marker, all, links, grants);
+    }
+
+    public Resource without(Predicate<String> key) {
+        SortedMap<String, Value> rest = new TreeMap<>(properties);
+        rest.keySet().removeIf(key);
+        return new Resource(id, marker, rest, links, grants);
     }
 
     public Resource withGrants(Collection<Grant> more) {

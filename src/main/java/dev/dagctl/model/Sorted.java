@@ -14,19 +14,19 @@ import java.util.stream.Stream;
 public final class Sorted {
     private Sorted() {}
 
-    public static <T extends Comparable<T>> SortedSet<T> set(Collection<T> elements) {
-        return Collections.unmodifiableSortedSet(new TreeSet<>(elements));
+    public static <T extends Comparable<? super T>> SortedSet<T> set(Collection<? extends T> elements) {
+        return Collections.unmodifiableSortedSet(new TreeSet<T>(elements));
     }
 
-    public static <T extends Comparable<T>> SortedSet<T> set(Stream<T> elements) {
+    public static <T extends Comparable<? super T>> SortedSet<T> set(Stream<? extends T> elements) {
         return set(elements.toList());
     }
 
-    public static <K extends Comparable<K>, V> SortedMap<K, V> map(Map<K, V> entries) {
+    public static <K extends Comparable<? super K>, V> SortedMap<K, V> map(Map<K, V> entries) {
         return Collections.unmodifiableSortedMap(new TreeMap<>(entries));
     }
 
-    public static <K extends Comparable<K>, V> SortedMap<K, V> index(Stream<V> values, Function<V, K> key) {
+    public static <K extends Comparable<? super K>, V> SortedMap<K, V> index(Stream<V> values, Function<V, K> key) {
         SortedMap<K, V> index = new TreeMap<>();
         values.forEach(value -> index.put(key.apply(value), value));
         return Collections.unmodifiableSortedMap(index);

@@ -1,8 +1,10 @@
 package dev.dagctl.sql;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
+import java.util.function.Function;
 
 /** SQL that a user wrote: a task's body, a condition or a query. It is sent as written, less a final semicolon. */
 public record UserSql(String text) {
@@ -30,6 +32,16 @@ public record UserSql(String text) {
             inPath = token.is(":") || token.is("]") || isKey || (inPath && token.is("."));
         }
         return meaning.toString();
+    }
+
+    /** The same query with each table that it reads put another way, such as by its qualified name. */
+    public UserSql withTables(SchemaName schema, Function<TableReference, Sql> replacement) {
+        StringBuilder rewritten = new StringBuilder(text);
+        Lineage.of(text, schema).reads().stream()
+                .sorted(Comparator.comparingInt(TableReference::start).reversed())
+                .forEach(table -> rewritten.replace(
+                        table.start(), table.end(), replacement.apply(table).toString()));
+        return new UserSql(rewritten.toString());
     }
 
     /** Whether anything put on the last line would be swallowed by a comment. */

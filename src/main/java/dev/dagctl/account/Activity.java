@@ -1,0 +1,73 @@
+package dev.dagctl.account;
+
+import dev.dagctl.model.Actor;
+import dev.dagctl.model.Row;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.sql.Sql;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+
+/** What is going on in the account right now. Unlike SHOW, these queries need a warehouse. */
+public final class Activity {
+    private static final int MAX_ROWS = 10_000;
+
+    private final Transport transport;
+    private final Identifier database;
+
+    /** The functions cover the whole account, whichever database they are called through. */
+    public Activity(Transport transport, Identifier database) {
+        this.transport = transport;
+        this.database = database;
+    }
+
+    /** Those of the roots whose graphs are running, or are queued to. */
+    public SortedSet<QualifiedName> runningGraphs(Set<QualifiedName> roots) {
+        List<Row> runs = currentRuns(Sql.NOTHING);
+        if (runs.size() >= MAX_ROWS) {
+            runs = roots.stream()
+                    .flatMap(root ->
+                            currentRuns(Sql.of(
+                                            ", ROOT_TASK_NAME => %s",
+                                            Sql.literal(root.name().name())))
+                                    .stream())
+                    .toList();
+        }
+        return Sorted.set(runs.stream()
+                .filter(run -> run.number("active") == 1)
+                .map(Row::qualifiedName)
+                .filter(roots::contains));
+    }
+
+    private List<Row> currentRuns(Sql filter) {
+        Sql query = Sql.of("""
+                SELECT DATABASE_NAME, SCHEMA_NAME, ROOT_TASK_NAME AS NAME,
+                  CASE WHEN STATE = 'SCHEDULED' AND SCHEDULED_TIME > CURRENT_TIMESTAMP() THEN 0 ELSE 1 END AS ACTIVE
+                FROM TABLE(%s.INFORMATION_SCHEMA.CURRENT_TASK_GRAPHS(RESULT_LIMIT => %s%s))""", Sql.name(database), Sql.number(MAX_ROWS), filter);
+        return transport.execute(query).rows();
+    }
+
+    /** The ids of someone's statements that have not ended, but for this query and renewals of the lock. */
+    public List<String> statementsInFlight(Actor actor) {
+        Sql query = Sql.of(
+                """
+                SELECT QUERY_ID, QUERY_TEXT
+                FROM TABLE(%s.INFORMATION_SCHEMA.QUERY_HISTORY_BY_USER(USER_NAME => %s, RESULT_LIMIT => %s))
+                WHERE QUERY_TAG = %s AND UPPER(EXECUTION_STATUS) IN ('RUNNING', 'QUEUED', 'BLOCKED', 'RESUMING_WAREHOUSE')""",
+                Sql.name(database),
+                Sql.literal(new Identifier(actor.user()).toString()),
+                Sql.number(MAX_ROWS),
+                Sql.literal(actor.tag()));
+        return transport.execute(query).rows().stream()
+                .filter(row -> !row.text("query_text").startsWith("SELECT")
+                        && !row.text("query_text").startsWith("ALTER TABLE"))
+                .map(row -> row.text("query_id"))
+                .toList();
+    }
+
+    public void cancel(String queryId) {
+        transport.execute(Sql.of("SELECT SYSTEM$CANCEL_QUERY(%s)", Sql.literal(queryId)));
+    }
+}

@@ -1,0 +1,136 @@
+package dev.dagctl.account;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dagctl.kinds.Kinds;
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Enabled;
+import dev.dagctl.model.Grant;
+import dev.dagctl.model.Json;
+import dev.dagctl.model.Links;
+import dev.dagctl.model.Marker;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.ObjectType;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.Strategy;
+import dev.dagctl.model.Value;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.sql.SchemaName;
+import dev.dagctl.sql.Sql;
+import java.util.Collection;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The stored form of objects and blueprints, in the journal and in saved plans. */
+public final class BlueprintJson {
+    private BlueprintJson() {}
+
+    public static ObjectNode write(Blueprint blueprint) {
+        ObjectNode json = Stored.document().put("project", blueprint.project());
+        json.set("schemas", Json.texts(blueprint.schemas()));
+        json.set(
+                "graphs",
+                Json.array(
+                        blueprint.graphs().values(),
+                        graph -> Json.object()
+                                .put("name", graph.name())
+                                .put("schema", graph.schema().toString())
+                                .put("strategy", graph.strategy().name())
+                                .put("enabled", graph.enabled().name())
+                                .set("uses", Json.texts(graph.uses()))));
+        return json.set("objects", Json.array(blueprint.resources().values(), BlueprintJson::writeResource));
+    }
+
+    public static Blueprint read(JsonNode json) {
+        Stream<Blueprint.Settings> graphs = json.path("graphs")
+                .valueStream()
+                .map(graph -> new Blueprint.Settings(
+                        graph.path("name").asText(),
+                        SchemaName.parse(graph.path("schema").asText()),
+                        Strategy.valueOf(graph.path("strategy").asText()),
+                        Enabled.valueOf(graph.path("enabled").asText()),
+                        readSet(graph.path("uses"), QualifiedName::parse)));
+        return Blueprint.of(
+                json.path("project").asText(),
+                readSet(json.path("schemas"), SchemaName::parse),
+                graphs,
+                json.path("objects").valueStream().map(BlueprintJson::readResource));
+    }
+
+    /** Values are kept as text and normalised again when read, so that normal forms are free to improve. */
+    private static JsonNode writeResource(Resource resource) {
+        ObjectNode json = Json.object().put("id", writeId(resource.id()));
+        Marker marker = resource.marker();
+        if (marker != null) {
+            json.put("project", marker.project()).put("graph", marker.graph());
+        }
+        ObjectNode properties = json.putObject("properties");
+        resource.properties().forEach((key, value) -> properties.put(key, value.text()));
+        json.set("after", Json.texts(resource.links().after()));
+        json.put("finalizes", Objects.toString(resource.links().finalizes(), null));
+        return json.set("grants", writeGrants(resource.grants()));
+    }
+
+    private static Resource readResource(JsonNode json) {
+        ObjectId id = readId(json.path("id").asText());
+        SortedMap<String, Value> values = new TreeMap<>();
+        json.path("properties")
+                .forEachEntry((key, text) -> Kinds.of(id)
+                        .property(key)
+                        .form()
+                        .fromShow(text.asText())
+                        .ifPresent(value -> values.put(key, value)));
+        return new Resource(
+                id,
+                json.has("project")
+                        ? new Marker(
+                                json.path("project").asText(),
+                                json.path("graph").asText())
+                        : null,
+                values,
+                new Links(
+                        readSet(json.path("after"), QualifiedName::parse),
+                        json.hasNonNull("finalizes")
+                                ? QualifiedName.parse(json.path("finalizes").asText())
+                                : null),
+                readGrants(json.path("grants")));
+    }
+
+    static String writeId(ObjectId id) {
+        return id.type().keywords() + ":" + id.name();
+    }
+
+    static ObjectId readId(String text) {
+        int colon = text.indexOf(':');
+        return new ObjectId(new ObjectType(text.substring(0, colon)), QualifiedName.parse(text.substring(colon + 1)));
+    }
+
+    static JsonNode writeGrants(Collection<Grant> grants) {
+        return Json.array(
+                grants,
+                grant -> Json.object()
+                        .put("privilege", grant.privilege())
+                        .put("to", grant.granteeType())
+                        .put("grantee", Sql.path(grant.grantee()).toString())
+                        .put("grantOption", grant.withGrantOption()));
+    }
+
+    static SortedSet<Grant> readGrants(JsonNode json) {
+        return Sorted.set(json.valueStream()
+                .map(grant -> new Grant(
+                        grant.path("privilege").asText(),
+                        grant.path("to").asText(),
+                        Identifier.parsePath(grant.path("grantee").asText()),
+                        grant.path("grantOption").asBoolean())));
+    }
+
+    public static <T extends Comparable<T>> SortedSet<T> readSet(JsonNode texts, Function<String, T> parse) {
+        return Sorted.set(texts.valueStream().map(JsonNode::asText).map(parse));
+    }
+}

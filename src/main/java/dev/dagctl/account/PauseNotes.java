@@ -1,0 +1,55 @@
+package dev.dagctl.account;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dagctl.model.Digest;
+import dev.dagctl.model.PauseNote;
+import dev.dagctl.model.Row;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.SchemaName;
+import dev.dagctl.sql.Sql;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Keeps the reason for a pause, in the comment of an empty table of its own. The task's comment will not do: editing it
+ * takes ownership and rules out retrying the last run.
+ */
+public final class PauseNotes {
+    private PauseNotes() {}
+
+    public static void record(Transport transport, String project, SchemaName schema, PauseNote note) {
+        JsonNode json = Stored.document()
+                .put("graph", note.graph())
+                .put("node", note.node())
+                .put("reason", note.reason())
+                .set("actor", JournalJson.writeActor(note.actor()));
+        transport.execute(Sql.of(
+                "CREATE OR REPLACE TABLE %s (UNUSED BOOLEAN) COMMENT = %s",
+                Sql.name(schema.object(name(project, note.graph(), note.node()))), Sql.literal(json.toString())));
+    }
+
+    public static void clear(Transport transport, String project, SchemaName schema, PauseNote note) {
+        transport.execute(
+                Sql.of("DROP TABLE IF EXISTS %s", Sql.name(schema.object(name(project, note.graph(), note.node())))));
+    }
+
+    static Optional<PauseNote> read(String project, Row table) {
+        Matcher name = Pattern.compile("DAGCTL_(PAUSE\\p{XDigit}{12})_.*").matcher(table.text("name"));
+        if (!name.matches() || !name.group().equals(Stored.tableName(name.group(1), project))) {
+            return Optional.empty();
+        }
+        JsonNode json = Stored.read(table.text("comment"), "the pause note " + table.qualifiedName());
+        return Optional.of(new PauseNote(
+                json.path("graph").asText(),
+                json.path("node").asText(),
+                json.path("reason").asText(),
+                JournalJson.readActor(json.path("actor"))));
+    }
+
+    private static Identifier name(String project, String graph, String node) {
+        return new Identifier(Stored.tableName(
+                "PAUSE" + Digest.of(graph.toLowerCase(Locale.ROOT) + "\n" + node, 12), project));
+    }
+}

@@ -1,0 +1,76 @@
+package dev.dagctl.account;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dagctl.model.Digest;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.Json;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.Locale;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+
+/** How dagctl writes what it keeps in an account: JSON with a format version, packed where it can be large. */
+public final class Stored {
+    public static final int FORMAT = 1;
+
+    private static final int MAX_UNPACKED_BYTES = 256 << 20;
+
+    private Stored() {}
+
+    public static ObjectNode document() {
+        return Json.object().put("format", FORMAT);
+    }
+
+    /** Refuses what is damaged or from a later version, rather than take it for empty. */
+    public static JsonNode read(String text, String what) {
+        JsonNode document = Json.parse(text.stripLeading().startsWith("{") ? text : unpack(text));
+        if (!document.path("format").isInt()) {
+            throw new Failure(what + " is damaged, or was not written by dagctl");
+        }
+        if (document.path("format").asInt() > FORMAT) {
+            throw new Failure(
+                    "%s has format %s, and this dagctl reads up to %s".formatted(what, document.path("format"), FORMAT),
+                    "upgrade dagctl");
+        }
+        return document;
+    }
+
+    /** Gzip, then Base64. */
+    static String pack(JsonNode document) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (OutputStream zipped = new GZIPOutputStream(bytes)) {
+            zipped.write(document.toString().getBytes(StandardCharsets.UTF_8));
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+        return Base64.getEncoder().encodeToString(bytes.toByteArray());
+    }
+
+    private static String unpack(String packed) {
+        try (InputStream zipped =
+                new GZIPInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(packed)))) {
+            return new String(zipped.readNBytes(MAX_UNPACKED_BYTES), StandardCharsets.UTF_8);
+        } catch (IOException | IllegalArgumentException damaged) {
+            return "";
+        }
+    }
+
+    /** The name of one of a project's DAGCTL_ tables, such as DAGCTL_JOURNAL_REPORTING. */
+    static String tableName(String purpose, String project) {
+        String folded = project.toLowerCase(Locale.ROOT);
+        String plain = folded.replaceAll("[^a-z0-9_]", "_");
+        // Projects whose names differ only in what a table's name cannot hold must not share a table.
+        String suffix = plain.equals(folded) && plain.length() <= 100
+                ? plain
+                : plain.substring(0, Math.min(100, plain.length())) + "_" + Digest.of(folded, 8);
+        return ("DAGCTL_" + purpose + "_" + suffix).toUpperCase(Locale.ROOT);
+    }
+}

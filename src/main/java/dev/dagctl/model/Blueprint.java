@@ -1,0 +1,93 @@
+package dev.dagctl.model;
+
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.sql.SchemaName;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * What a definition comes to in the account, with no trace of its files: the form in which it is planned, saved and
+ * kept in the journal.
+ *
+ * @param graphs by their names as markers have them
+ */
+public record Blueprint(
+        String project,
+        SortedSet<SchemaName> schemas,
+        SortedMap<String, Settings> graphs,
+        SortedMap<ObjectId, Resource> resources) {
+    /**
+     * What a graph has besides its objects.
+     *
+     * @param name as written in the YAML
+     * @param uses what its nodes read and write, with what they only declare
+     */
+    public record Settings(
+            String name, SchemaName schema, Strategy strategy, Enabled enabled, SortedSet<QualifiedName> uses) {
+        public String key() {
+            return name.toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public static Blueprint of(
+            String project, Collection<SchemaName> schemas, Stream<Settings> graphs, Stream<Resource> resources) {
+        return new Blueprint(
+                project,
+                Sorted.set(schemas),
+                Sorted.index(graphs, Settings::key),
+                Sorted.index(resources, Resource::id));
+    }
+
+    public static Blueprint of(Definition definition) {
+        Stream<Settings> graphs = definition.graphs().stream()
+                .map(graph -> new Settings(
+                        graph.name(),
+                        graph.schema(),
+                        graph.strategy(),
+                        graph.enabled(),
+                        Sorted.set(graph.nodes().stream()
+                                .flatMap(node -> Stream.concat(node.reads().stream(), node.writes().stream())))));
+        return of(definition.project(), definition.schemas(), graphs, definition.resources());
+    }
+
+    /** Whether the object's marker names one of these graphs. A namesake in another schema is another graph. */
+    public boolean declaresGraphOf(Resource resource) {
+        Settings graph = graphs.get(resource.graph());
+        return graph != null && graph.schema().equals(resource.name().schema());
+    }
+
+    public Blueprint in(SchemaName schema) {
+        return of(
+                project,
+                List.of(schema),
+                graphs.values().stream().filter(graph -> graph.schema().equals(schema)),
+                resources.values().stream()
+                        .filter(resource -> resource.name().schema().equals(schema)));
+    }
+
+    /** Both together; where they overlap, the other one counts. */
+    public Blueprint plus(Blueprint other) {
+        return of(
+                project,
+                Stream.concat(schemas.stream(), other.schemas.stream()).toList(),
+                Stream.concat(graphs.values().stream(), other.graphs.values().stream()),
+                Stream.concat(resources.values().stream(), other.resources.values().stream()));
+    }
+
+    /** Only the chosen objects, and the graphs that still have one. */
+    public Blueprint only(Predicate<Resource> chosen) {
+        List<Resource> kept = resources.values().stream().filter(chosen).toList();
+        Set<String> remaining = Sorted.set(kept.stream().map(Resource::graph));
+        return of(
+                project,
+                schemas,
+                graphs.values().stream().filter(graph -> remaining.contains(graph.key())),
+                kept.stream());
+    }
+}

@@ -1,0 +1,38 @@
+package dev.dagctl.model;
+
+import java.util.Locale;
+
+/**
+ * Something that whoever reviews a plan should know.
+ *
+ * @param hint what to do about it, or empty
+ */
+public record Finding(Severity severity, String message, String hint) {
+    public enum Severity {
+        /** A deploy refuses to start. */
+        ERROR,
+        WARNING,
+        NOTE;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public static Finding error(String message, String hint) {
+        return new Finding(Severity.ERROR, message, hint);
+    }
+
+    public static Finding warning(String message, String hint) {
+        return new Finding(Severity.WARNING, message, hint);
+    }
+
+    public static Finding note(String message, String hint) {
+        return new Finding(Severity.NOTE, message, hint);
+    }
+
+    public boolean isError() {
+        return severity == Severity.ERROR;
+    }
+}

@@ -1,0 +1,119 @@
+package dev.dagctl.model;
+
+import dev.dagctl.sql.SchemaName;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * A release that has begun and not ended, with all that is needed to finish it.
+ *
+ * @param offSince when it, or the dead release that it finishes, began to suspend roots
+ * @param graphs the graphs of the objects that it holds
+ * @param changedGraphs those of them that existed, and whose definitions it changes
+ * @param inPlace the graphs that it changes in place
+ * @param held the objects that it may have changed or suspended
+ * @param rebuilt the objects that it may have replaced
+ * @param standings how the tasks that it holds stood before; a new task has none
+ * @param grants what had been granted on them
+ */
+public record OpenRelease(
+        int number,
+        Actor actor,
+        Stage stage,
+        Optional<Instant> offSince,
+        SortedSet<String> graphs,
+        SortedSet<String> changedGraphs,
+        SortedSet<String> inPlace,
+        SortedSet<ObjectId> held,
+        SortedSet<ObjectId> rebuilt,
+        List<Standing> standings,
+        SortedMap<ObjectId, SortedSet<Grant>> grants) {
+    public enum Stage {
+        /** Only new objects are being made. */
+        PREPARING,
+        SWITCHING,
+        GOING_BACK;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        }
+    }
+
+    public OpenRelease {
+        standings = List.copyOf(standings);
+    }
+
+    public boolean holds(String graph) {
+        return graphs.contains(graph.toLowerCase(Locale.ROOT));
+    }
+
+    public OpenRelease goingBack() {
+        return new OpenRelease(
+                number,
+                actor,
+                Stage.GOING_BACK,
+                offSince,
+                graphs,
+                changedGraphs,
+                inPlace,
+                held,
+                rebuilt,
+                standings,
+                grants);
+    }
+
+    /** The part of it that one schema's journal keeps. */
+    public OpenRelease in(SchemaName schema) {
+        Predicate<ObjectId> here = id -> id.name().schema().equals(schema);
+        SortedMap<ObjectId, SortedSet<Grant>> grantsHere = new TreeMap<>(grants);
+        grantsHere.keySet().removeIf(here.negate());
+        return new OpenRelease(
+                number,
+                actor,
+                stage,
+                offSince,
+                graphs,
+                changedGraphs,
+                inPlace,
+                Sorted.set(held.stream().filter(here)),
+                Sorted.set(rebuilt.stream().filter(here)),
+                standings.stream()
+                        .filter(standing -> standing.task().schema().equals(schema))
+                        .toList(),
+                grantsHere);
+    }
+
+    /** This release with a later one on top. What this one saw first wins: the later one may have seen a remnant. */
+    public OpenRelease followedBy(OpenRelease later) {
+        SortedMap<ObjectId, SortedSet<Grant>> allGrants = new TreeMap<>(later.grants);
+        allGrants.keySet().removeAll(held);
+        allGrants.putAll(grants);
+        Stream<Standing> laterStandings =
+                later.standings.stream().filter(standing -> !held.contains(ObjectId.task(standing.task())));
+        return new OpenRelease(
+                later.number,
+                later.actor,
+                later.stage,
+                offSince.or(later::offSince),
+                union(graphs, later.graphs),
+                union(changedGraphs, later.changedGraphs),
+                union(inPlace, later.inPlace),
+                union(held, later.held),
+                union(rebuilt, later.rebuilt),
+                Stream.concat(standings.stream(), laterStandings).toList(),
+                allGrants);
+    }
+
+    private static <T extends Comparable<T>> SortedSet<T> union(Set<T> some, Set<T> others) {
+        return Sorted.set(Stream.concat(some.stream(), others.stream()));
+    }
+}

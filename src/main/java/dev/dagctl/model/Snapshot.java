@@ -1,0 +1,73 @@
+package dev.dagctl.model;
+
+import dev.dagctl.sql.SchemaName;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * What an account holds in some schemas.
+ *
+ * @param missingSchemas those that do not exist, or that the role may not use
+ * @param heads the project's journals, where there is one that the role can see
+ */
+public record Snapshot(
+        SortedMap<ObjectId, Found> objects,
+        SortedSet<SchemaName> missingSchemas,
+        SortedMap<SchemaName, JournalHead> heads,
+        List<PauseNote> pauseNotes) {
+    public static final Snapshot EMPTY = new Snapshot(new TreeMap<>(), new TreeSet<>(), new TreeMap<>(), List.of());
+
+    public Optional<Found> find(ObjectId id) {
+        return Optional.ofNullable(objects.get(id));
+    }
+
+    public Optional<Resource> resource(ObjectId id) {
+        return find(id).map(Found::resource);
+    }
+
+    public Stream<Resource> resources() {
+        return objects.values().stream().map(Found::resource);
+    }
+
+    public boolean started(ObjectId task) {
+        return find(task).filter(Found::started).isPresent();
+    }
+
+    public JournalHead head(SchemaName schema) {
+        return heads.getOrDefault(schema, JournalHead.EMPTY);
+    }
+
+    /** The fingerprint with which the object was last deployed, if it was. */
+    public Optional<String> deployedAs(ObjectId id) {
+        return Optional.ofNullable(head(id.name().schema()).deployed().get(id));
+    }
+
+    /** The open release, put together from its parts in each schema. */
+    public Optional<OpenRelease> openRelease() {
+        return heads.values().stream()
+                .flatMap(head -> head.open().stream())
+                .sorted(Comparator.comparingInt(OpenRelease::number))
+                .reduce(OpenRelease::followedBy);
+    }
+
+    /** With some objects read in more detail. */
+    public Snapshot with(Collection<Found> detailed) {
+        return new Snapshot(
+                Sorted.index(Stream.concat(objects.values().stream(), detailed.stream()), Found::id),
+                missingSchemas,
+                heads,
+                pauseNotes);
+    }
+
+    public Snapshot with(Map<SchemaName, JournalHead> newHeads) {
+        return new Snapshot(objects, missingSchemas, Sorted.map(newHeads), pauseNotes);
+    }
+}
