@@ -1,0 +1,30 @@
+package dev.dagctl.plan;
+
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Resource;
+import java.util.Optional;
+import java.util.SortedSet;
+
+/**
+ * What a plan does to one object's definition.
+ *
+ * @param found absent if the object is new
+ * @param wanted absent if it is dropped
+ * @param rebuild why it is replaced, if it is
+ * @param byHand whether someone changed or dropped it after it was last deployed
+ * @param downstream what reads it, directly or not
+ */
+public record Change(
+        ObjectId id,
+        Optional<Resource> found,
+        Optional<Resource> wanted,
+        Optional<String> rebuild,
+        boolean byHand,
+        SortedSet<ObjectId> downstream) {
+    public String graph() {
+        return wanted.filter(resource -> resource.marker() != null)
+                .or(() -> found)
+                .orElseThrow()
+                .graph();
+    }
+}

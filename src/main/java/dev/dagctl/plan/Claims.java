@@ -1,0 +1,163 @@
+package dev.dagctl.plan;
+
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.Found;
+import dev.dagctl.model.Marker;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Snapshot;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.Standing;
+import dev.dagctl.model.Words;
+import dev.dagctl.sql.QualifiedName;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Settles which objects are the project's to change: those it declares, those it left behind, and no one else's. */
+final class Claims {
+    private final Blueprint blueprint;
+    private final Snapshot account;
+    private final Directives directives;
+    private final SortedMap<ObjectId, Resource> declared = new TreeMap<>();
+    private final SortedMap<ObjectId, Resource> kept = new TreeMap<>();
+    private final SortedSet<ObjectId> removed = new TreeSet<>();
+    private final SortedSet<ObjectId> unverified = new TreeSet<>();
+    private final List<Finding> findings = new ArrayList<>();
+
+    /** Graphs with a task that is unverified or someone else's. No statement for them could be trusted. */
+    private final Set<String> skippedGraphs = new HashSet<>();
+
+    Claims(
+            Blueprint blueprint,
+            Snapshot account,
+            Directives directives,
+            Set<ObjectId> hidden,
+            Map<QualifiedName, Standing> standings) {
+        this.blueprint = blueprint;
+        this.account = account;
+        this.directives = directives;
+        blueprint.resources().values().forEach(wanted -> claim(wanted, hidden.contains(wanted.id())));
+        declared.values().removeIf(wanted -> wanted.id().isTask() && skippedGraphs.contains(wanted.graph()));
+        account.resources()
+                .filter(found -> found.belongsTo(blueprint.project())
+                        && !blueprint.resources().containsKey(found.id()))
+                .filter(found -> !found.id().isTask() || !skippedGraphs.contains(found.graph()))
+                .forEach(found -> sortLeftover(found, standings));
+        if (directives.removals().contains(Directives.Removal.DECLARED)) {
+            declared.keySet().stream()
+                    .filter(id -> account.find(id).isPresent())
+                    .forEach(removed::add);
+            declared.clear();
+        }
+        noteLeftovers();
+    }
+
+    /** The declared objects that can be planned. */
+    SortedMap<ObjectId, Resource> declared() {
+        return declared;
+    }
+
+    /** The project's objects that these files do not declare, and that stay as they are. */
+    Stream<Resource> kept() {
+        // One that hangs on a declared task cannot be promised to stay as it is; Bystanders looks at those.
+        return kept.values().stream()
+                .filter(resource -> resource.links().above().stream()
+                        .noneMatch(id -> declared.containsKey(id) || removed.contains(id)));
+    }
+
+    SortedSet<ObjectId> removed() {
+        return removed;
+    }
+
+    SortedSet<ObjectId> unverified() {
+        return unverified;
+    }
+
+    List<Finding> findings() {
+        return findings;
+    }
+
+    private void claim(Resource wanted, boolean hidden) {
+        ObjectId id = wanted.id();
+        Optional<Found> found = account.find(id);
+        Marker marker = found.map(live -> live.resource().marker()).orElse(null);
+        found.filter(live -> live.state() != null
+                        && !live.started()
+                        && live.state().suspendedBecause().equals("GRANT_OWNERSHIP"))
+                .ifPresent(live -> findings.add(Finding.warning(
+                        "%s was stopped when it was given to role %s".formatted(id, live.owner()), "")));
+        boolean destroying = directives.removals().contains(Directives.Removal.DECLARED);
+        if (found.isPresent() && !found.get().resource().belongsTo(blueprint.project()) && destroying) {
+            findings.add(Finding.note("%s is not this project's, and stays".formatted(id), ""));
+        } else if (marker != null && !marker.project().equalsIgnoreCase(blueprint.project())) {
+            findings.add(Finding.error(
+                    "%s belongs to the project %s".formatted(id, marker.project()),
+                    "choose another name, or remove it from that project first"));
+            skip(wanted);
+        } else if (hidden || found.filter(live -> !live.readable()).isPresent()) {
+            unverified.add(id);
+            skip(wanted);
+        } else if (found.isPresent() && marker == null && !directives.adopt()) {
+            findings.add(Finding.error(
+                    "%s exists, but dagctl does not manage it".formatted(id),
+                    "take it over with --adopt, or choose another name"));
+            skip(wanted);
+        } else {
+            declared.put(id, wanted);
+        }
+    }
+
+    private void skip(Resource wanted) {
+        if (wanted.id().isTask()) {
+            skippedGraphs.add(wanted.graph());
+        }
+    }
+
+    private void sortLeftover(Resource found, Map<QualifiedName, Standing> standings) {
+        Standing standing = standings.get(found.name());
+        // If its root is declared, then its graph is too, under a new name.
+        boolean leftItsGraph = blueprint.declaresGraphOf(found)
+                || (standing != null && declared.containsKey(ObjectId.task(standing.root())));
+        boolean goes = found.id().isTask()
+                ? leftItsGraph || directives.removals().contains(Directives.Removal.UNDECLARED_GRAPHS)
+                : directives.removals().contains(Directives.Removal.UNDECLARED_DATA);
+        if (goes) {
+            removed.add(found.id());
+        } else {
+            kept.put(found.id(), found);
+        }
+    }
+
+    private void noteLeftovers() {
+        String prune = "--prune drops what the definition no longer declares";
+        SortedSet<String> graphs = Sorted.set(
+                kept.values().stream().filter(found -> found.id().isTask()).map(Resource::graph));
+        for (String graph : graphs) {
+            account.openRelease()
+                    .filter(open -> open.changedGraphs().contains(graph))
+                    .ifPresentOrElse(
+                            open -> findings.add(
+                                    Finding.error(
+                                            "release %s left graph %s half changed, and these files do not declare it"
+                                                    .formatted(open.number(), graph),
+                                            "deploy the files that declare it, drop it with --prune, or go back with dagctl rollback")),
+                            () -> findings.add(Finding.note(
+                                    "graph %s is deployed but not declared here; it stays as it is".formatted(graph),
+                                    prune)));
+        }
+        List<ObjectId> data = kept.keySet().stream().filter(id -> !id.isTask()).toList();
+        if (!data.isEmpty()) {
+            findings.add(Finding.note("deployed but not declared here, and left as it is: " + Words.list(data), prune));
+        }
+    }
+}

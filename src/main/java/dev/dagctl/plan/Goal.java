@@ -1,0 +1,51 @@
+package dev.dagctl.plan;
+
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Snapshot;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.sql.QualifiedName;
+import java.util.Collection;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.stream.Stream;
+
+/**
+ * The state that a plan leads to. Objects that it neither lists nor removes are someone else's.
+ *
+ * @param resources every object of the project as it should be, also those that stay as they are
+ * @param started the tasks that should be on
+ * @param replaced the graphs whose tasks are all made anew if one differs
+ * @param rebuilds the objects that cannot be altered, each with the reason
+ * @param declaredUses by graph, what it reads and writes beyond what its SQL shows
+ */
+public record Goal(
+        SortedMap<ObjectId, Resource> resources,
+        SortedSet<ObjectId> removed,
+        SortedSet<ObjectId> started,
+        SortedSet<String> replaced,
+        SortedMap<ObjectId, String> rebuilds,
+        SortedMap<String, SortedSet<QualifiedName>> declaredUses) {
+    public Resource resource(ObjectId id) {
+        return Objects.requireNonNull(resources.get(id));
+    }
+
+    Goal starting(Collection<ObjectId> tasks) {
+        return new Goal(resources, removed, Sorted.set(tasks), replaced, rebuilds, declaredUses);
+    }
+
+    boolean covers(ObjectId id) {
+        return resources.containsKey(id) || removed.contains(id);
+    }
+
+    /** The objects whose definitions are not yet as they should be. */
+    public SortedSet<ObjectId> unmetIn(Snapshot account) {
+        Stream<ObjectId> differing = resources.values().stream()
+                .filter(wanted ->
+                        account.resource(wanted.id()).filter(wanted::matches).isEmpty())
+                .map(Resource::id);
+        return Sorted.set(Stream.concat(
+                differing, removed.stream().filter(id -> account.find(id).isPresent())));
+    }
+}

@@ -1,0 +1,111 @@
+package dev.dagctl.plan;
+
+import dev.dagctl.model.Found;
+import dev.dagctl.model.Grant;
+import dev.dagctl.model.Hazard;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.sql.Sql;
+import java.util.Collection;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** One statement of a plan. */
+public record Step(Phase phase, Action action, ObjectId object, Sql sql, Set<Hazard> hazards) {
+    /** In the order in which a release goes through them. */
+    public enum Phase {
+        PREPARE("Create what nothing depends on yet"),
+        SUSPEND("Suspend the roots, then wait for their runs to end"),
+        DETACH("Take old tasks down, leaves to root"),
+        OBJECTS("Bring the other objects up to date"),
+        CREATE("Put new tasks up, root outward"),
+        RESUME("Read everything back, then resume, roots last");
+
+        private final String title;
+
+        Phase(String title) {
+            this.title = title;
+        }
+
+        public String title() {
+            return title;
+        }
+    }
+
+    public enum Action {
+        CREATE,
+        ALTER,
+        REPLACE,
+        UNLINK,
+        DROP,
+        GRANT,
+        SUSPEND,
+        RESUME
+    }
+
+    public Step {
+        hazards = Sorted.set(hazards);
+    }
+
+    static Step of(Phase phase, Action action, ObjectId object, Sql sql) {
+        return new Step(phase, action, object, sql, Set.of());
+    }
+
+    static Step drop(Phase phase, ObjectId object, Set<Hazard> hazards) {
+        return new Step(
+                phase,
+                Action.DROP,
+                object,
+                Sql.of("DROP %s IF EXISTS %s", object.type().sql(), Sql.name(object.name())),
+                hazards);
+    }
+
+    static Step suspend(Phase phase, ObjectId task) {
+        return of(phase, Action.SUSPEND, task, Sql.of("ALTER %s SUSPEND", task.sql()));
+    }
+
+    static Step resume(ObjectId task) {
+        return of(Phase.RESUME, Action.RESUME, task, Sql.of("ALTER %s RESUME", task.sql()));
+    }
+
+    /** The grants that the wanted object has and the existing ones do not cover. */
+    static Stream<Step> grants(Phase phase, Resource wanted, Collection<Grant> existing) {
+        return wanted.grants().stream()
+                .filter(grant -> Stream.concat(
+                                existing.stream(), wanted.grants().stream().filter(other -> !other.equals(grant)))
+                        .noneMatch(other -> other.covers(grant)))
+                .map(grant -> of(phase, Action.GRANT, wanted.id(), grant.sql(wanted.id())));
+    }
+
+    /**
+     * Whether the object, as it is now, shows that this step need not be sent again. A replace and a grant leave no such
+     * trace here, and sending them twice comes to the same.
+     */
+    public boolean isEvidentIn(Optional<Found> now, Goal goal) {
+        Resource wanted = goal.resources().get(object);
+        if (now.isEmpty()) {
+            return action == Action.DROP;
+        }
+        Resource found = now.get().resource();
+        return switch (action) {
+            case CREATE -> wanted != null && Objects.equals(found.marker(), wanted.marker());
+            case ALTER -> wanted != null && found.matches(wanted);
+            case UNLINK ->
+                wanted != null
+                        && found.links().finalizes() == null
+                        && wanted.links().after().containsAll(found.links().after());
+            case SUSPEND -> !now.get().started();
+            case RESUME -> now.get().started();
+            case DROP, REPLACE, GRANT -> false;
+        };
+    }
+
+    /** As in {@code create task DB.S.LOAD}. */
+    public String describe() {
+        return (action == Action.GRANT ? "grant on" : action.name().toLowerCase(Locale.ROOT)) + " " + object;
+    }
+}

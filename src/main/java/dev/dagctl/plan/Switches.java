@@ -1,0 +1,160 @@
+package dev.dagctl.plan;
+
+import dev.dagctl.kinds.Standings;
+import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Enabled;
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.OpenRelease;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Snapshot;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.Standing;
+import dev.dagctl.model.Words;
+import dev.dagctl.sql.QualifiedName;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Decides which tasks are on after a release, so that what an operator paused stays paused and nothing else does. */
+final class Switches {
+    private final Blueprint blueprint;
+    private final Snapshot account;
+    private final SortedMap<QualifiedName, Standing> standings;
+    private final List<Finding> findings = new ArrayList<>();
+
+    Switches(Blueprint blueprint, Snapshot account, SortedMap<QualifiedName, Standing> standings) {
+        this.blueprint = blueprint;
+        this.account = account;
+        this.standings = standings;
+    }
+
+    /** How tasks stand, but for those that an open release holds: they count as it found them. */
+    static SortedMap<QualifiedName, Standing> standings(Snapshot account) {
+        SortedMap<QualifiedName, Standing> standings =
+                Standings.of(account.objects().values(), account.heads().values());
+        account.openRelease().ifPresent(open -> {
+            open.held().stream().filter(ObjectId::isTask).forEach(task -> standings.remove(task.name()));
+            open.standings().forEach(standing -> standings.put(standing.task(), standing));
+        });
+        return standings;
+    }
+
+    List<Finding> findings() {
+        return findings;
+    }
+
+    Set<ObjectId> started(Goal goal, Set<ObjectId> affected) {
+        Set<ObjectId> started = new HashSet<>();
+        SortedMap<String, List<Resource>> graphs = new TreeMap<>();
+        for (Resource task : goal.resources().values()) {
+            if (task.id().isTask() && blueprint.resources().containsKey(task.id())) {
+                graphs.computeIfAbsent(task.graph(), graph -> new ArrayList<>()).add(task);
+            } else if (task.id().isTask()
+                    && standing(task.name()).filter(Standing::started).isPresent()) {
+                started.add(task.id());
+            }
+        }
+        Set<ObjectId> unfinished =
+                account.openRelease().<Set<ObjectId>>map(OpenRelease::held).orElse(Set.of());
+        graphs.forEach((name, tasks) -> {
+            Blueprint.Settings graph = Objects.requireNonNull(blueprint.graphs().get(name));
+            boolean changed =
+                    tasks.stream().anyMatch(task -> affected.contains(task.id()) || unfinished.contains(task.id()));
+            tasks.stream()
+                    .filter(task ->
+                            task.links().isRoot() ? rootIsOn(graph, task, tasks, changed) : childIsOn(graph, task))
+                    .forEach(task -> started.add(task.id()));
+        });
+        return started;
+    }
+
+    private boolean childIsOn(Blueprint.Settings graph, Resource task) {
+        if (graph.enabled() == Enabled.TRUE || !wasPausedChild(task)) {
+            return true;
+        }
+        findings.add(Finding.note(
+                "task %s of graph %s is paused%s, and stays paused"
+                        .formatted(
+                                task.name().name(),
+                                graph.name(),
+                                why(graph, task.name().name().name())),
+                "dagctl resume %s %s"
+                        .formatted(
+                                Words.argument(graph.name()),
+                                Words.argument(task.name().name().name()))));
+        return false;
+    }
+
+    private boolean rootIsOn(Blueprint.Settings graph, Resource root, List<Resource> tasks, boolean changed) {
+        if (!TaskKind.runsByItself(root) || graph.enabled() == Enabled.FALSE) {
+            return false;
+        }
+        List<Standing> oldRoots = oldRoots(graph, tasks);
+        boolean paused = oldRoots.stream().anyMatch(Standing::paused) || wasPausedChild(root);
+        String resume = "dagctl resume " + Words.argument(graph.name());
+        if (paused && graph.enabled() == Enabled.TRUE) {
+            findings.add(Finding.warning(
+                    "graph %s is paused%s, but says enabled: true, and so is resumed"
+                            .formatted(graph.name(), why(graph, "")),
+                    ""));
+        } else if (paused) {
+            findings.add(Finding.note(
+                    "graph %s is paused%s, and stays paused".formatted(graph.name(), why(graph, "")), resume));
+            return false;
+        }
+        for (Standing old :
+                oldRoots.stream().filter(Standing::stoppedBySnowflake).toList()) {
+            if (old.offAfterFailures() && !changed && graph.enabled() == Enabled.AUTO) {
+                findings.add(Finding.warning(
+                        "graph %s is off: Snowflake suspended it after repeated failures, and nothing here changes it"
+                                .formatted(graph.name()),
+                        "mend the cause, then " + resume));
+                return false;
+            }
+            findings.add(Finding.note(
+                    "Snowflake suspended task %s (%s); deploying resumes graph %s"
+                            .formatted(old.task(), old.reason(), graph.name()),
+                    ""));
+        }
+        return true;
+    }
+
+    /** The roots that the graph had: under its own name, or among its tasks under a name that is gone or none. */
+    private List<Standing> oldRoots(Blueprint.Settings graph, List<Resource> tasks) {
+        Set<QualifiedName> own = Sorted.set(tasks.stream().map(Resource::name));
+        return standings.values().stream()
+                .filter(root -> root.position() == Standing.Position.ROOT
+                        && root.task().schema().equals(graph.schema()))
+                .filter(root -> account.resource(ObjectId.task(root.task()))
+                        .map(task -> task.marker() == null || task.belongsTo(blueprint.project()))
+                        .orElse(true))
+                .filter(root -> root.graph().equals(graph.key())
+                        || (!blueprint.graphs().containsKey(root.graph()) && own.contains(root.task())))
+                .toList();
+    }
+
+    private boolean wasPausedChild(Resource task) {
+        return standing(task.name())
+                .filter(old -> old.position() == Standing.Position.BELOW && old.paused())
+                .isPresent();
+    }
+
+    private Optional<Standing> standing(QualifiedName task) {
+        return Optional.ofNullable(standings.get(task));
+    }
+
+    private String why(Blueprint.Settings graph, String node) {
+        return account.pauseNotes().stream()
+                .filter(note -> note.isFor(graph.name(), node))
+                .map(note -> " (" + note + ")")
+                .findAny()
+                .orElse("");
+    }
+}
