@@ -3,6 +3,8 @@ package dev.dagctl.cli;
 import dev.dagctl.model.Durations;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Strategy;
+import dev.dagctl.plan.Allowance;
+import dev.dagctl.release.LockHeld;
 import dev.dagctl.render.Style;
 import dev.dagctl.sql.InvalidText;
 import java.time.Duration;
@@ -28,7 +30,16 @@ public final class Dagctl {
     /** In the order of the help. */
     private static final List<Class<? extends Subcommand>> COMMANDS = List.of(
             // One line each.
-            SqlCommand.class, ValidateCommand.class);
+            ValidateCommand.class,
+            RenderCommand.class,
+            PlanCommand.class,
+            DeployCommand.class,
+            RollbackCommand.class,
+            ReleasesCommand.class,
+            UnlockCommand.class,
+            DestroyCommand.class,
+            DoctorCommand.class,
+            SqlCommand.class);
 
     private final Host host;
 
@@ -57,6 +68,7 @@ public final class Dagctl {
                 .setColorScheme(CommandLine.Help.defaultColorScheme(
                         host.style() == Style.COLOUR ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF))
                 .registerConverter(Duration.class, readBy(Durations::parse))
+                .registerConverter(Allowance.class, readBy(Allowance::parse))
                 .registerConverter(Strategy.class, readBy(Strategy::parse))
                 .setParameterExceptionHandler((mistake, given) -> dagctl.explainUsage(mistake))
                 .setExecutionExceptionHandler((failure, command, parsed) -> dagctl.explain(failure))
@@ -104,7 +116,7 @@ public final class Dagctl {
         if (debug) {
             exception.printStackTrace(host.err());
         }
-        return ExitCode.ERROR;
+        return exception instanceof LockHeld ? ExitCode.LOCKED : ExitCode.ERROR;
     }
 
     private void complain(String message, Optional<String> hint) {

@@ -8,6 +8,7 @@ import dev.dagctl.model.Failure;
 import dev.dagctl.model.Graph;
 import dev.dagctl.model.Node;
 import dev.dagctl.render.DiagnosticView;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -54,6 +55,13 @@ final class DefinitionOptions {
                 variables,
                 environment,
                 host.environment()));
+    }
+
+    /** Whether no definition was named, and there is none in the default place. */
+    boolean isAbsent(Host host, List<Path> plainArguments) {
+        return files.isEmpty()
+                && plainArguments.isEmpty()
+                && !Files.exists(host.directory().resolve(DEFAULT_FOLDER));
     }
 
     /** The graph that a user names on the command line. */

@@ -1,12 +1,15 @@
 package dev.dagctl.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dagctl.model.Finding;
 import dev.dagctl.model.Interrupt;
 import dev.dagctl.model.Timer;
+import dev.dagctl.render.PlanView;
 import dev.dagctl.render.Style;
 import java.io.BufferedReader;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -43,5 +46,13 @@ public record Host(
     void report(String text) {
         err.println(text.stripTrailing());
         err.flush();
+    }
+
+    /** The errors among the findings. The rest are part of the result. */
+    void reportErrors(List<Finding> findings) {
+        List<Finding> errors = findings.stream().filter(Finding::isError).toList();
+        if (!errors.isEmpty()) {
+            report("\n" + PlanView.findings(errors, style()));
+        }
     }
 }

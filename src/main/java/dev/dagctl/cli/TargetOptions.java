@@ -11,11 +11,13 @@ import dev.dagctl.account.connection.Settings;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Failure;
+import dev.dagctl.model.Resource;
 import dev.dagctl.render.Style;
 import dev.dagctl.sql.Identifier;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -51,8 +53,12 @@ final class TargetOptions {
 
     /** Logs in with the definition's role, and only to its account. */
     Transport connect(Host host, Definition definition) {
-        Transport transport = open(host, settings -> suited(settings, definition));
-        String account = definition.account();
+        return connect(host, definition.role(), definition.account(), definition.resources());
+    }
+
+    /** Without a warehouse of its own, the connection takes the first that these objects name. */
+    Transport connect(Host host, @Nullable Identifier role, @Nullable String account, Stream<Resource> resources) {
+        Transport transport = open(host, settings -> suited(settings, role, resources));
         if (account != null && found != null) {
             try {
                 AccountGuard.require(account, found, transport);
@@ -96,11 +102,9 @@ final class TargetOptions {
         return JdbcTransport.open(adjust.apply(Credentials.complete(settings, environment)));
     }
 
-    private static Settings suited(Settings settings, Definition definition) {
-        Identifier role = definition.role();
+    private static Settings suited(Settings settings, @Nullable Identifier role, Stream<Resource> resources) {
         Settings withRole = role == null ? settings : settings.with(Key.ROLE, role.toString());
-        return definition
-                .resources()
+        return resources
                 .flatMap(resource -> resource.text(TaskKind.WAREHOUSE).stream())
                 .findFirst()
                 .filter(warehouse -> !settings.has(Key.WAREHOUSE))

@@ -1,0 +1,32 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.model.Failure;
+import java.io.IOException;
+import java.util.Objects;
+import picocli.CommandLine.Option;
+
+/** Nothing is written without a yes: from a person at a terminal, or from --yes. */
+final class Confirmation {
+    @Option(
+            names = {"-y", "--yes"},
+            description = "Do not ask. Required where there is no terminal.")
+    private boolean yes;
+
+    void require(Host host, String question) {
+        if (yes) {
+            return;
+        }
+        if (!host.interactive()) {
+            throw new Failure("there is no terminal to ask on; nothing was changed", "add --yes to go ahead");
+        }
+        host.err().print("\n" + host.style().bold(question) + " [y/N] ");
+        host.err().flush();
+        try {
+            if (!Objects.requireNonNullElse(host.in().readLine(), "").strip().matches("(?i)y|yes")) {
+                throw new Failure("cancelled; nothing was changed");
+            }
+        } catch (IOException unreadable) {
+            throw new Failure("cannot read the answer; nothing was changed", "add --yes to go ahead", unreadable);
+        }
+    }
+}

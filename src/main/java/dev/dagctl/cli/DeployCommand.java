@@ -1,0 +1,87 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.account.Transport;
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Definition;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.TextFile;
+import dev.dagctl.plan.Allowance;
+import dev.dagctl.plan.Directives;
+import dev.dagctl.release.Deployer;
+import dev.dagctl.release.Landed;
+import dev.dagctl.release.SavedPlan;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "deploy",
+        description = "Apply the plan. If anything fails, the old version runs again.",
+        footer = "%nExample:%n  dagctl deploy -c prod --yes --allow rebuild:campaign_performance")
+final class DeployCommand extends Subcommand {
+    @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
+    private List<Path> paths = new ArrayList<>();
+
+    @Mixin
+    private DefinitionOptions definitionOptions;
+
+    @Mixin
+    private TargetOptions target;
+
+    @Mixin
+    private PlanOptions planOptions;
+
+    @Mixin
+    private ReleaseOptions releaseOptions;
+
+    @Option(
+            names = "--plan",
+            paramLabel = "FILE",
+            description = "Apply a plan saved by plan --out, unless the account has changed since.")
+    private @Nullable Path planFile;
+
+    @Override
+    public Integer call() {
+        if (planFile != null) {
+            return deploySaved(planFile);
+        }
+        Definition definition = definitionOptions.load(host(), paths);
+        Directives directives = planOptions.directives(definition);
+        try (Transport transport = target.connect(host(), definition)) {
+            Deployer deployer = releaseOptions.deployer(host(), transport, target.label(), planOptions.allowances());
+            return finish(deployer.deploy("deploy", Blueprint.of(definition), directives));
+        }
+    }
+
+    private int deploySaved(Path file) {
+        if (planOptions.shapesThePlan()) {
+            throw new Failure(
+                    "a saved plan cannot be changed with --strategy, --adopt, --prune or --rebuild",
+                    "give these to dagctl plan --out");
+        }
+        SavedPlan saved = SavedPlan.parse(TextFile.read(host().directory().resolve(file)), file.toString());
+        List<Allowance> allowances = Stream.concat(saved.allowances().stream(), planOptions.allowances().stream())
+                .toList();
+        try (Transport transport = target.connect(
+                host(),
+                saved.role().orElse(null),
+                saved.account().orElse(null),
+                saved.blueprint().resources().values().stream())) {
+            return finish(releaseOptions
+                    .deployer(host(), transport, target.label(), allowances)
+                    .deploy(saved));
+        }
+    }
+
+    private int finish(Optional<Landed> landed) {
+        landed.ifPresent(release -> ReleaseOptions.announce(host(), release));
+        return ExitCode.FINE;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.account.Privileges;
+import dev.dagctl.account.Transport;
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Definition;
+import dev.dagctl.release.Deployer;
+import dev.dagctl.release.Proposal;
+import dev.dagctl.render.PlanView;
+import dev.dagctl.render.Style;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "doctor",
+        description = "Check the connection, and run a deploy's preflight for everything declared. Only reads.",
+        footer = "%nExample:%n  dagctl doctor -c prod")
+final class DoctorCommand extends Subcommand {
+    @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
+    private List<Path> paths = new ArrayList<>();
+
+    @Mixin
+    private DefinitionOptions definitionOptions;
+
+    @Mixin
+    private TargetOptions target;
+
+    @Mixin
+    private PlanOptions planOptions;
+
+    @Override
+    public Integer call() {
+        if (definitionOptions.isAbsent(host(), paths)) {
+            try (Transport transport = target.connect(host())) {
+                greet(transport);
+            }
+            host().print("There is no definition here, so only the connection was checked.");
+            return ExitCode.FINE;
+        }
+        Definition definition = definitionOptions.load(host(), paths);
+        Proposal proposal;
+        try (Transport transport = target.connect(host(), definition)) {
+            greet(transport);
+            proposal = Deployer.examine(
+                    transport, Blueprint.of(definition), planOptions.directives(definition), planOptions.allowances());
+        }
+        proposal.account()
+                .openRelease()
+                .ifPresent(open -> host().print(host().style()
+                        .yellow("Release %s, begun by %s, is open; see dagctl plan."
+                                .formatted(open.number(), open.actor()))));
+        if (!proposal.findings().isEmpty()) {
+            host().print(PlanView.findings(proposal.findings(), host().style()));
+        }
+        host().print(
+                        proposal.isRefused()
+                                ? host().style()
+                                        .red("A deploy of project %s would be refused.".formatted(definition.project()))
+                                : host().style()
+                                        .green("Nothing stands in the way of deploying project %s."
+                                                .formatted(definition.project())));
+        return proposal.isRefused() ? ExitCode.ERROR : ExitCode.FINE;
+    }
+
+    private void greet(Transport transport) {
+        host().print(Style.printable(
+                "Connected to %s with role %s.".formatted(target.label(), Privileges.currentRole(transport))));
+    }
+}

@@ -1,0 +1,42 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.account.Transport;
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Definition;
+import dev.dagctl.model.JournalEntry;
+import dev.dagctl.release.Journals;
+import dev.dagctl.render.ReleasesView;
+import dev.dagctl.render.Style;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "releases",
+        description = "List the project's releases.",
+        footer = "%nExample:%n  dagctl releases -c prod")
+final class ReleasesCommand extends Subcommand {
+    @Mixin
+    private DefinitionOptions definitionOptions;
+
+    @Mixin
+    private TargetOptions target;
+
+    @Mixin
+    private FormatOption format;
+
+    @Override
+    public Integer call() {
+        Definition definition = definitionOptions.load(host(), List.of());
+        try (Transport transport = target.connect(host(), definition)) {
+            List<JournalEntry> entries =
+                    Journals.read(transport, Blueprint.of(definition)).entries();
+            String none = "Project %s has no release that this role can see.".formatted(definition.project());
+            format.print(
+                    host(),
+                    () -> entries.isEmpty() ? Style.printable(none) : ReleasesView.text(entries, host().style()),
+                    () -> ReleasesView.json(entries));
+        }
+        return ExitCode.FINE;
+    }
+}

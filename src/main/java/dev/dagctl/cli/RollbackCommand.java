@@ -1,0 +1,50 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.account.Transport;
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Definition;
+import dev.dagctl.plan.Directives;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "rollback",
+        description = "Release the project's earlier definitions again, from the journal; or undo an open release.",
+        footer = "%nExample:%n  dagctl rollback -c prod --to 41")
+final class RollbackCommand extends Subcommand {
+    @Mixin
+    private DefinitionOptions definitionOptions;
+
+    @Mixin
+    private TargetOptions target;
+
+    @Mixin
+    private PlanOptions planOptions;
+
+    @Mixin
+    private ReleaseOptions releaseOptions;
+
+    @Option(
+            names = "--to",
+            paramLabel = "RELEASE",
+            description = "A number from dagctl releases. Default: the one before the present definitions.")
+    private @Nullable Integer to;
+
+    @Override
+    public Integer call() {
+        Definition definition = definitionOptions.load(host(), List.of());
+        // The journal knows the whole project, so a graph that the earlier release lacks did not exist then.
+        Directives directives = planOptions.directives(definition, Directives.Removal.UNDECLARED_GRAPHS);
+        try (Transport transport = target.connect(host(), definition)) {
+            releaseOptions
+                    .deployer(host(), transport, target.label(), planOptions.allowances())
+                    .rollback(Blueprint.of(definition), Optional.ofNullable(to), directives)
+                    .ifPresent(landed -> ReleaseOptions.announce(host(), landed));
+        }
+        return ExitCode.FINE;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.account.Transport;
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Definition;
+import dev.dagctl.release.Unlock;
+import dev.dagctl.render.Style;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "unlock",
+        description = "Free the lock of a deploy that has died. The journal stays.",
+        footer = "%nExample:%n  dagctl unlock -c prod --yes")
+final class UnlockCommand extends Subcommand {
+    @Mixin
+    private DefinitionOptions definitionOptions;
+
+    @Mixin
+    private TargetOptions target;
+
+    @Mixin
+    private Confirmation confirmation;
+
+    @Override
+    public Integer call() {
+        Definition definition = definitionOptions.load(host(), List.of());
+        try (Transport transport = target.connect(host(), definition)) {
+            Unlock unlock = Unlock.find(transport, Blueprint.of(definition));
+            if (unlock.locks().isEmpty()) {
+                say("No deploy holds the lock of project %s.".formatted(definition.project()));
+            } else {
+                unlock.locks()
+                        .forEach(lock -> say("The lock on %s is held by %s."
+                                .formatted(lock.schema(), lock.holder().orElseThrow())));
+                confirmation.require(host(), "Free it? If that deploy is still alive, it stops where it is.");
+                unlock.free(transport);
+                say("The lock is free.");
+            }
+            unlock.open()
+                    .ifPresent(open ->
+                            say("Release %s is still open: dagctl deploy finishes it, and dagctl rollback undoes it."
+                                    .formatted(open.number())));
+        }
+        return ExitCode.FINE;
+    }
+
+    private void say(String text) {
+        host().print(Style.printable(text));
+    }
+}

@@ -1,0 +1,146 @@
+package dev.dagctl.release;
+
+import dev.dagctl.account.Journal;
+import dev.dagctl.account.Ledger;
+import dev.dagctl.account.Transport;
+import dev.dagctl.model.Actor;
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.JournalEntry;
+import dev.dagctl.model.OpenRelease;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.Words;
+import dev.dagctl.plan.Allowance;
+import dev.dagctl.plan.Directives;
+import dev.dagctl.sql.SchemaName;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Takes a release from the first look at the account to its end: propose, have it approved, lock, look again, apply. */
+public final class Deployer {
+    private static final int MAX_PROPOSALS = 5;
+
+    /** Shows a proposal, and throws if the release is not to go ahead. It also sees refused and empty ones. */
+    public interface Review {
+        void approve(Proposal proposal);
+    }
+
+    public record Limits(List<Allowance> allowances, Duration lockTimeout, Duration drainTimeout) {}
+
+    private final Context context;
+    private final Transport transport;
+    private final Survey survey;
+    private final Limits limits;
+    private final Review review;
+
+    public Deployer(Context context, Limits limits, Review review) {
+        this.context = context;
+        this.transport = context.transport();
+        this.survey = new Survey(transport);
+        this.limits = limits;
+        this.review = review;
+    }
+
+    /** The checks of a deploy, for everything declared and with nothing written. */
+    public static Proposal examine(
+            Transport transport, Blueprint blueprint, Directives directives, List<Allowance> allowances) {
+        Proposal proposal = new Survey(transport).propose(blueprint, directives);
+        return proposal.noting(new Preflight(transport, proposal).forDeploy(allowances, true));
+    }
+
+    /** Empty if there was nothing to do. */
+    public Optional<Landed> deploy(String command, Blueprint blueprint, Directives directives) {
+        return release(command, blueprint, () -> survey.propose(blueprint, directives));
+    }
+
+    public Optional<Landed> deploy(SavedPlan saved) {
+        return release(
+                "deploy",
+                saved.blueprint(),
+                () -> saved.confirm(survey.propose(saved.blueprint(), saved.directives())));
+    }
+
+    /** With no release named, undoes the open one if there is one, and otherwise returns to the previous one. */
+    public Optional<Landed> rollback(Blueprint scope, Optional<Integer> to, Directives directives) {
+        return release("rollback", scope, () -> {
+            Journals journals = Journals.read(transport, scope);
+            if (to.isEmpty() && journals.open().isPresent()) {
+                return survey.undo(journals.open().get(), journals.before());
+            }
+            int number = to.or(journals::previous)
+                    .orElseThrow(() -> new Failure(
+                            "project %s has no earlier release to return to".formatted(scope.project()),
+                            "dagctl releases lists them"));
+            if (journals.entries().stream()
+                    .noneMatch(entry -> entry.number() == number && entry.outcome() == JournalEntry.Outcome.DONE)) {
+                throw new Failure(
+                        "project %s has no release %s that landed".formatted(scope.project(), number),
+                        "dagctl releases lists them");
+            }
+            return survey.propose(journals.asOf(number), directives)
+                    .noting(List.of(Finding.note(
+                            "this returns to the definitions of release " + number,
+                            "revert the files too, or the next deploy brings them back")));
+        });
+    }
+
+    private Optional<Landed> release(String command, Blueprint scope, Supplier<Proposal> propose) {
+        for (int round = 0; round < MAX_PROPOSALS; round++) {
+            // While another deploy is at work, what the account shows is no basis for a plan.
+            Instant deadline = context.now().plus(limits.lockTimeout());
+            scope.schemas().forEach(schema -> Lease.awaitFree(context, scope.project(), schema, deadline));
+            Proposal planned = propose.get();
+            Proposal shown = planned.noting(new Preflight(transport, planned).forDeploy(limits.allowances(), false));
+            review.approve(shown);
+            if (shown.isRefused()) {
+                long errors = shown.findings().stream().filter(Finding::isError).count();
+                throw new Failure(
+                        "%s refused, with %s; nothing was changed".formatted(command, Words.count(errors, "error")));
+            }
+            if (!shown.isPending()) {
+                return Optional.empty();
+            }
+            // From here on, Ctrl-C waits for the lock to be freed.
+            context.interrupt().onRequest(() -> {});
+            scope.schemas().stream()
+                    .filter(schema -> !shown.account().heads().containsKey(schema))
+                    .forEach(schema -> createJournal(scope, schema));
+            try (Lease lease = Lease.take(
+                    context, scope.project(), scope.schemas(), context.now().plus(limits.lockTimeout()))) {
+                Stream<Actor> dead = Stream.concat(
+                        lease.ousted().stream(),
+                        Journals.read(transport, scope).open().map(OpenRelease::actor).stream());
+                Sorted.index(dead, Actor::tag)
+                        .values()
+                        .forEach(actor ->
+                                InFlight.cancel(context, scope.schemas().first(), actor));
+                Proposal current = propose.get();
+                if (current.isPending()
+                        && !current.isRefused()
+                        && current.plan().steps().equals(shown.plan().steps())) {
+                    context.stopIfInterrupted();
+                    return Optional.of(new Release(context, lease, current, limits.drainTimeout()).run(command));
+                }
+            }
+            context.stopIfInterrupted();
+            context.say("The account changed after the plan was made; planning again");
+        }
+        throw new Failure("the account keeps changing between the plan and the lock; nothing was changed");
+    }
+
+    private void createJournal(Blueprint scope, SchemaName schema) {
+        Journal journal = new Journal(transport, scope.project(), schema);
+        transport.execute(journal.create());
+        if (Ledger.read(transport, scope.project(), schema).head().isEmpty()) {
+            throw new Failure(
+                    "the journal %s belongs to another role and is hidden from this one; nothing was changed"
+                            .formatted(journal.table()),
+                    "deploy as the role that deployed this project before");
+        }
+    }
+}

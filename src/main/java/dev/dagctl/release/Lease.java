@@ -1,0 +1,189 @@
+package dev.dagctl.release;
+
+import dev.dagctl.account.Inspector;
+import dev.dagctl.account.Ledger;
+import dev.dagctl.account.LockTable;
+import dev.dagctl.account.Refused;
+import dev.dagctl.account.Unanswered;
+import dev.dagctl.model.Actor;
+import dev.dagctl.model.Durations;
+import dev.dagctl.model.Failure;
+import dev.dagctl.sql.SchemaName;
+import dev.dagctl.sql.Sql;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/** The project's lock in each of its schemas, for as long as this process keeps renewing it. See {@link LockTable}. */
+final class Lease implements AutoCloseable {
+    private static final Duration LENGTH = Duration.ofSeconds(60);
+    private static final Duration RENEW_AFTER = Duration.ofSeconds(15);
+    private static final Duration HEARTBEAT = Duration.ofMillis(100);
+    private static final int ATTEMPTS = 3;
+
+    private final Context context;
+    private final String project;
+    private final SortedMap<SchemaName, LockTable> held = new TreeMap<>();
+    private final List<Actor> ousted = new ArrayList<>();
+    private final ScheduledExecutorService heartbeat = Executors.newSingleThreadScheduledExecutor();
+
+    private Lease(Context context, String project) {
+        this.context = context;
+        this.project = project;
+    }
+
+    /** Takes the schemas in order, so that two deploys never wait for each other. */
+    static Lease take(Context context, String project, SortedSet<SchemaName> schemas, Instant deadline) {
+        Lease lease = new Lease(context, project);
+        Future<?> unused = lease.heartbeat.scheduleWithFixedDelay(
+                lease::renewWhatIsDue, 0, HEARTBEAT.toMillis(), TimeUnit.MILLISECONDS);
+        try {
+            schemas.forEach(schema -> lease.take(schema, deadline));
+            return lease;
+        } catch (RuntimeException failure) {
+            lease.close();
+            throw failure;
+        }
+    }
+
+    /** Waits, without writing, until no one else holds the lock. Empty if the schema cannot be seen. */
+    static Optional<Ledger> awaitFree(Context context, String project, SchemaName schema, Instant deadline) {
+        Deque<Ledger> seen = new ArrayDeque<>();
+        Set<Actor> announced = new HashSet<>();
+        boolean free = context.await(Duration.between(context.now(), deadline), () -> {
+            context.stopIfInterrupted();
+            seen.clear();
+            Inspector.unlessMissing(() -> Ledger.read(context.transport(), project, schema))
+                    .ifPresent(seen::add);
+            Optional<Actor> other = seen.stream()
+                    .findAny()
+                    .flatMap(read -> read.lockHolder(context.now()))
+                    .filter(holder -> !context.isUs(holder));
+            other.filter(holder -> context.now().isBefore(deadline) && announced.add(holder))
+                    .ifPresent(
+                            holder -> context.say("Waiting for the lock on %s, held by %s".formatted(schema, holder)));
+            return other.isEmpty();
+        });
+        if (!free) {
+            throw new LockHeld(seen.getFirst().lock().orElseThrow());
+        }
+        return seen.stream().findAny();
+    }
+
+    private void take(SchemaName schema, Instant deadline) {
+        Failure failure = new Failure("the lock on %s keeps changing hands".formatted(schema));
+        // Whatever CREATE answered, or if it did not, the next look tells who has the lock.
+        for (int attempt = 0; attempt <= ATTEMPTS * ATTEMPTS; attempt++) {
+            List<LockTable> locks = awaitFree(context, project, schema, deadline)
+                    .map(Ledger::locks)
+                    .orElse(List.of());
+            LockTable last = locks.isEmpty()
+                    ? new LockTable(project, schema, 0, Optional.empty(), Instant.EPOCH)
+                    : locks.get(locks.size() - 1);
+            if (last.holder().filter(context::isUs).isPresent()) {
+                hold(last);
+                for (LockTable earlier : locks.subList(0, locks.size() - 1)) {
+                    earlier.holder().filter(holder -> !context.isUs(holder)).ifPresent(ousted::add);
+                    sendRepeatable(earlier.drop());
+                }
+                return;
+            }
+            try {
+                LockTable next =
+                        last.next().heldBy(context.actor(), context.now().plus(LENGTH));
+                context.transport().execute(next.create());
+                hold(next);
+            } catch (Refused | Unanswered exception) {
+                failure = exception;
+            }
+        }
+        throw new Failure("cannot take the lock on %s: %s".formatted(schema, failure.reason()), null, failure);
+    }
+
+    private synchronized void hold(LockTable lock) {
+        held.put(lock.schema(), lock);
+    }
+
+    /** Those whose locks had expired. They may have statements in flight. */
+    List<Actor> ousted() {
+        return List.copyOf(ousted);
+    }
+
+    /** Proves that the lock is still ours. Every write is preceded by this. */
+    synchronized void renew(SchemaName schema) {
+        LockTable lock = Objects.requireNonNull(held.get(schema));
+        LockTable renewed =
+                lock.heldBy(lock.holder().orElseThrow(), context.now().plus(LENGTH));
+        try {
+            sendRepeatable(renewed.update());
+        } catch (Refused refused) {
+            throw refused.code() == Refused.MISSING_OR_FORBIDDEN ? new LeaseLost(refused) : refused;
+        }
+        hold(renewed);
+    }
+
+    /** Sends statements of dagctl's own bookkeeping, which do no harm if they arrive twice. */
+    void write(SchemaName schema, List<Sql> statements) {
+        for (Sql statement : statements) {
+            renew(schema);
+            sendRepeatable(statement);
+        }
+    }
+
+    private void sendRepeatable(Sql statement) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                context.transport().execute(statement);
+                return;
+            } catch (Refused | Unanswered failure) {
+                if (attempt == ATTEMPTS || (failure instanceof Refused refused && refused.isAboutAccess())) {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    /** Keeps the lease alive through a long statement or a long wait. */
+    private synchronized void renewWhatIsDue() {
+        for (LockTable lock : List.copyOf(held.values())) {
+            if (context.now().isAfter(lock.expires().minus(LENGTH).plus(RENEW_AFTER))) {
+                try {
+                    renew(lock.schema());
+                } catch (Failure failure) {
+                    // The renewal before the next write meets the same trouble, and acts on it.
+                    hold(lock.heldBy(lock.holder().orElseThrow(), context.now().plus(LENGTH)));
+                }
+            }
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        heartbeat.shutdown();
+        for (LockTable lock : held.values()) {
+            try {
+                sendRepeatable(lock.freed().update());
+            } catch (Failure failure) {
+                if (!(failure instanceof Refused refused && refused.isAboutAccess())) {
+                    context.say("warning: the lock on %s could not be freed; it expires within %s"
+                            .formatted(lock.schema(), Durations.format(LENGTH)));
+                }
+            }
+        }
+        held.clear();
+    }
+}

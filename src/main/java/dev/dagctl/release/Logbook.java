@@ -1,0 +1,207 @@
+package dev.dagctl.release;
+
+import dev.dagctl.account.Inspector;
+import dev.dagctl.account.Journal;
+import dev.dagctl.kinds.Kinds;
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Found;
+import dev.dagctl.model.Grant;
+import dev.dagctl.model.JournalEntry;
+import dev.dagctl.model.JournalHead;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.OpenRelease;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Snapshot;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.Standing;
+import dev.dagctl.plan.Change;
+import dev.dagctl.plan.Goal;
+import dev.dagctl.plan.Plan;
+import dev.dagctl.plan.Planner;
+import dev.dagctl.plan.Step;
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.sql.SchemaName;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Writes one release into the journals: before it touches anything, as it moves on, and when it has ended. */
+final class Logbook {
+    private final Context context;
+    private final Lease lease;
+    private final Proposal proposal;
+    private final Snapshot account;
+    private final Journals journals;
+    private final int number;
+    private final Blueprint before;
+    private OpenRelease open;
+
+    Logbook(Context context, Lease lease, Proposal proposal) {
+        this.context = context;
+        this.lease = lease;
+        this.proposal = proposal;
+        this.account = proposal.account();
+        this.journals = new Journals(context.transport(), proposal.blueprint(), account.heads());
+        this.number = journals.last() + 1;
+        Set<ObjectId> inherited =
+                account.openRelease().<Set<ObjectId>>map(OpenRelease::held).orElse(Set.of());
+        Stream<Resource> found = account.resources()
+                .filter(resource ->
+                        proposal.plan().held().contains(resource.id()) && !inherited.contains(resource.id()));
+        this.before = Blueprint.of(proposal.blueprint().project(), schemas(), Stream.empty(), found)
+                .plus(journals.before());
+        this.open = holding(
+                OpenRelease.Stage.PREPARING,
+                Sorted.set(proposal.plan().steps(Step.Phase.PREPARE).stream().map(Step::object)));
+    }
+
+    OpenRelease open() {
+        return open;
+    }
+
+    Blueprint before() {
+        return before;
+    }
+
+    /** Until a head points at them, these rows mean nothing. */
+    void writeRows(String command) {
+        int finishes = account.openRelease().map(OpenRelease::number).orElse(0);
+        String summary = proposal.goesBack()
+                ? "undoes release " + finishes
+                : proposal.plan().summary();
+        JournalEntry entry =
+                new JournalEntry(number, command, open.actor(), summary, finishes, JournalEntry.Outcome.OPEN);
+        Blueprint after = after();
+        schemas()
+                .forEach(schema ->
+                        lease.write(schema, journals.in(schema).begin(entry, before.in(schema), after.in(schema))));
+    }
+
+    /** While only new objects are made, the release holds no task, and so has no state of theirs to restore. */
+    void beginPreparing() {
+        writeOpenHeads();
+    }
+
+    void beginSwitching() {
+        open = holding(OpenRelease.Stage.SWITCHING, proposal.plan().held());
+        writeOpenHeads();
+    }
+
+    void beginGoingBack() {
+        open = open.goingBack();
+        writeOpenHeads();
+    }
+
+    void closeDone() {
+        close(JournalEntry.Outcome.DONE, proposal.goesBack());
+    }
+
+    void closeUndone() {
+        close(JournalEntry.Outcome.UNDONE, true);
+    }
+
+    private void close(JournalEntry.Outcome outcome, boolean wentBack) {
+        for (SchemaName schema : schemas()) {
+            JournalHead head = account.head(schema);
+            SortedMap<ObjectId, String> deployed = new TreeMap<>(head.deployed());
+            if (!wentBack) {
+                Goal goal = proposal.plan().goal();
+                deployed.keySet().retainAll(goal.resources().keySet());
+                proposal.blueprint().in(schema).resources().keySet().stream()
+                        .filter(goal.resources()::containsKey)
+                        .forEach(id -> deployed.put(id, Kinds.of(id).fingerprint(goal.resource(id))));
+            }
+            Journal journal = journals.in(schema);
+            JournalHead closed = new JournalHead(number, deployed, reasons(schema, wentBack), Optional.empty());
+            lease.write(schema, journal.end(number, outcome));
+            lease.write(schema, List.of(journal.setHead(closed)));
+        }
+    }
+
+    /** A root that Snowflake had stopped looks paused once it has been put back, so the real reason is kept here. */
+    private SortedMap<String, String> reasons(SchemaName schema, boolean wentBack) {
+        SortedMap<String, String> known = account.head(schema).reasons();
+        Map<QualifiedName, Standing> stopped = Sorted.index(
+                open.in(schema).standings().stream().filter(old -> wentBack && old.stoppedBySnowflake()),
+                Standing::task);
+        SortedMap<String, String> reasons = new TreeMap<>();
+        if (known.isEmpty() && stopped.isEmpty()) {
+            return reasons;
+        }
+        for (Found task : new Inspector(context.transport()).list(Kinds.TASK, schema)) {
+            String stamp = Objects.requireNonNull(task.state()).stamp();
+            Optional.ofNullable(stopped.get(task.id().name()))
+                    .map(Standing::reason)
+                    .or(() -> Optional.ofNullable(known.get(stamp)))
+                    .ifPresent(reason -> reasons.put(stamp, reason));
+        }
+        return reasons;
+    }
+
+    private void writeOpenHeads() {
+        for (SchemaName schema : schemas()) {
+            JournalHead head = account.head(schema);
+            JournalHead opened = new JournalHead(number, head.deployed(), head.reasons(), Optional.of(open.in(schema)));
+            lease.write(schema, List.of(journals.in(schema).setHead(opened)));
+        }
+    }
+
+    private OpenRelease holding(OpenRelease.Stage stage, SortedSet<ObjectId> held) {
+        Plan plan = proposal.plan();
+        Stream<Resource> versions = held.stream()
+                .flatMap(id -> Stream.concat(
+                        account.resource(id).stream(),
+                        Stream.ofNullable(plan.goal().resources().get(id))));
+        SortedSet<String> graphs = Sorted.set(versions.map(Resource::graph));
+        SortedMap<ObjectId, SortedSet<Grant>> grants = new TreeMap<>();
+        before.resources().values().stream()
+                .filter(resource ->
+                        held.contains(resource.id()) && !resource.grants().isEmpty())
+                .forEach(resource -> grants.put(resource.id(), resource.grants()));
+        Set<ObjectId> remade = plan.objects(Step.Action.DROP);
+        Stream<ObjectId> changed = Stream.concat(plan.changes().stream().map(Change::id), remade.stream())
+                .filter(held::contains);
+        OpenRelease own = new OpenRelease(
+                number,
+                context.actor(),
+                stage,
+                stage == OpenRelease.Stage.PREPARING ? Optional.empty() : Optional.of(context.now()),
+                graphs,
+                Sorted.set(changed.flatMap(id -> account.resource(id).stream()).map(Resource::graph)),
+                Sorted.set(
+                        graphs.stream().filter(graph -> !plan.goal().replaced().contains(graph))),
+                held,
+                Sorted.set(plan.objects(Step.Action.REPLACE).stream().filter(held::contains)),
+                Planner.standingsOf(held, account),
+                grants);
+        return account.openRelease().map(dead -> dead.followedBy(own)).orElse(own);
+    }
+
+    /** The files may be only a part of the project, so what earlier releases declared and is still there is added. */
+    private Blueprint after() {
+        Blueprint earlier = journals.asOf(number);
+        if (proposal.goesBack()) {
+            return earlier;
+        }
+        Predicate<Resource> stays =
+                resource -> proposal.plan().goal().resources().containsKey(resource.id());
+        Blueprint declared = proposal.blueprint().only(stays);
+        Set<String> otherGraphs = Sorted.set(earlier.resources().values().stream()
+                .filter(resource -> resource.id().isTask() && resource.links().isRoot() && stays.test(resource))
+                .filter(root -> !declared.resources().containsKey(root.id()) && !declared.declaresGraphOf(root))
+                .map(Resource::graph));
+        return earlier.only(stays.and(resource -> otherGraphs.contains(resource.graph())))
+                .plus(declared);
+    }
+
+    private SortedSet<SchemaName> schemas() {
+        return proposal.blueprint().schemas();
+    }
+}

@@ -1,0 +1,259 @@
+package dev.dagctl.release;
+
+import dev.dagctl.account.Inspector;
+import dev.dagctl.account.Parallel;
+import dev.dagctl.account.Privileges;
+import dev.dagctl.account.Refused;
+import dev.dagctl.account.Transport;
+import dev.dagctl.kinds.Kinds;
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.Marker;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Snapshot;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.Words;
+import dev.dagctl.plan.Allowance;
+import dev.dagctl.plan.Directives;
+import dev.dagctl.plan.Plan;
+import dev.dagctl.plan.Step;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.sql.Sql;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** All that can be known before the first write, found together. What cannot be determined is only a warning. */
+final class Preflight {
+    private final Transport transport;
+    private final Proposal proposal;
+    private final Snapshot account;
+    private final Plan plan;
+
+    Preflight(Transport transport, Proposal proposal) {
+        this.transport = transport;
+        this.proposal = proposal;
+        this.account = proposal.account();
+        this.plan = proposal.plan();
+    }
+
+    /** What holds whoever deploys. Privileges are left out: the role that plans is often not the one that deploys. */
+    List<Finding> forReview(Visibility visibility) {
+        return concat(
+                missingSchemas(),
+                unverified(Finding.Severity.WARNING),
+                visibility.findings(),
+                clashes(),
+                unknownRebuilds());
+    }
+
+    /** With {@code everything}, as if all declared objects were about to be written. */
+    List<Finding> forDeploy(Collection<Allowance> allowances, boolean everything) {
+        List<Finding> findings =
+                new ArrayList<>(concat(missingSchemas(), unverified(Finding.Severity.ERROR), unknownRebuilds()));
+        if (!proposal.isPending() && !everything) {
+            return findings;
+        }
+        Stream<ObjectId> changed = Stream.of(Step.Action.CREATE, Step.Action.ALTER, Step.Action.REPLACE)
+                .flatMap(action -> plan.objects(action).stream());
+        List<Resource> written = (everything
+                        ? proposal.blueprint().resources().values().stream()
+                        : changed.distinct().map(plan.goal()::resource))
+                .toList();
+        Privileges privileges = Privileges.read(transport);
+        findings.addAll(clashes());
+        if (!proposal.goesBack()) {
+            findings.addAll(plan.hazardsNotAllowed(allowances));
+            findings.addAll(attempt("tags and policies", this::attachments));
+        }
+        findings.addAll(attempt("sources", () -> sources(written, privileges.role())));
+        findings.addAll(attempt("the case of names", () -> foldedNames(written)));
+        findings.addAll(new PrivilegeCheck(transport, privileges, proposal).all(written, everything));
+        return findings;
+    }
+
+    static List<Finding> attempt(String what, Supplier<List<Finding>> check) {
+        try {
+            return check.get();
+        } catch (Refused refused) {
+            return List.of(Finding.warning("could not check %s: %s".formatted(what, refused.reason()), ""));
+        }
+    }
+
+    private List<Finding> missingSchemas() {
+        if (account.missingSchemas().isEmpty()) {
+            return List.of();
+        }
+        Sql role = Sql.name(Privileges.currentRole(transport));
+        return account.missingSchemas().stream()
+                .map(schema -> {
+                    Sql database = Sql.name(schema.database());
+                    Sql useSchema = Sql.of("GRANT USAGE ON SCHEMA %s TO ROLE %s;", Sql.name(schema), role);
+                    return Inspector.unlessMissing(() ->
+                                            transport.execute(Sql.of("SHOW SCHEMAS IN DATABASE %s LIMIT 1", database)))
+                                    .isPresent()
+                            ? Finding.error(
+                                    "schema %s does not exist, or this role may not use it".formatted(schema),
+                                    "CREATE SCHEMA %s; or %s".formatted(Sql.name(schema), useSchema))
+                            : Finding.error(
+                                    "database %s, and with it schema %s, does not exist, or this role may not use it"
+                                            .formatted(schema.database(), schema),
+                                    "CREATE DATABASE %1$s; CREATE SCHEMA %2$s; or GRANT USAGE ON DATABASE %1$s TO ROLE %3$s; %4$s"
+                                            .formatted(database, Sql.name(schema), role, useSchema));
+                })
+                .toList();
+    }
+
+    private List<Finding> unverified(Finding.Severity severity) {
+        return plan.unverified().stream()
+                .map(id -> new Finding(
+                        severity,
+                        account.find(id)
+                                .map(found ->
+                                        "%s is unverified: this role cannot read its definition or state (its owner is %s)"
+                                                .formatted(id, found.owner()))
+                                .orElse("%s is unverified: this role cannot see it, and cannot tell whether it exists"
+                                        .formatted(id)),
+                        severity == Finding.Severity.ERROR
+                                ? "deploy as the role that owns it"
+                                : "grant this role MONITOR on it"))
+                .toList();
+    }
+
+    private List<Finding> unknownRebuilds() {
+        return proposal.directives().rebuild().stream()
+                .filter(name -> proposal.blueprint().resources().keySet().stream()
+                        .noneMatch(id -> !id.isTask() && Directives.names(name, id)))
+                .map(name -> Finding.error("--rebuild %s names no declared table".formatted(name), ""))
+                .toList();
+    }
+
+    /** Tables of all kinds and views share one set of names. */
+    private List<Finding> clashes() {
+        Set<QualifiedName> created = Sorted.set(plan.objects(Step.Action.CREATE).stream()
+                .filter(id -> !id.isTask())
+                .map(ObjectId::name));
+        Inspector inspector = new Inspector(transport);
+        return attempt(
+                "for name clashes",
+                () -> created.stream()
+                        .map(QualifiedName::schema)
+                        .distinct()
+                        .filter(schema -> !account.missingSchemas().contains(schema))
+                        .flatMap(schema -> inspector.show(Sql.of("OBJECTS"), schema).stream())
+                        // One that bears our marker is being made by another deploy just now; the lock settles that.
+                        .filter(row -> created.contains(row.qualifiedName())
+                                && Marker.split(row.text("comment")).marker() == null)
+                        .map(row -> Finding.error(
+                                "%s is the name of a %s that dagctl does not manage"
+                                        .formatted(
+                                                row.qualifiedName(),
+                                                row.text("kind").toLowerCase(Locale.ROOT)),
+                                "rename one of the two; dagctl drops nothing to make room"))
+                        .toList());
+    }
+
+    /** A task's names are resolved only when it runs, but a table's sources must be there when it is created. */
+    private List<Finding> sources(List<Resource> written, Identifier role) {
+        Set<QualifiedName> declared = Sorted.set(proposal.blueprint().resources().keySet().stream()
+                .filter(id -> !id.isTask())
+                .map(ObjectId::name));
+        SortedMap<QualifiedName, ObjectId> readers = new TreeMap<>();
+        written.stream()
+                .filter(resource -> !resource.id().isTask())
+                .forEach(reader ->
+                        Kinds.of(reader.id()).uses(reader).forEach(source -> readers.putIfAbsent(source, reader.id())));
+        readers.keySet().removeAll(declared);
+        return Parallel.map(
+                        readers.entrySet(),
+                        source -> isReadable(source.getKey())
+                                ? Optional.<Finding>empty()
+                                : Optional.of(Finding.error(
+                                        "%s reads %s, which does not exist or which this role may not read"
+                                                .formatted(source.getValue(), source.getKey()),
+                                        "create it, or GRANT SELECT ON TABLE %s TO ROLE %s;"
+                                                .formatted(Sql.name(source.getKey()), Sql.name(role)))))
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private boolean isReadable(QualifiedName source) {
+        try {
+            transport.describe(Sql.of("SELECT * FROM %s", Sql.name(source)));
+            return true;
+        } catch (Refused refused) {
+            return !refused.isAboutAccess();
+        }
+    }
+
+    private List<Finding> foldedNames(List<Resource> written) {
+        List<ObjectId> mixedCase = written.stream()
+                .map(Resource::id)
+                .filter(id -> !id.name().toString().equals(id.name().toString().toUpperCase(Locale.ROOT)))
+                .toList();
+        if (mixedCase.isEmpty()
+                || transport.execute(Sql.of("SHOW PARAMETERS LIKE 'QUOTED_IDENTIFIERS_IGNORE_CASE'")).rows().stream()
+                        .noneMatch(row -> row.text("value").equalsIgnoreCase("true"))) {
+            return List.of();
+        }
+        return List.of(Finding.error(
+                "QUOTED_IDENTIFIERS_IGNORE_CASE is on, so Snowflake would store other names for "
+                        + Words.list(mixedCase),
+                "write these names without quotes, or turn the parameter off for this user"));
+    }
+
+    /** Tags and policies have no key in the YAML, and do not outlive a drop or a replace. */
+    private List<Finding> attachments() {
+        Set<ObjectId> remade = new TreeSet<>(plan.objects(Step.Action.DROP));
+        remade.retainAll(plan.objects(Step.Action.CREATE));
+        remade.addAll(plan.objects(Step.Action.REPLACE));
+        return Parallel.map(remade, this::attachments).stream()
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private List<Finding> attachments(ObjectId id) {
+        Sql functions =
+                Sql.of("%s.INFORMATION_SCHEMA", Sql.name(id.name().schema().database()));
+        Sql name = Sql.literal(Sql.name(id.name()).toString());
+        Sql domain = Sql.literal(Kinds.of(id).parameterLevel());
+        List<Sql> queries = new ArrayList<>(List.of(Sql.of(
+                "SELECT TAG_NAME AS NAME FROM TABLE(%s.TAG_REFERENCES(%s, %s)) WHERE LEVEL = %s",
+                functions, name, domain, domain)));
+        if (!id.isTask()) {
+            queries.add(Sql.of(
+                    "SELECT POLICY_NAME AS NAME FROM TABLE(%s.POLICY_REFERENCES(REF_ENTITY_NAME => %s, REF_ENTITY_DOMAIN => %s))",
+                    functions, name, domain));
+        }
+        List<String> attached = transport.execute(queries).stream()
+                .flatMap(result -> result.rows().stream())
+                .map(row -> row.text("name"))
+                .toList();
+        return attached.isEmpty()
+                ? List.of()
+                : List.of(Finding.error(
+                        "making %s anew would lose its tags or policies: %s".formatted(id, Words.list(attached)),
+                        id.isTask()
+                                ? "deploy with --strategy in-place, which keeps them"
+                                : "take them off first, and put them back after the rebuild"));
+    }
+
+    @SafeVarargs
+    private static List<Finding> concat(List<Finding>... lists) {
+        List<Finding> all = new ArrayList<>();
+        for (List<Finding> list : lists) {
+            all.addAll(list);
+        }
+        return all;
+    }
+}

@@ -1,0 +1,65 @@
+package dev.dagctl.release;
+
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Snapshot;
+import dev.dagctl.model.Standing;
+import dev.dagctl.plan.Directives;
+import dev.dagctl.plan.Plan;
+import dev.dagctl.sql.QualifiedName;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A plan as it is put before the user, with what it was made from.
+ *
+ * @param blueprint the definition that it leads to; for the way back, only the project and its schemas
+ * @param goesBack whether it undoes an open release
+ * @param findings the plan's own, and what the account added
+ */
+public record Proposal(
+        Blueprint blueprint,
+        Directives directives,
+        boolean goesBack,
+        Snapshot account,
+        Plan plan,
+        List<Finding> findings) {
+    public Proposal {
+        findings = findings.stream()
+                .distinct()
+                .sorted(Comparator.comparing(Finding::severity))
+                .toList();
+    }
+
+    /** An open release has to be closed even if no statement is left to send. */
+    public boolean isPending() {
+        return !plan.steps().isEmpty() || account.openRelease().isPresent();
+    }
+
+    public boolean isRefused() {
+        return findings.stream().anyMatch(Finding::isError);
+    }
+
+    /** The roots that the open release found started, and that are not started now. */
+    public List<QualifiedName> rootsOff() {
+        return account.openRelease().stream()
+                .flatMap(open -> open.standings().stream())
+                .filter(standing -> standing.position() == Standing.Position.ROOT && standing.started())
+                .map(Standing::task)
+                .filter(root -> !account.started(ObjectId.task(root)))
+                .toList();
+    }
+
+    Proposal noting(Collection<Finding> more) {
+        return new Proposal(
+                blueprint,
+                directives,
+                goesBack,
+                account,
+                plan,
+                Stream.concat(findings.stream(), more.stream()).toList());
+    }
+}

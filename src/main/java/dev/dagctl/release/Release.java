@@ -1,0 +1,211 @@
+package dev.dagctl.release;
+
+import dev.dagctl.account.Inspector;
+import dev.dagctl.account.Refused;
+import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.Found;
+import dev.dagctl.model.Links;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Snapshot;
+import dev.dagctl.model.Standing;
+import dev.dagctl.model.Words;
+import dev.dagctl.plan.Change;
+import dev.dagctl.plan.Plan;
+import dev.dagctl.plan.Step;
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.sql.Sql;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** One release, under a lock that is already held: it ends with the new version running, or with the old one. */
+final class Release {
+    private static final int ATTEMPTS_TO_GO_BACK = 3;
+    private static final String MEND = "dagctl deploy finishes the release; dagctl rollback returns to the old version";
+
+    private final Context context;
+    private final Lease lease;
+    private final Proposal proposal;
+    private final Duration drainTimeout;
+    private final Logbook logbook;
+    private boolean goingForward = true;
+
+    Release(Context context, Lease lease, Proposal proposal, Duration drainTimeout) {
+        this.context = context;
+        this.lease = lease;
+        this.proposal = proposal;
+        this.drainTimeout = drainTimeout;
+        this.logbook = new Logbook(context, lease, proposal);
+    }
+
+    Landed run(String command) {
+        probeVanishedTasks();
+        logbook.writeRows(command);
+        context.interrupt().onRequest(this::cancelStatement);
+        try {
+            goForward();
+        } catch (LeaseLost lost) {
+            throw leftOpen(lost.reason(), lost);
+        } catch (RuntimeException failure) {
+            throw goBack(failure);
+        } finally {
+            stopCancelling();
+        }
+        try {
+            logbook.closeDone();
+        } catch (Failure failure) {
+            throw new Failure(
+                    "release %s has landed, but its journal entry could not be closed: %s"
+                            .formatted(number(), failure.reason()),
+                    "run dagctl deploy again; it will only close the entry",
+                    failure);
+        }
+        return new Landed(number(), proposal, Aftermath.of(proposal.plan(), logbook.open(), context.now()));
+    }
+
+    private void goForward() {
+        Plan plan = proposal.plan();
+        Execution execution = new Execution(context, lease, plan, context::stopIfInterrupted);
+        if (!plan.steps(Step.Phase.PREPARE).isEmpty()) {
+            logbook.beginPreparing();
+            execution.prepare();
+            requireTasksUnmoved();
+        }
+        logbook.beginSwitching();
+        execution.switchOver(drainTimeout);
+    }
+
+    /** A first load can take long enough for someone to pause a graph, which the plan would then resume. */
+    private void requireTasksUnmoved() {
+        Inspector inspector = new Inspector(context.transport());
+        List<ObjectId> moved = proposal.blueprint().schemas().stream()
+                .flatMap(schema -> inspector.list(Kinds.TASK, schema).stream())
+                .filter(now -> proposal.plan().held().contains(now.id()))
+                .filter(now -> proposal.account()
+                        .find(now.id())
+                        .filter(then -> Objects.equals(then.state(), now.state()))
+                        .isEmpty())
+                .map(Found::id)
+                .toList();
+        if (!moved.isEmpty()) {
+            throw new Failure("suspended, resumed or replaced by someone else meanwhile: " + Words.list(moved));
+        }
+    }
+
+    /**
+     * A deployed task that is no longer listed was either dropped or given to a role that hides it from ours. Only
+     * CREATE can tell, and it had better do so before any root is off.
+     */
+    private void probeVanishedTasks() {
+        Snapshot account = proposal.account();
+        for (Change change : proposal.plan().changes()) {
+            ObjectId id = change.id();
+            if (id.isTask() && change.byHand() && account.find(id).isEmpty()) {
+                Resource wanted = proposal.plan()
+                        .goal()
+                        .resource(id)
+                        .without(key -> !key.equals(TaskKind.WAREHOUSE) && !key.equals(TaskKind.BODY));
+                lease.renew(id.name().schema());
+                try {
+                    context.transport()
+                            .execute(Kinds.TASK.create(
+                                    Resource.of(id, wanted.marker(), wanted.properties(), Links.NONE)));
+                } catch (Refused refused) {
+                    throw refused.code() != Refused.ALREADY_EXISTS
+                            ? refused
+                            : new Failure(
+                                    "%s exists, but has another owner and is hidden from this role; nothing was changed"
+                                            .formatted(id),
+                                    "have its owner run GRANT OWNERSHIP ON %s to this role".formatted(id.sql()),
+                                    refused);
+                }
+                lease.write(id.name().schema(), List.of(Sql.of("DROP TASK IF EXISTS %s", Sql.name(id.name()))));
+            }
+        }
+    }
+
+    private synchronized void cancelStatement() {
+        if (goingForward) {
+            context.say("Interrupted; going back to the old version");
+            context.transport().cancel();
+        }
+    }
+
+    private synchronized void stopCancelling() {
+        goingForward = false;
+    }
+
+    /** Returns the failure to report. Each attempt plans afresh from what the account shows. */
+    private Failure goBack(RuntimeException cause) {
+        stopCancelling();
+        String reason = "release %s failed: %s".formatted(number(), reasonOf(cause));
+        context.say("Going back: " + reasonOf(cause));
+        List<Finding> aftermath = new ArrayList<>();
+        for (int attempt = 1; ; attempt++) {
+            try {
+                InFlight.cancel(context, proposal.blueprint().schemas().first(), context.actor());
+                Plan back = new Survey(context.transport())
+                        .undo(logbook.open(), logbook.before())
+                        .plan();
+                logbook.beginGoingBack();
+                Execution execution = new Execution(context, lease, back, () -> {});
+                aftermath.addAll(Aftermath.staleTables(back));
+                execution.prepare();
+                execution.switchOver(drainTimeout);
+                aftermath.addAll(Aftermath.missedTicks(back, logbook.open(), context.now()));
+                logbook.closeUndone();
+                break;
+            } catch (RuntimeException failure) {
+                if (failure instanceof LeaseLost || attempt == ATTEMPTS_TO_GO_BACK) {
+                    return leftOpen("%s\nGoing back failed too: %s".formatted(reason, reasonOf(failure)), cause);
+                }
+            }
+        }
+        StringBuilder message = new StringBuilder(reason)
+                .append("\nIt was rolled back: the old version is in place, and what was started is started again.");
+        aftermath.stream()
+                .distinct()
+                .forEach(finding -> message.append("\n%s; %s".formatted(finding.message(), finding.hint())));
+        return new Failure(message.toString(), null, cause);
+    }
+
+    private Failure leftOpen(String reason, Throwable cause) {
+        return new Failure("%s\nRelease %s is still open. %s".formatted(reason, number(), whatIsOff()), MEND, cause);
+    }
+
+    private String whatIsOff() {
+        List<QualifiedName> roots = logbook.open().standings().stream()
+                .filter(standing -> standing.position() == Standing.Position.ROOT && standing.started())
+                .map(Standing::task)
+                .toList();
+        try {
+            Inspector inspector = new Inspector(context.transport());
+            List<QualifiedName> off = roots.stream()
+                    .filter(root -> inspector
+                            .find(ObjectId.task(root))
+                            .filter(Found::started)
+                            .isEmpty())
+                    .toList();
+            return off.isEmpty()
+                    ? "No root is off."
+                    : "These roots are suspended or gone, and their graphs are OFF: " + Words.list(off);
+        } catch (Failure unreachable) {
+            return roots.isEmpty()
+                    ? "It had suspended no root."
+                    : "These roots may be suspended, and their graphs OFF: " + Words.list(roots);
+        }
+    }
+
+    private int number() {
+        return logbook.open().number();
+    }
+
+    private static String reasonOf(RuntimeException exception) {
+        return exception instanceof Failure failure ? failure.reason() : exception.toString();
+    }
+}

@@ -1,0 +1,144 @@
+package dev.dagctl.render;
+
+import com.github.difflib.DiffUtils;
+import com.github.difflib.UnifiedDiffUtils;
+import dev.dagctl.kinds.Forms;
+import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.NormalForm;
+import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Hazard;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.Value;
+import dev.dagctl.model.Words;
+import dev.dagctl.plan.Change;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.sql.SchemaName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** One object's change, as a reviewer wants to read it: what differs, what it costs and what it reaches. */
+final class ChangeView {
+    private static final int CONTEXT_LINES = 2;
+
+    private ChangeView() {}
+
+    static List<String> lines(Change change, Set<Hazard> hazards, Style style) {
+        List<String> details = new ArrayList<>();
+        String heading = change.id().type() + " " + change.id().name();
+        if (change.found().isEmpty()) {
+            heading = style.green("+ " + heading)
+                    + style.faint(placement(change.wanted().orElseThrow()));
+            if (change.byHand()) {
+                details.add(
+                        style.yellow("drift: it was deployed, and has since been dropped or hidden from this role"));
+            }
+        } else if (change.wanted().isEmpty()) {
+            heading = style.red("- " + heading);
+        } else {
+            heading = style.yellow("~ " + heading);
+            if (change.byHand()) {
+                details.add(style.yellow("drift: it was changed in the account after it was deployed"));
+            }
+            details.addAll(differences(change.found().get(), change.wanted().get(), style));
+        }
+        for (Hazard hazard : hazards) {
+            String cause = change.rebuild()
+                    .filter(reason -> hazard == Hazard.REBUILD)
+                    .map(reason -> reason + ", so ")
+                    .orElse("");
+            String text = "%s: %s%s".formatted(hazard, cause, hazard.consequence());
+            details.add(
+                    hazard.needsPermission()
+                            ? style.red("! %s (needs --allow %s)".formatted(text, hazard))
+                            : Style.printable("! " + text));
+        }
+        if (!hazards.isEmpty() && !change.downstream().isEmpty()) {
+            SchemaName schema = change.id().name().schema();
+            details.add(Style.printable("downstream: "
+                    + Words.list(change.downstream().stream()
+                            .map(id -> shortName(id.name(), schema))
+                            .toList())));
+        }
+        return Stream.concat(Stream.of(heading), details.stream().map(line -> "    " + line))
+                .toList();
+    }
+
+    private static String placement(Resource resource) {
+        if (resource.links().isRoot()) {
+            return resource.text(TaskKind.SCHEDULE)
+                    .map(schedule -> "  " + schedule)
+                    .orElse("");
+        }
+        return "  " + links(resource);
+    }
+
+    private static String links(Resource task) {
+        List<Identifier> above =
+                task.links().above().stream().map(id -> id.name().name()).toList();
+        return above.isEmpty()
+                ? "root"
+                : (task.links().finalizes() == null ? "after " : "finalizes ") + Words.list(above);
+    }
+
+    private static List<String> differences(Resource found, Resource wanted, Style style) {
+        List<String> lines = new ArrayList<>();
+        if (found.marker() == null) {
+            lines.add("adopted: dagctl manages it from now on");
+        } else if (wanted.marker() == null) {
+            lines.add("no longer managed by dagctl");
+        } else if (!found.graph().equals(wanted.graph())) {
+            lines.add(arrow("graph", found.graph(), wanted.graph()));
+        }
+        if (!found.links().equals(wanted.links())) {
+            lines.add(arrow("place", links(found), links(wanted)));
+        }
+        for (String key : Sorted.set(
+                Stream.concat(found.properties().keySet().stream(), wanted.properties().keySet().stream()))) {
+            Value before = found.properties().get(key);
+            Value after = wanted.properties().get(key);
+            if (Objects.equals(before, after)) {
+                continue;
+            }
+            NormalForm form = Kinds.of(found.id()).property(key).form();
+            if (form.equals(Forms.SQL)) {
+                lines.add(key + ":");
+                lines.addAll(diff(found.text(key).orElse(""), wanted.text(key).orElse(""), style));
+            } else {
+                lines.add(arrow(
+                        key,
+                        before == null ? "(not set)" : form.display(before),
+                        after == null ? "(not set)" : form.display(after)));
+            }
+        }
+        return lines;
+    }
+
+    private static String arrow(String what, String before, String after) {
+        return Style.printable("%s: %s -> %s".formatted(what, before, after).replace("\n", "\\n"));
+    }
+
+    private static List<String> diff(String before, String after, Style style) {
+        List<String> old = before.lines().toList();
+        List<String> unified = UnifiedDiffUtils.generateUnifiedDiff(
+                "", "", old, DiffUtils.diff(old, after.lines().toList()), CONTEXT_LINES);
+        // The first three lines are the two file names and the first hunk's position.
+        return unified.stream()
+                .skip(3)
+                .map(line -> switch (line.charAt(0)) {
+                    case '+' -> style.green("  + " + line.substring(1));
+                    case '-' -> style.red("  - " + line.substring(1));
+                    case '@' -> style.faint("    ...");
+                    default -> style.faint("    " + line.substring(1));
+                })
+                .toList();
+    }
+
+    private static String shortName(QualifiedName name, SchemaName schema) {
+        return name.schema().equals(schema) ? name.name().toString() : name.toString();
+    }
+}

@@ -1,0 +1,241 @@
+package dev.dagctl.render;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.Hazard;
+import dev.dagctl.model.Json;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.OpenRelease;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.Words;
+import dev.dagctl.plan.Change;
+import dev.dagctl.plan.Plan;
+import dev.dagctl.plan.Step;
+import dev.dagctl.release.Proposal;
+import dev.dagctl.sql.QualifiedName;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** A plan as a code review: the summary, graph by graph what changes and why, then the statements in order. */
+public final class PlanView {
+    private PlanView() {}
+
+    /** Errors are left out: they belong on the error stream. */
+    public static String text(Proposal proposal, String target, Style style) {
+        Plan plan = proposal.plan();
+        List<String> sections = new ArrayList<>();
+        sections.add(style.bold(summary(proposal, target)));
+        proposal.account().openRelease().ifPresent(open -> sections.add(style.yellow(openRelease(open, proposal))));
+        Sorted.set(plan.steps().stream().map(step -> graphOf(step.object(), proposal)))
+                .forEach(graph -> sections.add(graph(graph, proposal, style)));
+        if (!plan.steps().isEmpty()) {
+            sections.add(style.bold("Statements, in order:") + "\n\n" + script(plan.steps(), style));
+        }
+        List<Finding> remarks = proposal.findings().stream()
+                .filter(finding -> !finding.isError())
+                .toList();
+        if (!remarks.isEmpty()) {
+            sections.add(findings(remarks, style));
+        }
+        return String.join("\n\n", sections);
+    }
+
+    /** The steps as a script that any Snowflake client can replay. */
+    public static String script(List<Step> steps, Style style) {
+        StringBuilder script = new StringBuilder();
+        Step previous = null;
+        for (Step step : steps) {
+            String statement = step.sql().forScript();
+            if (previous == null || previous.phase() != step.phase()) {
+                script.append(previous == null ? "" : "\n")
+                        .append(style.faint("-- " + step.phase().title()))
+                        .append('\n');
+            } else if (statement.contains("\n") || previous.sql().toString().contains("\n")) {
+                script.append('\n');
+            }
+            script.append(style == Style.PLAIN ? statement : Style.printable(statement))
+                    .append('\n');
+            previous = step;
+        }
+        return script.toString().stripTrailing();
+    }
+
+    public static String findings(List<Finding> findings, Style style) {
+        return findings.stream()
+                .map(finding -> {
+                    String label = switch (finding.severity()) {
+                        case ERROR -> style.red("error:");
+                        case WARNING -> style.yellow("warning:");
+                        case NOTE -> style.cyan("note:");
+                    };
+                    return label + " "
+                            + Style.printable(finding.message()
+                                    + (finding.hint().isEmpty() ? "" : "\n  hint: " + finding.hint()));
+                })
+                .collect(Collectors.joining("\n"));
+    }
+
+    public static JsonNode json(Proposal proposal) {
+        Plan plan = proposal.plan();
+        ObjectNode json =
+                Json.object().put("project", proposal.blueprint().project()).put("pending", proposal.isPending());
+        json.set(
+                "changes",
+                Json.array(
+                        plan.changes(),
+                        change -> Json.object()
+                                .put("object", change.id().name().toString())
+                                .put("type", change.id().type().toString())
+                                .put("graph", change.graph())
+                                .put(
+                                        "action",
+                                        change.found().isEmpty()
+                                                ? "create"
+                                                : change.wanted().isEmpty() ? "drop" : "change")
+                                .put("drift", change.byHand())
+                                .set(
+                                        "downstream",
+                                        Json.texts(change.downstream().stream()
+                                                .map(ObjectId::name)
+                                                .toList()))));
+        json.set(
+                "steps",
+                Json.array(
+                        plan.steps(),
+                        step -> Json.object()
+                                .put("object", step.object().name().toString())
+                                .put("type", step.object().type().toString())
+                                .put("action", step.action().name().toLowerCase(Locale.ROOT))
+                                .put("sql", step.sql().toString())
+                                .set("hazards", Json.texts(step.hazards()))));
+        json.set(
+                "unverified",
+                Json.texts(plan.unverified().stream().map(ObjectId::name).toList()));
+        json.set(
+                "open_release",
+                proposal.account()
+                        .openRelease()
+                        .map(open -> Json.object()
+                                .put("number", open.number())
+                                .put("holder", open.actor().name())
+                                .put("since", open.actor().at().toString())
+                                .<JsonNode>set("roots_off", Json.texts(proposal.rootsOff())))
+                        .orElse(null));
+        return json.set(
+                "findings",
+                Json.array(
+                        proposal.findings(),
+                        finding -> Json.object()
+                                .put("severity", finding.severity().toString())
+                                .put("message", finding.message())
+                                .put("hint", finding.hint())));
+    }
+
+    private static String summary(Proposal proposal, String target) {
+        Plan plan = proposal.plan();
+        String subject = "project %s on %s".formatted(proposal.blueprint().project(), target);
+        String unverified = plan.unverified().isEmpty()
+                ? ""
+                : " %s unverified.".formatted(Words.count(plan.unverified().size(), "object"));
+        if (proposal.isPending()) {
+            return "Plan for %s: %s; %s.%s"
+                    .formatted(subject, plan.summary(), Words.count(plan.steps().size(), "statement"), unverified);
+        }
+        if (proposal.isRefused()) {
+            return "No plan can be made for %s.".formatted(subject);
+        }
+        return unverified.isEmpty()
+                ? "No changes: %s is up to date.".formatted(subject)
+                : "No changes in what this role can see of %s.%s".formatted(subject, unverified);
+    }
+
+    private static String openRelease(OpenRelease open, Proposal proposal) {
+        List<QualifiedName> off = proposal.rootsOff();
+        return "Release %s is open: begun by %s, and last seen %s.\n%s\n%s"
+                .formatted(
+                        open.number(),
+                        open.actor(),
+                        open.stage(),
+                        off.isEmpty()
+                                ? "No root is off."
+                                : "These roots are suspended or gone, and their graphs are OFF: " + Words.list(off),
+                        proposal.goesBack()
+                                ? "This plan undoes it."
+                                : "Unless it is still at work, a deploy of this plan finishes it.");
+    }
+
+    private static String graph(String graph, Proposal proposal, Style style) {
+        Plan plan = proposal.plan();
+        List<Step> steps = plan.steps().stream()
+                .filter(step -> graphOf(step.object(), proposal).equals(graph))
+                .toList();
+        List<Change> changes = plan.changes().stream()
+                .filter(change -> change.graph().equals(graph))
+                .toList();
+        Blueprint.Settings settings = proposal.blueprint().graphs().get(graph);
+        List<String> lines = new ArrayList<>();
+        lines.add(
+                style.bold(graph.isEmpty() ? "other objects" : "graph " + (settings == null ? graph : settings.name()))
+                        + Style.printable(": " + why(graph, steps, changes, plan)));
+        Map<ObjectId, Set<Hazard>> hazards = new HashMap<>();
+        steps.forEach(step -> hazards.computeIfAbsent(step.object(), id -> EnumSet.noneOf(Hazard.class))
+                .addAll(step.hazards()));
+        for (Change change : changes) {
+            ChangeView.lines(change, hazards.getOrDefault(change.id(), Set.of()), style)
+                    .forEach(line -> lines.add("  " + line));
+        }
+        return String.join("\n", lines);
+    }
+
+    private static String why(String graph, List<Step> steps, List<Change> changes, Plan plan) {
+        Set<Step.Action> onTasks =
+                Sorted.set(steps.stream().filter(step -> step.object().isTask()).map(Step::action));
+        List<Resource> tasks = plan.goal().resources().values().stream()
+                .filter(task -> task.id().isTask() && task.graph().equals(graph))
+                .toList();
+        List<Change> taskChanges =
+                changes.stream().filter(change -> change.id().isTask()).toList();
+        Set<ObjectId> dropped = plan.objects(Step.Action.DROP);
+        if (tasks.isEmpty()) {
+            return "removed";
+        }
+        if (taskChanges.size() == tasks.size()
+                && taskChanges.stream().allMatch(change -> change.found().isEmpty())) {
+            return "new";
+        }
+        if (tasks.stream().anyMatch(task -> dropped.contains(task.id()))) {
+            return "its tasks differ, so all of them are replaced";
+        }
+        if (!taskChanges.isEmpty() || onTasks.contains(Step.Action.ALTER)) {
+            return "its tasks differ, and are changed in place";
+        }
+        if (!changes.isEmpty()) {
+            return "its tables change, and its tasks stay";
+        }
+        if (plan.readers().containsKey(graph)) {
+            return "unchanged, but held meanwhile because it uses "
+                    + Words.list(plan.readers().get(graph));
+        }
+        return onTasks.contains(Step.Action.SUSPEND) || onTasks.contains(Step.Action.RESUME)
+                ? "unchanged, but its tasks are not all on or off as they should be"
+                : "unchanged, but declared grants are missing";
+    }
+
+    private static String graphOf(ObjectId id, Proposal proposal) {
+        return Optional.ofNullable(proposal.plan().goal().resources().get(id))
+                .filter(wanted -> wanted.marker() != null)
+                .or(() -> proposal.account().resource(id))
+                .map(Resource::graph)
+                .orElse("");
+    }
+}
