@@ -1,0 +1,95 @@
+package dev.dagctl.standin;
+
+import dev.dagctl.standin.catalog.Catalog;
+import dev.dagctl.standin.catalog.Store;
+import dev.dagctl.standin.engine.Engine;
+import dev.dagctl.standin.protocol.Server;
+import dev.dagctl.standin.statements.Account;
+import dev.dagctl.standin.statements.Logins;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.HexFormat;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A local Snowflake account, and the loopback server in front of it. */
+public final class StandIn implements AutoCloseable {
+    private static final Duration IDLE_LIMIT = Duration.ofMinutes(5);
+    private static final int PASSWORD_BYTES = 24;
+
+    private final Account account;
+    private final int port;
+    private @Nullable Server server;
+    private @Nullable Endpoint endpoint;
+
+    StandIn(Account account, int port) {
+        this.account = account;
+        this.port = port;
+    }
+
+    /** A new, empty account. Schedules fire only through {@link #tick}. */
+    public static StandIn inMemory(InstantSource clock) {
+        return new StandIn(new Account(Store.none(), Engine.inMemory(), clock), 0);
+    }
+
+    /** The server starts when this is first asked for. */
+    public synchronized Endpoint endpoint() {
+        if (endpoint == null) {
+            byte[] secret = new byte[PASSWORD_BYTES];
+            Secrets.RANDOM.nextBytes(secret);
+            String password = HexFormat.of().formatHex(secret);
+            server = new Server(account, password, port);
+            endpoint =
+                    new Endpoint(Catalog.ACCOUNT_LOCATOR, Catalog.DEFAULT_USER, password, Server.HOST, server.port());
+        }
+        return endpoint;
+    }
+
+    /** Cancels what has timed out and starts what is due, both by the clock. */
+    public void tick() {
+        account.queries().cancelOverdue();
+        account.scheduler().tick();
+    }
+
+    /** Waits until no graph is running or queued. */
+    public void awaitIdle() {
+        try {
+            if (!account.scheduler().awaitIdle(IDLE_LIMIT)) {
+                throw new IllegalStateException("A task graph is still running after " + IDLE_LIMIT);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("Interrupted while a task graph was running", e);
+        }
+    }
+
+    /** Replaces the interceptor; {@link Interceptor#NONE} removes it. */
+    public void intercept(Interceptor interceptor) {
+        account.runner().intercept(interceptor);
+    }
+
+    /**
+     * Logs in without a password.
+     *
+     * @param login any of {@code user}, {@code role}, {@code warehouse}, {@code database} and {@code schema}, and
+     *     session parameters such as {@code query_tag}
+     */
+    public DirectSession openSession(Map<String, String> login) {
+        return new DirectSession(account.runner(), Logins.open(account, login));
+    }
+
+    /** Cuts off whatever is running. */
+    @Override
+    public synchronized void close() {
+        if (server != null) {
+            server.close();
+        }
+        account.close();
+    }
+
+    /** A class of its own, so that an account with no server never seeds it. */
+    private static final class Secrets {
+        static final SecureRandom RANDOM = new SecureRandom();
+    }
+}

@@ -1,0 +1,45 @@
+package dev.dagctl.standin.catalog;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.dagctl.standin.engine.StoredTable;
+import dev.dagctl.standin.engine.TableColumn;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The part of an entry that only its kind has. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "is")
+@JsonSubTypes({
+    @JsonSubTypes.Type(value = Task.class, name = "task"),
+    @JsonSubTypes.Type(value = Detail.Table.class, name = "table"),
+    @JsonSubTypes.Type(value = Detail.View.class, name = "view"),
+    @JsonSubTypes.Type(value = Detail.DynamicTable.class, name = "dynamic table")
+})
+public sealed interface Detail permits Task, Detail.Table, Detail.View, Detail.DynamicTable {
+    /** Its count of rows is known until the next write, so that SHOW need not start the engine */
+    record Table(StoredTable stored, @Nullable Long rows) implements Detail {}
+
+    /** Its text is the whole CREATE statement. */
+    record View(String query, String text, List<TableColumn> columns) implements Detail {}
+
+    /**
+     * A dynamic table, which cannot be read until it has a {@code dataTimestamp}.
+     *
+     * @param written the query as it was sent, before quoted names were folded
+     * @param refreshMode the mode in use, never AUTO
+     */
+    record DynamicTable(
+            StoredTable stored,
+            String query,
+            String written,
+            String refreshMode,
+            @Nullable String refreshModeReason,
+            @Nullable Instant dataTimestamp,
+            long rows)
+            implements Detail {
+        public DynamicTable holding(StoredTable table, @Nullable Instant asOf, long count) {
+            return new DynamicTable(table, query, written, refreshMode, refreshModeReason, asOf, count);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package dev.dagctl.standin.catalog;
+
+import dev.dagctl.standin.engine.StoredTable;
+import dev.dagctl.standin.engine.TableColumn;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One object of the account.
+ *
+ * @param owner a role, or empty for what belongs to the system
+ * @param properties the properties and parameters set on the object itself, as they were typed
+ * @param tags values by the id of their tag
+ */
+public record Entry(
+        Key key,
+        String id,
+        Instant createdOn,
+        String owner,
+        String createdBy,
+        Map<String, String> properties,
+        List<Grant> grants,
+        Map<String, String> tags,
+        @Nullable Detail detail) {
+
+    public Entry {
+        properties = Collections.unmodifiableMap(new TreeMap<>(properties));
+        grants = List.copyOf(grants);
+        tags = Collections.unmodifiableMap(new TreeMap<>(tags));
+    }
+
+    public static Entry created(Key key, String owner, String user, Instant now) {
+        return new Entry(key, UUID.randomUUID().toString(), now, owner, user, Map.of(), List.of(), Map.of(), null);
+    }
+
+    public String name() {
+        return key.name();
+    }
+
+    public @Nullable String property(String name) {
+        return properties.get(name);
+    }
+
+    public String property(String name, String absent) {
+        return properties.getOrDefault(name, absent);
+    }
+
+    public boolean has(String property) {
+        return properties.containsKey(property);
+    }
+
+    public String comment() {
+        return property("COMMENT", "");
+    }
+
+    public Task task() {
+        return (Task) Objects.requireNonNull(detail);
+    }
+
+    public Detail.View view() {
+        return (Detail.View) Objects.requireNonNull(detail);
+    }
+
+    public Detail.DynamicTable dynamicTable() {
+        return (Detail.DynamicTable) Objects.requireNonNull(detail);
+    }
+
+    /** Where the rows of a table or dynamic table are. */
+    public Optional<StoredTable> stored() {
+        if (detail instanceof Detail.Table table) {
+            return Optional.of(table.stored());
+        }
+        return detail instanceof Detail.DynamicTable table ? Optional.of(table.stored()) : Optional.empty();
+    }
+
+    /** The columns of a table, view or dynamic table. */
+    public List<TableColumn> columns() {
+        return stored().map(StoredTable::columns).orElseGet(() -> view().columns());
+    }
+
+    public Entry withKey(Key newKey) {
+        return new Entry(newKey, id, createdOn, owner, createdBy, properties, grants, tags, detail);
+    }
+
+    public Entry withOwner(String role) {
+        return new Entry(key, id, createdOn, role, createdBy, properties, grants, tags, detail);
+    }
+
+    public Entry withProperties(Map<String, String> all) {
+        return new Entry(key, id, createdOn, owner, createdBy, all, grants, tags, detail);
+    }
+
+    public Entry setting(Map<String, String> some) {
+        Map<String, String> all = new TreeMap<>(properties);
+        all.putAll(some);
+        return withProperties(all);
+    }
+
+    public Entry unsetting(Collection<String> names) {
+        Map<String, String> all = new TreeMap<>(properties);
+        names.forEach(all::remove);
+        return withProperties(all);
+    }
+
+    public Entry withGrants(List<Grant> all) {
+        return new Entry(key, id, createdOn, owner, createdBy, properties, all, tags, detail);
+    }
+
+    public Entry withTags(Map<String, String> all) {
+        return new Entry(key, id, createdOn, owner, createdBy, properties, grants, all, detail);
+    }
+
+    public Entry with(Detail newDetail) {
+        return new Entry(key, id, createdOn, owner, createdBy, properties, grants, tags, newDetail);
+    }
+}

@@ -1,0 +1,55 @@
+package dev.dagctl.standin.catalog;
+
+import java.util.List;
+import java.util.Locale;
+
+/** The kinds of object, each with the length of its full name and the documented privileges that it takes. */
+public enum Kind {
+    ACCOUNT(
+            0,
+            "APPLY TAG,CREATE DATABASE,CREATE INTEGRATION,CREATE ROLE,CREATE USER,CREATE WAREHOUSE,"
+                    + "EXECUTE MANAGED TASK,EXECUTE TASK,MANAGE GRANTS,MONITOR EXECUTION,MONITOR USAGE"),
+    ROLE(1, ""),
+    USER(1, "IMPERSONATE,MONITOR"),
+    WAREHOUSE(1, "MODIFY,MONITOR,OPERATE,USAGE"),
+    DATABASE(1, "CREATE SCHEMA,MODIFY,MONITOR,USAGE"),
+    SCHEMA(
+            2,
+            "CREATE DYNAMIC TABLE,CREATE FUNCTION,CREATE MATERIALIZED VIEW,CREATE PROCEDURE,CREATE STAGE,"
+                    + "CREATE STREAM,CREATE TABLE,CREATE TAG,CREATE TASK,CREATE VIEW,MODIFY,MONITOR,USAGE"),
+    TABLE(3, "DELETE,EVOLVE SCHEMA,INSERT,REFERENCES,SELECT,TRUNCATE,UPDATE"),
+    VIEW(3, "REFERENCES,SELECT"),
+    DYNAMIC_TABLE(3, "MONITOR,OPERATE,SELECT"),
+    TASK(3, "MONITOR,OPERATE"),
+    TAG(3, "APPLY,READ");
+
+    /** These share one namespace in a schema. */
+    public static final List<Kind> RELATIONS = List.of(TABLE, VIEW, DYNAMIC_TABLE);
+
+    private final int depth;
+    private final String privileges;
+
+    Kind(int depth, String privileges) {
+        this.depth = depth;
+        this.privileges = privileges;
+    }
+
+    public int depth() {
+        return depth;
+    }
+
+    /** What GRANT ALL gives: everything but OWNERSHIP. */
+    public List<String> privileges() {
+        return privileges.isEmpty() ? List.of() : List.of(privileges.split(","));
+    }
+
+    /** As SQL spells it: {@code DYNAMIC TABLE}. */
+    public String keyword() {
+        return name().replace('_', ' ');
+    }
+
+    /** As messages spell it: {@code Dynamic table}. */
+    public String label() {
+        return keyword().charAt(0) + keyword().substring(1).toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,19 @@
+package dev.dagctl.standin.scheduler;
+
+import dev.dagctl.standin.result.SqlError;
+import dev.dagctl.standin.session.Execution;
+import dev.dagctl.standin.session.RunningTask;
+import org.jspecify.annotations.Nullable;
+
+/** Runs SQL for the scheduler. A failure is a {@code SqlError}. */
+public interface Bodies {
+    /** Opens the run's own session and enters its body in the query log. */
+    Execution open(RunningTask task);
+
+    boolean holds(String condition, Execution execution);
+
+    void run(String body, Execution execution);
+
+    /** Ends the statement and its session. */
+    void close(Execution execution, @Nullable SqlError error);
+}

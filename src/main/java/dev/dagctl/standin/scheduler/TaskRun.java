@@ -1,0 +1,47 @@
+package dev.dagctl.standin.scheduler;
+
+import dev.dagctl.standin.catalog.Entry;
+import dev.dagctl.standin.catalog.Key;
+import dev.dagctl.standin.catalog.Task;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** A row of TASK_HISTORY. */
+public record TaskRun(
+        Attempt attempt,
+        Key task,
+        String owner,
+        String body,
+        @Nullable String condition,
+        Instant scheduledTime,
+        @Nullable String queryId,
+        Progress progress,
+        @Nullable String returnValue) {
+
+    static TaskRun of(Attempt attempt, Entry entry, Instant scheduledTime, Progress progress) {
+        Task task = entry.task();
+        return new TaskRun(
+                attempt,
+                entry.key(),
+                entry.owner(),
+                task.body(),
+                task.condition(),
+                scheduledTime,
+                null,
+                progress,
+                null);
+    }
+
+    TaskRun with(@Nullable String newQueryId, Progress newProgress, @Nullable String newReturnValue) {
+        return new TaskRun(
+                attempt, task, owner, body, condition, scheduledTime, newQueryId, newProgress, newReturnValue);
+    }
+
+    TaskRun with(Progress newProgress) {
+        return with(queryId, newProgress, returnValue);
+    }
+
+    Progress.State state() {
+        return progress.state();
+    }
+}

@@ -1,0 +1,38 @@
+package dev.dagctl.standin.scripting;
+
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.result.StatementType;
+import dev.dagctl.standin.result.Value;
+import java.util.function.Consumer;
+
+/** An anonymous block of Snowflake Scripting, parsed and ready to run. */
+public final class Script {
+    private final Step block;
+
+    private Script(Step block) {
+        this.block = block;
+    }
+
+    /** Takes the whole block. {@code checkSql} throws the syntax error of an SQL statement in it. */
+    public static Script parse(Cursor cursor, Consumer<String> checkSql) {
+        Step block = new BlockParser(cursor, checkSql).block();
+        cursor.expectEnd();
+        return new Script(block);
+    }
+
+    /** Documented: one row in the column {@code anonymous block}, NULL without RETURN. */
+    public Result run(Host host, Variables outside) {
+        try {
+            return block.run(new Frame(host, outside)) instanceof Step.Return returned
+                    ? returned.result()
+                    : returning(Value.NULL);
+        } catch (Raised raised) {
+            throw raised.uncaught();
+        }
+    }
+
+    static Result returning(Value value) {
+        return Result.single(StatementType.SELECT, "anonymous block", value);
+    }
+}

@@ -1,0 +1,116 @@
+package dev.dagctl.standin.statements;
+
+import dev.dagctl.standin.catalog.Catalog;
+import dev.dagctl.standin.catalog.Entry;
+import dev.dagctl.standin.catalog.Errors;
+import dev.dagctl.standin.catalog.Key;
+import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.catalog.Setting;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.Token;
+import dev.dagctl.standin.result.Result;
+import java.util.List;
+import java.util.Map;
+
+/** ALTER and COMMENT: what all kinds share, and the way to the rest. */
+final class Alter {
+    private Alter() {}
+
+    static Result run(Request request) {
+        Cursor cursor = request.cursor();
+        Kind kind = request.kind(false).orElseThrow(request::unsupported);
+        boolean ifExists = cursor.accept("IF", "EXISTS");
+        Key key = kind == Kind.ACCOUNT ? Key.ACCOUNT : request.key(kind);
+        if (kind == Kind.DYNAMIC_TABLE && (cursor.at("REFRESH") || cursor.at(","))) {
+            return DynamicTables.refresh(request, key, ifExists);
+        }
+        // Documented: DDL commits the open transaction.
+        request.session().engine().commit();
+        if (kind == Kind.TABLE && Tables.altersColumns(cursor)) {
+            request.target(key, ifExists).ifPresent(table -> Tables.alterColumns(request, table));
+        } else {
+            request.catalog().change(() -> request.target(key, ifExists).ifPresent(entry -> alter(request, entry)));
+        }
+        return Request.done();
+    }
+
+    static Result comment(Request request) {
+        Cursor cursor = request.cursor();
+        boolean ifExists = cursor.accept("IF", "EXISTS");
+        cursor.expect("ON");
+        Key key = request.key(request.kind(false).orElseThrow(request::unsupported));
+        cursor.expect("IS");
+        Map<String, String> comment =
+                Map.of("COMMENT", new Setting("COMMENT", Token.Kind.STRING, cursor.string()).string());
+        cursor.expectEnd();
+        request.catalog()
+                .change(() -> request.target(key, ifExists).ifPresent(entry -> {
+                    Entry changed = request.access().require(entry).setting(comment);
+                    if (key.kind() == Kind.TASK) {
+                        TaskRules.edit(request, entry, changed);
+                    } else {
+                        request.catalog().put(changed);
+                    }
+                }));
+        return Request.done();
+    }
+
+    private static void alter(Request request, Entry entry) {
+        Cursor cursor = request.cursor();
+        Kind kind = entry.key().kind();
+        if (cursor.at("SET", "TAG") || cursor.at("UNSET", "TAG")) {
+            Tags.alter(request, entry);
+        } else if (kind == Kind.TASK) {
+            TaskStatements.alter(request, entry);
+        } else if (Kind.RELATIONS.contains(kind) && (cursor.accept("RENAME", "TO") || cursor.accept("SWAP", "WITH"))) {
+            rename(request, request.access().require(entry), cursor.previous().is("WITH"));
+        } else if (kind == Kind.DYNAMIC_TABLE) {
+            DynamicTables.alter(request, entry);
+        } else {
+            if (kind != Kind.ACCOUNT || !request.access().includes(Catalog.ACCOUNTADMIN)) {
+                request.access().require(entry, "MODIFY");
+            }
+            request.catalog().put(withProperties(request, entry));
+        }
+    }
+
+    /** Takes SET, UNSET or a change of the clustering key, and returns the entry as that leaves it. */
+    static Entry withProperties(Request request, Entry entry) {
+        Cursor cursor = request.cursor();
+        Kind kind = entry.key().kind();
+        Entry changed;
+        if (cursor.accept("SET")) {
+            changed = entry.setting(Settings.toSet(cursor, kind));
+        } else if (cursor.accept("UNSET")) {
+            changed = entry.unsetting(Settings.toUnset(cursor, kind));
+        } else if (entry.stored().isPresent() && cursor.accept("CLUSTER", "BY")) {
+            changed = entry.setting(
+                    Map.of(Creation.CLUSTER_BY, cursor.parenthesized().strip()));
+        } else if (entry.stored().isPresent() && cursor.accept("DROP", "CLUSTERING", "KEY")) {
+            changed = entry.unsetting(List.of(Creation.CLUSTER_BY));
+        } else {
+            throw request.unsupported();
+        }
+        cursor.expectEnd();
+        return changed;
+    }
+
+    private static void rename(Request request, Entry entry, boolean swap) {
+        Catalog catalog = request.catalog();
+        Key other = request.key(entry.key().kind());
+        request.cursor().expectEnd();
+        if (swap) {
+            catalog.put(request.access().require(request.access().get(other)).withKey(entry.key()));
+        } else {
+            request.access()
+                    .require(
+                            request.access().enter(other.parent()),
+                            "CREATE " + other.kind().keyword());
+            if (catalog.holderOf(other).isPresent()) {
+                throw Errors.alreadyExists(other);
+            }
+            catalog.remove(entry.key());
+        }
+        catalog.put(entry.withKey(other));
+    }
+}

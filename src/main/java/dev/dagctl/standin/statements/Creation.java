@@ -1,0 +1,237 @@
+package dev.dagctl.standin.statements;
+
+import dev.dagctl.standin.catalog.Access;
+import dev.dagctl.standin.catalog.Catalog;
+import dev.dagctl.standin.catalog.Detail;
+import dev.dagctl.standin.catalog.Entry;
+import dev.dagctl.standin.catalog.Errors;
+import dev.dagctl.standin.catalog.Grant;
+import dev.dagctl.standin.catalog.Key;
+import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.engine.StoredTable;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.result.SqlError;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What all CREATE statements share: the head, the common options, the name clash, the owner and the first grants. */
+final class Creation {
+    static final String TRANSIENT = "TRANSIENT";
+    static final String CLUSTER_BY = "CLUSTER BY";
+
+    private enum Mode {
+        PLAIN,
+        IF_NOT_EXISTS,
+        OR_REPLACE,
+        OR_ALTER
+    }
+
+    private final Request request;
+    private final Mode mode;
+    private final Key key;
+    private final Map<String, String> properties = new HashMap<>();
+    private final Map<String, String> tags = new HashMap<>();
+    private final Set<String> copied = new HashSet<>();
+
+    private Creation(Request request, Mode mode, Key key) {
+        this.request = request;
+        this.mode = mode;
+        this.key = key;
+    }
+
+    static Result run(Request request) {
+        Cursor cursor = request.cursor();
+        Mode mode = cursor.accept("OR", "REPLACE")
+                ? Mode.OR_REPLACE
+                : cursor.accept("OR", "ALTER") ? Mode.OR_ALTER : Mode.PLAIN;
+        Optional<String> modifier = Stream.of(TRANSIENT, "TEMPORARY", "TEMP", "SECURE")
+                .filter(cursor::at)
+                .findFirst();
+        modifier.ifPresent(cursor::expect);
+        Kind kind = request.kind(false)
+                .filter(found -> found != Kind.ACCOUNT
+                        && modifier.map(word -> takes(found, word)).orElse(true))
+                .orElseThrow(request::unsupported);
+        if (cursor.accept("IF", "NOT", "EXISTS")) {
+            if (mode != Mode.PLAIN) {
+                throw Errors.withUnknownCode(
+                        "SQL compilation error:\noptions IF NOT EXISTS and %s are incompatible.",
+                        mode.name().replace('_', ' '));
+            }
+            mode = Mode.IF_NOT_EXISTS;
+        }
+        Creation creation = new Creation(request, mode, request.key(kind));
+        modifier.ifPresent(word -> creation.properties.put(word.equals("TEMP") ? "TEMPORARY" : word, "true"));
+        return switch (kind) {
+            case TASK -> TaskStatements.create(request, creation);
+            case DYNAMIC_TABLE -> DynamicTables.create(request, creation);
+            case TABLE -> Tables.create(request, creation);
+            case VIEW -> Tables.createView(request, creation);
+            default -> Containers.create(request, creation);
+        };
+    }
+
+    Key key() {
+        return key;
+    }
+
+    Map<String, String> properties() {
+        return properties;
+    }
+
+    boolean alters() {
+        return mode == Mode.OR_ALTER;
+    }
+
+    boolean replaces() {
+        return mode == Mode.OR_REPLACE;
+    }
+
+    /** Takes properties, tags, CLUSTER BY and COPY clauses, in any order. */
+    void readOptions() {
+        Cursor cursor = request.cursor();
+        boolean relation = Kind.RELATIONS.contains(key.kind());
+        for (int before = -1; before != cursor.mark(); ) {
+            before = cursor.mark();
+            if (relation && key.kind() != Kind.VIEW && cursor.accept("CLUSTER", "BY")) {
+                properties.put(CLUSTER_BY, cursor.parenthesized().strip());
+            } else if (!alters() && relation && (cursor.accept("COPY", "GRANTS") || cursor.accept("COPY", "TAGS"))) {
+                copied.add(cursor.previous().value());
+            } else if (!alters() && (cursor.accept("WITH", "TAG", "(") || cursor.accept("TAG", "("))) {
+                tags.putAll(Tags.assignments(request));
+                cursor.expect(")");
+            } else {
+                Settings.read(cursor, key.kind(), properties);
+            }
+        }
+    }
+
+    /** Checks that the role may do this, and returns what now has the name. */
+    Optional<Entry> existing() {
+        Optional<Entry> found = request.catalog().holderOf(key);
+        // Documented: only the primary role counts when an object is created.
+        Access primary = Access.ofRole(request.catalog(), request.role());
+        Entry parent = request.access().enter(key.parent());
+        if (!alters() || found.isEmpty()) {
+            primary.require(parent, "CREATE " + key.kind().keyword());
+        }
+        found.ifPresent(other -> {
+            if (other.key().kind() != key.kind()) {
+                throw SqlError.compilation(
+                        1998,
+                        "42710",
+                        "Object '%s' already exists as %s"
+                                .formatted(key.name(), other.key().kind()));
+            }
+            if (mode == Mode.PLAIN) {
+                throw Errors.alreadyExists(key);
+            }
+            if (mode != Mode.IF_NOT_EXISTS) {
+                request.access().require(other);
+            }
+        });
+        return found;
+    }
+
+    /** The answer to IF NOT EXISTS, if there is nothing to do. */
+    Optional<Result> moot() {
+        return existing().filter(found -> mode == Mode.IF_NOT_EXISTS).map(found -> alreadyThere());
+    }
+
+    /** For a temporary table, which is in no catalog. */
+    Result installTemporary(StoredTable table) {
+        StoredTable old = request.session().temporaryTables().get(key);
+        if (old != null && mode == Mode.IF_NOT_EXISTS) {
+            return alreadyThere();
+        }
+        if (old != null && !replaces()) {
+            throw Errors.alreadyExists(key);
+        }
+        Optional.ofNullable(request.session().temporaryTables().put(key, table)).ifPresent(request::freeUnlessKept);
+        return created();
+    }
+
+    /** The role that will own the object: a future OWNERSHIP grant can give it to another. */
+    String owner() {
+        return futureGrants().stream()
+                .filter(grant -> grant.privilege().equals(Grant.OWNERSHIP))
+                .map(grant -> grant.grantee().name())
+                .findFirst()
+                .orElse(request.role());
+    }
+
+    /** Enters the object in one step with the check of its name, so that of two sessions exactly one wins. */
+    Result install(@Nullable Detail detail) {
+        Catalog catalog = request.catalog();
+        return catalog.changeAndGet(() -> moot().orElseGet(() -> {
+            Optional<Entry> old = catalog.find(key);
+            Entry entry = Entry.created(key, owner(), request.session().user(), catalog.now())
+                    .withProperties(properties)
+                    .withGrants(old.filter(found -> copied.contains("GRANTS"))
+                            .map(Entry::grants)
+                            .orElseGet(this::firstGrants));
+            Map<String, String> allTags = new HashMap<>(tags);
+            old.filter(found -> copied.contains("TAGS"))
+                    .ifPresent(found -> found.tags().forEach(allTags::putIfAbsent));
+            // Recorded by others: a task that is replaced keeps the links from its children.
+            old.filter(found -> key.kind() != Kind.TASK).ifPresent(found -> Drop.remove(request, found));
+            catalog.put((detail == null ? entry : entry.with(detail)).withTags(allTags));
+            return created();
+        }));
+    }
+
+    private static boolean takes(Kind kind, String modifier) {
+        return switch (modifier) {
+            case TRANSIENT ->
+                Set.of(Kind.DATABASE, Kind.SCHEMA, Kind.TABLE, Kind.DYNAMIC_TABLE)
+                        .contains(kind);
+            case "SECURE" -> kind == Kind.VIEW;
+            default -> kind == Kind.TABLE;
+        };
+    }
+
+    private Result created() {
+        return Request.status(key.kind().label() + " " + key.name() + " successfully created.");
+    }
+
+    private Result alreadyThere() {
+        return Request.status(key.name() + " already exists, statement succeeded.");
+    }
+
+    private List<Grant> firstGrants() {
+        return futureGrants().stream()
+                .filter(grant -> !grant.privilege().equals(Grant.OWNERSHIP))
+                .map(grant -> new Grant(
+                        grant.privilege(),
+                        grant.grantee(),
+                        grant.grantOption(),
+                        owner(),
+                        request.catalog().now(),
+                        null))
+                .toList();
+    }
+
+    /** Documented: a schema's future grants for a kind switch off the database's, and COPY GRANTS switches off both. */
+    private List<Grant> futureGrants() {
+        boolean copies =
+                copied.contains("GRANTS") && request.catalog().find(key).isPresent();
+        for (Key container = key.parent();
+                !copies && container.kind() != Kind.ACCOUNT;
+                container = container.parent()) {
+            List<Grant> grants = request.catalog().get(container).grants().stream()
+                    .filter(grant -> grant.future() == key.kind())
+                    .toList();
+            if (!grants.isEmpty()) {
+                return grants;
+            }
+        }
+        return List.of();
+    }
+}

@@ -1,0 +1,162 @@
+package dev.dagctl.standin.statements;
+
+import dev.dagctl.standin.catalog.Access;
+import dev.dagctl.standin.catalog.Entry;
+import dev.dagctl.standin.catalog.Errors;
+import dev.dagctl.standin.catalog.Key;
+import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.catalog.Setting;
+import dev.dagctl.standin.engine.TableColumn;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.Token;
+import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.result.SqlError;
+import dev.dagctl.standin.statements.QueryContext.Source;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What a dynamic table may be, and how it may change. The rules are documented; most wordings are guesses. */
+final class DynamicTableRules {
+    private static final Duration SHORTEST_LAG = Duration.ofMinutes(1);
+    private static final Pattern LAG = Pattern.compile("(?i)\\s*(\\d{1,9})\\s*(second|minute|hour|day)s?\\s*");
+    private static final Set<String> NOT_INCREMENTAL =
+            Set.of("EXCEPT", "MINUS", "INTERSECT", "LIMIT", "ROLLUP", "CUBE", "RECURSIVE");
+    private static final Set<String> NOT_IN_SELECT_LIST =
+            Set.of("RANDOM", "UUID_STRING", "CURRENT_TIMESTAMP", "CURRENT_DATE", "SYSDATE");
+    private static final Set<String> CLAUSES =
+            Set.of("SELECT", "FROM", "JOIN", "ON", "WHERE", "HAVING", "QUALIFY", "WITH", "UNION");
+
+    private DynamicTableRules() {}
+
+    static String readLag(Setting setting) {
+        if (setting.text().equalsIgnoreCase("DOWNSTREAM")) {
+            return "DOWNSTREAM";
+        }
+        return setting.accept(lag(setting.text())
+                .filter(lag -> lag.compareTo(SHORTEST_LAG) >= 0)
+                .isPresent());
+    }
+
+    static Optional<Duration> lag(String text) {
+        Matcher matcher = LAG.matcher(text);
+        return matcher.matches()
+                ? Optional.of(Duration.of(
+                        Long.parseLong(matcher.group(1)),
+                        ChronoUnit.valueOf(matcher.group(2).toUpperCase(Locale.ROOT) + "S")))
+                : Optional.empty();
+    }
+
+    static void checkProperties(Map<String, String> properties, Access access) {
+        if ("DISABLE".equals(properties.get("SCHEDULER")) == properties.containsKey("TARGET_LAG")) {
+            throw refusal("A dynamic table needs either TARGET_LAG or SCHEDULER = DISABLE, and cannot have both.");
+        }
+        if (!properties.containsKey("WAREHOUSE")) {
+            throw refusal("Missing option(s): [WAREHOUSE]");
+        }
+        for (String property : List.of("WAREHOUSE", "INITIALIZATION_WAREHOUSE")) {
+            String warehouse = properties.get(property);
+            if (warehouse != null && !access.mayUseWarehouse(warehouse)) {
+                throw Errors.missing(Key.of(Kind.WAREHOUSE, warehouse));
+            }
+        }
+    }
+
+    static void checkSources(Key key, Map<String, String> properties, List<Source> sources) {
+        if (sources.isEmpty()) {
+            throw Errors.withUnknownCode("SQL compilation error: Dynamic Tables must have at least one base table.");
+        }
+        Duration own = lag(properties.getOrDefault("TARGET_LAG", "")).orElse(ChronoUnit.FOREVER.getDuration());
+        for (Source source : sources) {
+            Key read = source.entry().key();
+            if (read.equals(key)) {
+                throw refusal("Dynamic table " + key + " cannot read itself.");
+            }
+            if (read.kind() == Kind.DYNAMIC_TABLE && source.throughView()) {
+                throw refusal("A dynamic table cannot read a view that reads the dynamic table " + read + ".");
+            }
+            if (lag(source.entry().property("TARGET_LAG", ""))
+                    .filter(lag -> lag.compareTo(own) > 0)
+                    .isPresent()) {
+                throw refusal("The target lag of " + key + " is shorter than that of " + read + ", which it reads.");
+            }
+        }
+    }
+
+    /** Why a query cannot be refreshed incrementally, as far as its tokens tell. */
+    static Optional<String> obstacle(String query) {
+        Cursor cursor = new Cursor(query);
+        Deque<String> outer = new ArrayDeque<>();
+        String clause = "WITH";
+        while (!cursor.atEnd()) {
+            boolean qualified = cursor.previous().is(".") || cursor.previous().is(":");
+            boolean subquery = cursor.at("(", "SELECT")
+                    && !Set.of("FROM", "JOIN", "WITH", "UNION").contains(clause);
+            Token token = cursor.next();
+            String word = token.kind() == Token.Kind.WORD && !qualified ? token.value() : "";
+            if (subquery
+                    || NOT_INCREMENTAL.contains(word)
+                    || (clause.equals("SELECT") && NOT_IN_SELECT_LIST.contains(word))) {
+                return Optional.of(
+                        "Change tracking is not supported on queries with " + (subquery ? "subqueries" : word) + ".");
+            }
+            if (token.is("(")) {
+                outer.push(clause);
+            } else if (token.is(")") && !outer.isEmpty()) {
+                clause = outer.pop();
+            } else if (CLAUSES.contains(word)) {
+                clause = word;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** CREATE OR ALTER may drop, add and rename only at the end of the list. Widening, too, is refused: the stricter reading. */
+    static void checkAlteration(Entry old, Map<String, String> properties, List<TableColumn> columns) {
+        if (old.has(Creation.TRANSIENT) != properties.containsKey(Creation.TRANSIENT)
+                || !old.property("INITIALIZE", "ON_CREATE")
+                        .equals(properties.getOrDefault("INITIALIZE", "ON_CREATE"))) {
+            throw refusal("CREATE OR ALTER cannot change TRANSIENT or INITIALIZE of " + old.key() + ".");
+        }
+        List<String> oldNames = old.columns().stream().map(TableColumn::name).toList();
+        boolean diverged = false;
+        for (int i = 0; i < columns.size(); i++) {
+            TableColumn column = columns.get(i);
+            int was = oldNames.indexOf(column.name());
+            diverged |= was != i;
+            if (was >= 0 && diverged) {
+                throw SqlError.compilation(
+                        2830,
+                        "0A000",
+                        "Cannot move column %s of %s: columns may change only at the end."
+                                .formatted(column.name(), old.key()));
+            }
+            if (was >= 0) {
+                checkType(column.name(), old.columns().get(was).type(), column.type());
+            }
+        }
+    }
+
+    private static void checkType(String column, ColumnType from, ColumnType to) {
+        if (!from.equals(to)) {
+            boolean narrower =
+                    from.kind() == to.kind() && (to.length() < from.length() || to.precision() < from.precision());
+            throw SqlError.compilation(
+                    narrower ? 40050 : 2108,
+                    "22000",
+                    "cannot change column %s from type %s to %s".formatted(column, from.sql(), to.sql()));
+        }
+    }
+
+    private static SqlError refusal(String detail) {
+        return Errors.withUnknownCode("SQL compilation error:\n%s", detail);
+    }
+}

@@ -1,0 +1,228 @@
+package dev.dagctl.standin.statements;
+
+import dev.dagctl.standin.catalog.Detail;
+import dev.dagctl.standin.catalog.Entry;
+import dev.dagctl.standin.catalog.Errors;
+import dev.dagctl.standin.catalog.Key;
+import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.engine.Relation;
+import dev.dagctl.standin.engine.StatementContext;
+import dev.dagctl.standin.engine.StoredTable;
+import dev.dagctl.standin.engine.TableColumn;
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.result.SqlError;
+import dev.dagctl.standin.result.Value;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Answers the engine's questions about names, and checks privileges as it does. */
+final class QueryContext implements StatementContext {
+    /** Documented. */
+    private static final int MAX_VIEW_DEPTH = 20;
+
+    enum Purpose {
+        RUN,
+        /** As RUN, for an expression in which a bare name may be a Scripting variable. */
+        EVALUATE,
+        /** Compiled for a client, which takes no warehouse. */
+        DESCRIBE,
+        /** Compiled for CREATE VIEW or a dynamic table, which may name a table that is not yet initialized. */
+        DEFINE,
+        /** Run on a dynamic table's own warehouse. */
+        REFRESH
+    }
+
+    /** A table that was read, and whether through a view. */
+    record Source(Entry entry, boolean throughView) {}
+
+    private final Request request;
+    private final Scope scope;
+    private final Purpose purpose;
+    private final Instant now;
+    private final List<Source> sources;
+    private final int depth;
+
+    QueryContext(Request request, Scope scope, Purpose purpose) {
+        this(request, scope, purpose, new ArrayList<>(), 0);
+    }
+
+    private QueryContext(Request request, Scope scope, Purpose purpose, List<Source> sources, int depth) {
+        this.request = request;
+        this.scope = scope;
+        this.purpose = purpose;
+        this.now = request.catalog().now();
+        this.sources = sources;
+        this.depth = depth;
+    }
+
+    Request request() {
+        return request;
+    }
+
+    Scope scope() {
+        return scope;
+    }
+
+    List<Source> sources() {
+        return sources;
+    }
+
+    boolean runs() {
+        return purpose != Purpose.DESCRIBE && purpose != Purpose.DEFINE;
+    }
+
+    @Override
+    public ZoneId timeZone() {
+        return ZoneId.of(request.session().parameter("TIMEZONE"));
+    }
+
+    @Override
+    public Instant now() {
+        return now;
+    }
+
+    @Override
+    public Relation read(QualifiedName name) {
+        Key key = scope.key(Kind.TABLE, name);
+        if (key.schema().equals(Containers.INFORMATION_SCHEMA)) {
+            scope.access().enter(key.parent());
+            requireWarehouse();
+            return new Relation.Rows(RelationListings.informationSchema(request, key));
+        }
+        StoredTable temporary = temporary(key);
+        if (temporary != null) {
+            return new Relation.Table(temporary);
+        }
+        Entry entry = scope.access().require(relation(key, "Object"), "SELECT");
+        if (entry.detail() instanceof Detail.View view) {
+            if (depth >= MAX_VIEW_DEPTH) {
+                throw Errors.withUnknownCode("View %s is nested more than %d deep.", key, MAX_VIEW_DEPTH);
+            }
+            return new Relation.View(
+                    view.query(),
+                    view.columns().stream().map(TableColumn::name).toList(),
+                    new QueryContext(
+                            request, Scope.of(request.catalog(), key, entry.owner()), purpose, sources, depth + 1));
+        }
+        if (entry.detail() instanceof Detail.DynamicTable table
+                && table.dataTimestamp() == null
+                && purpose != Purpose.DEFINE) {
+            throw new SqlError(
+                    2741,
+                    "55000",
+                    "Dynamic Table '" + key + "' is not initialized. "
+                            + "Please run a manual refresh or wait for a scheduled refresh before querying.");
+        }
+        requireWarehouse();
+        sources.add(new Source(entry, depth > 0));
+        return new Relation.Table(entry.stored().orElseThrow());
+    }
+
+    @Override
+    public StoredTable write(QualifiedName name, Write write) {
+        Key key = scope.key(Kind.TABLE, name);
+        StoredTable temporary = temporary(key);
+        if (temporary != null) {
+            return temporary;
+        }
+        return request.catalog().changeAndGet(() -> {
+            Entry entry = relation(key, "Table");
+            if (!(entry.detail() instanceof Detail.Table table)) {
+                // Documented; the wording is a guess.
+                throw Errors.withUnknownCode(
+                        "SQL compilation error:\n%s statement's target must be a table, and %s is a %s.",
+                        write, key, entry.key().kind().keyword().toLowerCase(Locale.ROOT));
+            }
+            scope.access().require(entry, write.name());
+            if (write != Write.TRUNCATE) {
+                requireWarehouse();
+            }
+            if (runs() && table.rows() != null) {
+                request.catalog().put(entry.with(new Detail.Table(table.stored(), null)));
+            }
+            return table.stored();
+        });
+    }
+
+    @Override
+    public Optional<Value> function(QualifiedName name, List<Value> arguments) {
+        return Functions.has(name) ? Optional.of(Functions.call(this, name, arguments)) : Optional.empty();
+    }
+
+    @Override
+    public Optional<Result> tableFunction(QualifiedName name, List<Value> positional, Map<String, Value> named) {
+        if (name.equals(QualifiedName.of("RESULT_SCAN")) && positional.size() == 1) {
+            String id = String.valueOf(positional.get(0).content());
+            return Optional.of(request.session()
+                    .result(id)
+                    .orElseThrow(() -> new SqlError(709, "02000", "Statement " + id + " not found")));
+        }
+        if (!name.schema().equals(Optional.of(Containers.INFORMATION_SCHEMA))) {
+            return Optional.empty();
+        }
+        scope.access().enter(scope.key(Kind.TABLE, name).parent());
+        // The stricter reading: the history functions need a warehouse.
+        requireWarehouse();
+        Arguments arguments = new Arguments(request, name.name(), positional, named);
+        return Optional.ofNullable(
+                switch (name.name()) {
+                    case "TASK_HISTORY" -> TaskHistory.tasks(request, arguments);
+                    case "CURRENT_TASK_GRAPHS" -> TaskHistory.graphs(request, arguments, false);
+                    case "COMPLETE_TASK_GRAPHS" -> TaskHistory.graphs(request, arguments, true);
+                    case "TASK_DEPENDENTS" -> TaskListings.dependents(request, arguments);
+                    case "DYNAMIC_TABLE_REFRESH_HISTORY" -> RefreshHistory.rows(request, arguments);
+                    case "QUERY_HISTORY", "QUERY_HISTORY_BY_USER", "QUERY_HISTORY_BY_SESSION" ->
+                        QueryHistory.rows(request, name.name(), arguments);
+                    case "TAG_REFERENCES" -> Tags.references(request, arguments);
+                    case "POLICY_REFERENCES" -> Tags.policyReferences(request, arguments);
+                    default -> null;
+                });
+    }
+
+    @Override
+    public Optional<Value> bound(String name) {
+        return request.variables().find(QualifiedName.of(name));
+    }
+
+    @Override
+    public Optional<Value> sessionVariable(String name) {
+        return Optional.ofNullable(request.session().variables().get(name));
+    }
+
+    @Override
+    public Optional<Value> scriptVariable(QualifiedName name) {
+        return purpose == Purpose.EVALUATE && depth == 0 ? request.variables().find(name) : Optional.empty();
+    }
+
+    /** A temporary table hides its namesake, but only from the session's own statements. */
+    private @Nullable StoredTable temporary(Key key) {
+        StoredTable table = purpose == Purpose.DEFINE || purpose == Purpose.REFRESH || depth > 0
+                ? null
+                : request.session().temporaryTables().get(key);
+        if (table != null) {
+            requireWarehouse();
+        }
+        return table;
+    }
+
+    private Entry relation(Key key, String label) {
+        scope.access().enter(key.parent());
+        return request.catalog()
+                .holderOf(key)
+                .filter(scope.access()::sees)
+                .orElseThrow(() -> SqlError.doesNotExist(label, key.toString()));
+    }
+
+    private void requireWarehouse() {
+        if ((purpose == Purpose.RUN || purpose == Purpose.EVALUATE) && !request.hasWarehouse()) {
+            throw Errors.noWarehouse();
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package dev.dagctl.standin.statements;
+
+import dev.dagctl.standin.catalog.Key;
+import dev.dagctl.standin.scheduler.Progress;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** A row of DYNAMIC_TABLE_REFRESH_HISTORY. */
+record Refresh(
+        String id,
+        Key table,
+        String owner,
+        String queryId,
+        String trigger,
+        @Nullable String targetLag,
+        Instant dataTimestamp,
+        Progress progress,
+        long inserted,
+        long deleted) {
+
+    Refresh ended(Progress end, long rowsInserted, long rowsDeleted) {
+        return new Refresh(
+                id, table, owner, queryId, trigger, targetLag, dataTimestamp, end, rowsInserted, rowsDeleted);
+    }
+}

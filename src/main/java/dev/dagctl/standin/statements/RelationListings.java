@@ -1,0 +1,199 @@
+package dev.dagctl.standin.statements;
+
+import dev.dagctl.standin.catalog.Detail;
+import dev.dagctl.standin.catalog.Entry;
+import dev.dagctl.standin.catalog.Key;
+import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.catalog.Parameter;
+import dev.dagctl.standin.engine.TableColumn;
+import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.result.SqlError;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** SHOW, DESCRIBE and INFORMATION_SCHEMA for tables, views and dynamic tables. Sizes in bytes are not known. */
+final class RelationListings {
+    private RelationListings() {}
+
+    static Listing<Entry> of(Request request, Kind kind) {
+        return kind == Kind.TABLE ? tables(request) : kind == Kind.VIEW ? views(request) : dynamicTables(request);
+    }
+
+    static Listing<Entry> objects(Request request) {
+        return common(request, true)
+                .text("is_dynamic", RelationListings::isDynamic)
+                .fixed("N", "is_hybrid", "is_iceberg");
+    }
+
+    /** SHOW OBJECTS calls a transient table a table. */
+    static String kind(Entry entry, boolean amongObjects) {
+        if (entry.stored().isEmpty()) {
+            return entry.key().kind().name();
+        }
+        return entry.has(Creation.TRANSIENT) && !amongObjects ? Creation.TRANSIENT : "TABLE";
+    }
+
+    static String retention(Request request, Entry entry) {
+        return Parameter.named("DATA_RETENTION_TIME_IN_DAYS")
+                .on(entry, request.catalog())
+                .value();
+    }
+
+    static Result describe(Entry entry) {
+        return new Listing<TableColumn>()
+                .text("name", TableColumn::name)
+                .text("type", column -> column.type().sql())
+                .fixed("COLUMN", "kind")
+                .text("null?", column -> ContainerListings.yesOrNo(column.nullable()))
+                .text("default", TableColumn::defaultValue)
+                .fixed("N", "primary key", "unique key")
+                .fixed(null, "check", "expression")
+                .text("comment", TableColumn::comment)
+                .fixed(null, "policy name", "privacy domain")
+                .of(entry.columns());
+    }
+
+    static Result informationSchema(Request request, Key view) {
+        if (!view.name().equals("TABLES")) {
+            throw SqlError.unsupported("INFORMATION_SCHEMA." + view.name());
+        }
+        return new Listing<Entry>()
+                .text("TABLE_CATALOG", entry -> entry.key().database())
+                .text("TABLE_SCHEMA", entry -> entry.key().schema())
+                .text("TABLE_NAME", Entry::name)
+                .text("TABLE_OWNER", Entry::owner)
+                .text("TABLE_TYPE", entry -> entry.stored().isPresent() ? "BASE TABLE" : "VIEW")
+                .text("IS_TRANSIENT", entry -> entry.has(Creation.TRANSIENT) ? "YES" : "NO")
+                .text("IS_DYNAMIC", entry -> entry.key().kind() == Kind.DYNAMIC_TABLE ? "YES" : "NO")
+                .number("ROW_COUNT", entry -> rows(request, entry))
+                .time("CREATED", Entry::createdOn)
+                .text("COMMENT", entry -> entry.property("COMMENT"))
+                .of(Kind.RELATIONS.stream()
+                        .flatMap(kind ->
+                                request.catalog().list(kind, view.parent().parent()).stream())
+                        .filter(request.access()::sees)
+                        .toList());
+    }
+
+    private static Listing<Entry> named() {
+        return new Listing<Entry>()
+                .time("created_on", Entry::createdOn)
+                .text("name", Entry::name)
+                .text("database_name", entry -> entry.key().database())
+                .text("schema_name", entry -> entry.key().schema());
+    }
+
+    private static Listing<Entry> common(Request request, boolean amongObjects) {
+        return named().text("kind", entry -> kind(entry, amongObjects))
+                .text("comment", Entry::comment)
+                .text("cluster_by", RelationListings::clusterBy)
+                .number("rows", entry -> rows(request, entry))
+                .number("bytes", entry -> null)
+                .text("owner", Entry::owner)
+                .text("retention_time", entry -> retention(request, entry))
+                .fixed("ROLE", "owner_role_type");
+    }
+
+    private static Listing<Entry> tables(Request request) {
+        return common(request, false)
+                .text("automatic_clustering", entry -> onOrOff(entry.has(Creation.CLUSTER_BY)))
+                .text("change_tracking", entry -> onOrOff("true".equals(entry.property("CHANGE_TRACKING"))))
+                .fixed("N", "is_external", "is_event", "is_hybrid", "is_iceberg")
+                .text("is_dynamic", RelationListings::isDynamic);
+    }
+
+    /** Recorded by others. */
+    private static Listing<Entry> views(Request request) {
+        return named().fixed("", "reserved")
+                .text("owner", Entry::owner)
+                .text("comment", Entry::comment)
+                .text(
+                        "text",
+                        view -> view.has("SECURE") && !request.access().owns(view)
+                                ? ""
+                                : view.view().text())
+                .text("is_secure", view -> view.has("SECURE"))
+                .fixed("false", "is_materialized")
+                .fixed("ROLE", "owner_role_type")
+                .text("change_tracking", view -> onOrOff("true".equals(view.property("CHANGE_TRACKING"))));
+    }
+
+    /** Recorded by others. Documented: three columns are hidden from a role without MONITOR. */
+    private static Listing<Entry> dynamicTables(Request request) {
+        Predicate<Entry> monitored = table -> request.access().has(table, "MONITOR", "OPERATE");
+        return named().text("cluster_by", RelationListings::clusterBy)
+                .number("rows", table -> table.dynamicTable().rows())
+                .number("bytes", table -> null)
+                .text("owner", Entry::owner)
+                .text("target_lag", table -> table.property("TARGET_LAG", ""))
+                .text("refresh_mode", table -> table.dynamicTable().refreshMode())
+                .text("refresh_mode_reason", table -> table.dynamicTable().refreshModeReason())
+                .text("warehouse", table -> monitored.test(table) ? table.property("WAREHOUSE") : null)
+                .text("comment", Entry::comment)
+                .text("text", table -> monitored.test(table) ? text(table) : "")
+                .text("automatic_clustering", table -> onOrOff(table.has(Creation.CLUSTER_BY)))
+                .text(
+                        "scheduling_state",
+                        table -> !monitored.test(table)
+                                ? null
+                                : table.has(DynamicTables.SUSPENDED_ON) ? "SUSPENDED" : "ACTIVE")
+                .time(
+                        "last_suspended_on",
+                        table -> Optional.ofNullable(table.property(DynamicTables.SUSPENDED_ON))
+                                .map(Instant::parse)
+                                .orElse(null))
+                .fixed("false", "is_clone", "is_replica", "is_iceberg")
+                .time("data_timestamp", table -> table.dynamicTable().dataTimestamp())
+                .fixed("ROLE", "owner_role_type")
+                .fixed(null, "execute_as_user", "secondary_role_names", "insert_only_inputs", "immutable_where")
+                .text("initialization_warehouse", table -> table.property("INITIALIZATION_WAREHOUSE"))
+                .fixed(null, "backfill_from")
+                .text("scheduler", table -> table.property("SCHEDULER"))
+                .fixed(null, "frozen_where")
+                .text("configured_refresh_mode", table -> table.property("REFRESH_MODE", "AUTO"));
+    }
+
+    /** Recorded by others: the options are written anew and the query is as it was sent. The scheduler is a guess. */
+    private static String text(Entry table) {
+        String lag = table.property("TARGET_LAG");
+        return "CREATE " + (table.has(Creation.TRANSIENT) ? "TRANSIENT " : "") + "DYNAMIC TABLE "
+                + table.key().path().stream().map(RelationListings::quoted).collect(Collectors.joining("."))
+                + table.property(DynamicTables.COLUMN_LIST, "")
+                + (lag == null ? " scheduler = 'DISABLE'" : " lag = '" + lag + "'")
+                + " refresh_mode = '" + table.property("REFRESH_MODE", "AUTO") + "'"
+                + " initialize = '" + table.property("INITIALIZE", "ON_CREATE") + "'"
+                + " warehouse = " + quoted(table.property("WAREHOUSE", ""))
+                + (table.has(Creation.CLUSTER_BY) ? " cluster by (" + table.property(Creation.CLUSTER_BY) + ")" : "")
+                + (table.has("COMMENT")
+                        ? " comment = '" + table.comment().replace("\\", "\\\\").replace("'", "''") + "'"
+                        : "")
+                + " AS " + table.dynamicTable().written();
+    }
+
+    private static @Nullable Long rows(Request request, Entry entry) {
+        if (entry.detail() instanceof Detail.Table table) {
+            Long known = table.rows();
+            return known != null ? known : request.account().engine().rowCount(table.stored());
+        }
+        return entry.detail() instanceof Detail.DynamicTable table ? Long.valueOf(table.rows()) : null;
+    }
+
+    private static String clusterBy(Entry entry) {
+        return entry.has(Creation.CLUSTER_BY) ? "LINEAR(" + entry.property(Creation.CLUSTER_BY) + ")" : "";
+    }
+
+    private static String isDynamic(Entry entry) {
+        return ContainerListings.yesOrNo(entry.key().kind() == Kind.DYNAMIC_TABLE);
+    }
+
+    private static String onOrOff(boolean on) {
+        return on ? "ON" : "OFF";
+    }
+
+    private static String quoted(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+}

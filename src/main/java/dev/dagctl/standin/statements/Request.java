@@ -1,0 +1,240 @@
+package dev.dagctl.standin.statements;
+
+import dev.dagctl.standin.catalog.Access;
+import dev.dagctl.standin.catalog.Catalog;
+import dev.dagctl.standin.catalog.Entry;
+import dev.dagctl.standin.catalog.Errors;
+import dev.dagctl.standin.catalog.Key;
+import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.engine.EngineSession;
+import dev.dagctl.standin.engine.StoredTable;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.Lexer;
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.parsing.Token;
+import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.result.SqlError;
+import dev.dagctl.standin.result.StatementType;
+import dev.dagctl.standin.result.Value;
+import dev.dagctl.standin.scripting.Host;
+import dev.dagctl.standin.scripting.Variables;
+import dev.dagctl.standin.session.Execution;
+import dev.dagctl.standin.session.Session;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** One statement in hand: its tokens, who sent it, and the ways to the rest of the account. */
+final class Request implements Host {
+    private static final int MAX_NESTING = 20;
+    private static final int MAX_QUOTED_TOKENS = 12;
+
+    private final Account account;
+    private final Execution execution;
+    private final String written;
+    private final Cursor cursor;
+    private final Variables variables;
+    private final Scope scope;
+    private final int depth;
+    private final List<StoredTable> doubtful = new ArrayList<>();
+
+    Request(Account account, Execution execution, String sql, Variables variables) {
+        this(account, execution, sql, variables, 0);
+    }
+
+    private Request(Account account, Execution execution, String sql, Variables variables, int depth) {
+        if (depth > MAX_NESTING) {
+            throw Errors.withUnknownCode("Statements are nested more than %d deep.", MAX_NESTING);
+        }
+        Session session = execution.session();
+        this.account = account;
+        this.execution = execution;
+        this.written = sql;
+        this.cursor = new Cursor(folded(sql, session));
+        this.variables = variables;
+        this.scope = new Scope(session.context().database(), session.context().schema(), session.access());
+        this.depth = depth;
+    }
+
+    static Result done() {
+        return status("Statement executed successfully.");
+    }
+
+    static Result status(String message) {
+        return Result.status(StatementType.DDL, message);
+    }
+
+    Account account() {
+        return account;
+    }
+
+    Catalog catalog() {
+        return account.catalog();
+    }
+
+    Execution execution() {
+        return execution;
+    }
+
+    Session session() {
+        return execution.session();
+    }
+
+    Cursor cursor() {
+        return cursor;
+    }
+
+    Variables variables() {
+        return variables;
+    }
+
+    Scope scope() {
+        return scope;
+    }
+
+    Access access() {
+        return scope.access();
+    }
+
+    /** The primary role, which owns what is created. */
+    String role() {
+        return session().context().role();
+    }
+
+    /** Takes a name, which may also be {@code IDENTIFIER(:variable)}. */
+    QualifiedName name() {
+        if (cursor.peek(2).kind() == Token.Kind.STRING || !cursor.at("IDENTIFIER", "(")) {
+            return cursor.qualifiedName();
+        }
+        cursor.next();
+        return QualifiedName.parse(
+                String.valueOf(evaluate(cursor.parenthesized(), variables).content()));
+    }
+
+    Key key(Kind kind) {
+        return scope.key(kind, name());
+    }
+
+    /** Takes the keyword of a kind of object, or with {@code plural} as SHOW spells it. */
+    Optional<Kind> kind(boolean plural) {
+        for (Kind kind : Kind.values()) {
+            if (cursor.accept((kind.keyword() + (plural ? "S" : "")).split(" "))) {
+                return Optional.of(kind);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The object, which must be of the very kind that was named. Empty only if it is missing and that is allowed. */
+    Optional<Entry> target(Key key, boolean ifExists) {
+        Optional<Entry> found = access().find(key);
+        if (found.isEmpty()) {
+            catalog().holderOf(key).filter(access()::sees).ifPresent(other -> {
+                throw Errors.wrongKind(other.key().kind(), key.kind());
+            });
+        }
+        return ifExists ? found : Optional.of(found.orElseThrow(() -> Errors.missing(key)));
+    }
+
+    /** Takes all that is left, as it was sent: with its comments, less a final semicolon and the blanks around it. */
+    String restAsWritten() {
+        int start = cursor.previous().end();
+        if (cursor.atEnd()) {
+            throw cursor.unexpected();
+        }
+        cursor.rest();
+        return asWritten(start, cursor.peek().start());
+    }
+
+    String asWritten(int start, int end) {
+        return written.substring(start, end).strip();
+    }
+
+    /** For a statement that Snowflake has and the stand-in has not. */
+    SqlError unsupported() {
+        if (cursor.peek().kind() != Token.Kind.WORD) {
+            return cursor.unexpected();
+        }
+        int stop = cursor.mark();
+        cursor.reset(0);
+        List<String> words = new ArrayList<>();
+        while (cursor.mark() <= stop && words.size() < MAX_QUOTED_TOKENS) {
+            words.add(cursor.next().text());
+        }
+        return SqlError.unsupported(String.join(" ", words).replace(" . ", "."));
+    }
+
+    boolean hasWarehouse() {
+        String warehouse = session().context().warehouse();
+        return session().task().isPresent() || (warehouse != null && access().mayUseWarehouse(warehouse));
+    }
+
+    QueryContext context(QueryContext.Purpose purpose) {
+        return new QueryContext(this, scope, purpose);
+    }
+
+    <T> T onEngine(Function<EngineSession, T> work) {
+        EngineSession engine = session().engine();
+        return execution.stoppable(engine::cancel, () -> work.apply(engine));
+    }
+
+    /** Notes rows that are to be freed when the statement ends, unless the catalog then names them. */
+    StoredTable freeUnlessKept(StoredTable table) {
+        doubtful.add(table);
+        return table;
+    }
+
+    void freeUnkept() {
+        if (!doubtful.isEmpty()) {
+            Set<String> kept = new HashSet<>(account.storageInUse());
+            session().temporaryTables().values().forEach(table -> kept.add(table.storageName()));
+            doubtful.stream()
+                    .filter(table -> !kept.contains(table.storageName()))
+                    .forEach(account.engine()::drop);
+        }
+    }
+
+    @Override
+    public Result execute(String sql, Variables visible) {
+        return Dispatcher.run(new Request(account, execution, sql, visible, depth + 1));
+    }
+
+    @Override
+    public Value evaluate(String expression, Variables visible) {
+        Request inner = new Request(account, execution, expression, visible, depth + 1);
+        return Constants.expression(inner)
+                .orElseGet(() -> onEngine(engine ->
+                        engine.evaluate(inner.cursor.source(), inner.context(QueryContext.Purpose.EVALUATE))));
+    }
+
+    @Override
+    public Value cast(Value value, ColumnType type) {
+        if (value.type().equals(type) || value.content() == null) {
+            return new Value(type, value.content());
+        }
+        return onEngine(engine -> engine.cast(value, type, context(QueryContext.Purpose.RUN)));
+    }
+
+    @Override
+    public void throwIfCanceled() {
+        execution.throwIfCanceled();
+    }
+
+    /** Applies QUOTED_IDENTIFIERS_IGNORE_CASE. Every offset stays as it is. */
+    private static String folded(String sql, Session session) {
+        if (sql.indexOf('"') < 0 || !session.isSet("QUOTED_IDENTIFIERS_IGNORE_CASE")) {
+            return sql;
+        }
+        char[] characters = sql.toCharArray();
+        for (Token token : Lexer.tokenize(sql)) {
+            for (int i = token.start(); token.kind() == Token.Kind.QUOTED_NAME && i < token.end(); i++) {
+                characters[i] = Character.toUpperCase(characters[i]);
+            }
+        }
+        return new String(characters);
+    }
+}

@@ -1,0 +1,145 @@
+package dev.dagctl.standin.statements;
+
+import dev.dagctl.standin.catalog.Access;
+import dev.dagctl.standin.catalog.Entry;
+import dev.dagctl.standin.catalog.Errors;
+import dev.dagctl.standin.catalog.Key;
+import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.catalog.Parameter;
+import dev.dagctl.standin.catalog.Setting;
+import dev.dagctl.standin.engine.EngineSession;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.result.SqlError;
+import dev.dagctl.standin.result.StatementType;
+import dev.dagctl.standin.session.Session;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** USE, ALTER SESSION, session variables and transactions. */
+final class SessionStatements {
+    private SessionStatements() {}
+
+    static Result use(Request request) {
+        Cursor cursor = request.cursor();
+        Session.Context context = request.session().context();
+        if (cursor.accept("SECONDARY", "ROLES") || cursor.accept("SECONDARY", "ROLE")) {
+            if (!cursor.at("ALL") && !cursor.at("NONE")) {
+                throw request.unsupported();
+            }
+            context = context.withRoles(context.role(), cursor.next().is("ALL"));
+        } else {
+            Optional<Kind> kind = request.kind(false);
+            QualifiedName name = request.name();
+            context = using(
+                    request,
+                    request.scope().key(kind.orElse(name.parts().size() == 1 ? Kind.DATABASE : Kind.SCHEMA), name));
+        }
+        cursor.expectEnd();
+        request.session().use(context);
+        return done(StatementType.USE);
+    }
+
+    static Result alter(Request request) {
+        Cursor cursor = request.cursor();
+        Map<String, String> parameters = request.session().parameters();
+        if (cursor.accept("UNSET")) {
+            List<String> names =
+                    cursor.commaSeparated(() -> parameter(cursor.identifier()).name());
+            cursor.expectEnd();
+            names.forEach(parameters::remove);
+        } else {
+            cursor.expect("SET");
+            Map<String, String> values = new HashMap<>();
+            do {
+                Setting setting = Setting.read(cursor);
+                values.put(setting.name(), parameter(setting.name()).form().read(setting));
+            } while (cursor.accept(",") || !cursor.atEnd());
+            if (values.containsKey("AUTOCOMMIT")) {
+                // Documented: setting it commits.
+                request.session().engine().commit();
+            }
+            parameters.putAll(values);
+        }
+        return done(StatementType.ALTER_SESSION);
+    }
+
+    static Result variable(Request request, boolean set) {
+        Cursor cursor = request.cursor();
+        String name = cursor.identifier();
+        if (set) {
+            cursor.expect("=");
+            request.session().variables().put(name, request.evaluate(cursor.rest(), request.variables()));
+        } else {
+            cursor.expectEnd();
+            request.session().variables().remove(name);
+        }
+        return Request.done();
+    }
+
+    static Result transaction(Request request, String verb) {
+        Cursor cursor = request.cursor();
+        boolean begins = verb.equals("BEGIN") || verb.equals("START");
+        if (verb.equals("START") || (begins && cursor.at("TRANSACTION"))) {
+            cursor.expect("TRANSACTION");
+        } else {
+            cursor.accept("WORK");
+        }
+        if (begins && cursor.accept("NAME")) {
+            cursor.identifier();
+        }
+        cursor.expectEnd();
+        EngineSession engine = request.session().engine();
+        switch (verb) {
+            case "COMMIT" -> engine.commit();
+            case "ROLLBACK" -> engine.rollback();
+            default -> engine.begin();
+        }
+        return done(StatementType.TRANSACTION);
+    }
+
+    private static Session.Context using(Request request, Key key) {
+        Session session = request.session();
+        Session.Context context = session.context();
+        Entry entry = request.catalog().find(key).orElseThrow(Errors::cannotBePerformed);
+        if (key.kind() == Kind.ROLE) {
+            if (session.task().isPresent()
+                    || !Access.ofUser(request.catalog(), session.user()).includes(key.name())) {
+                throw new SqlError(
+                        3013,
+                        "42501",
+                        "SQL access control error:\nRequested role '" + key.name()
+                                + "' is not assigned to the executing user.");
+            }
+            return context.withRoles(key.name(), context.secondaryRoles());
+        }
+        if (!request.access().sees(entry)) {
+            throw Errors.cannotBePerformed();
+        }
+        return switch (key.kind()) {
+            case WAREHOUSE -> context.withWarehouse(key.name());
+            case SCHEMA -> context.in(key.database(), key.name());
+            case DATABASE ->
+                context.in(
+                        key.name(),
+                        request.catalog()
+                                .find(key.child(Kind.SCHEMA, "PUBLIC"))
+                                .map(Entry::name)
+                                .orElse(null));
+            default -> throw Errors.cannotBePerformed();
+        };
+    }
+
+    private static Parameter parameter(String name) {
+        return Parameter.find(name)
+                .filter(parameter -> parameter.scope() == Parameter.Scope.SESSION)
+                .orElseThrow(() -> SqlError.compilation(1006, "22023", "invalid parameter '" + name + "'"));
+    }
+
+    private static Result done(StatementType type) {
+        return Result.status(type, "Statement executed successfully.");
+    }
+}

@@ -1,0 +1,130 @@
+package dev.dagctl.standin.statements;
+
+import dev.dagctl.standin.catalog.Errors;
+import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.catalog.Parameter;
+import dev.dagctl.standin.catalog.Setting;
+import dev.dagctl.standin.catalog.Setting.Form;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.scheduler.Config;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Which properties each kind of object takes, besides COMMENT and its parameters, and how they are read. */
+final class Settings {
+    private static final Form NUMBER = Setting.number(0, Integer.MAX_VALUE);
+
+    private static final Map<Kind, Map<String, Form>> OWN = Map.of(
+            Kind.USER,
+            Map.of(
+                    "PASSWORD",
+                    setting -> Logins.hash(setting.string()),
+                    "LOGIN_NAME",
+                    Setting::text,
+                    "DEFAULT_ROLE",
+                    Setting::identifier,
+                    "DEFAULT_WAREHOUSE",
+                    Setting::identifier,
+                    "DEFAULT_SECONDARY_ROLES",
+                    setting -> setting.accept(setting.text().matches("(?i)\\s*('ALL')?\\s*")),
+                    "TYPE",
+                    Setting.keyword("PERSON", "SERVICE", "LEGACY_SERVICE"),
+                    "EMAIL",
+                    Setting::string,
+                    "MUST_CHANGE_PASSWORD",
+                    Setting.oneOf("FALSE")),
+            Kind.WAREHOUSE,
+            Map.of(
+                    "WAREHOUSE_SIZE",
+                    Setting::text,
+                    "WAREHOUSE_TYPE",
+                    Setting::text,
+                    "SCALING_POLICY",
+                    Setting.keyword("STANDARD", "ECONOMY"),
+                    "AUTO_SUSPEND",
+                    NUMBER,
+                    "AUTO_RESUME",
+                    Setting::bool,
+                    "INITIALLY_SUSPENDED",
+                    Setting::bool,
+                    "MIN_CLUSTER_COUNT",
+                    NUMBER,
+                    "MAX_CLUSTER_COUNT",
+                    NUMBER),
+            Kind.TABLE,
+            Map.of("CHANGE_TRACKING", Setting::bool),
+            Kind.VIEW,
+            Map.of("CHANGE_TRACKING", Setting::bool),
+            Kind.DYNAMIC_TABLE,
+            Map.of(
+                    "TARGET_LAG",
+                    DynamicTableRules::readLag,
+                    "SCHEDULER",
+                    Setting.keyword("ENABLE", "DISABLE"),
+                    "WAREHOUSE",
+                    Setting::identifier,
+                    "INITIALIZATION_WAREHOUSE",
+                    Setting::identifier,
+                    "REFRESH_MODE",
+                    Setting.keyword("AUTO", "FULL", "INCREMENTAL", "ADAPTIVE"),
+                    "INITIALIZE",
+                    Setting.keyword("ON_CREATE", "ON_SCHEDULE")),
+            Kind.TASK,
+            Map.of(
+                    "WAREHOUSE", Setting::identifier,
+                    "SCHEDULE", Setting::string,
+                    "CONFIG", setting -> Config.checked(setting.string()),
+                    "OVERLAP_POLICY", Setting.keyword("NO_OVERLAP", "ALLOW_CHILD_OVERLAP", "ALLOW_ALL_OVERLAP"),
+                    "ALLOW_OVERLAPPING_EXECUTION", Setting::bool,
+                    "ERROR_INTEGRATION", Setting::identifier,
+                    "SUCCESS_INTEGRATION", Setting::identifier,
+                    "FINALIZE", setting -> setting.qualifiedName().toString(),
+                    "TARGET_COMPLETION_INTERVAL", TaskRules::readCompletionInterval));
+
+    private Settings() {}
+
+    /** Takes the settings that come next, split by blanks or commas, and adds them to those read so far. */
+    static Map<String, String> read(Cursor cursor, Kind kind, Map<String, String> values) {
+        while (Setting.isNext(cursor)) {
+            Setting setting = Setting.read(cursor);
+            if (values.put(setting.name(), form(kind, setting.name()).read(setting)) != null) {
+                throw Errors.withUnknownCode("SQL compilation error:\nduplicate property '%s';", setting.name());
+            }
+            if (cursor.peek(2).is("=")) {
+                cursor.accept(",");
+            }
+        }
+        return values;
+    }
+
+    /** What follows SET, up to the end of the statement. */
+    static Map<String, String> toSet(Cursor cursor, Kind kind) {
+        if (!Setting.isNext(cursor)) {
+            throw cursor.unexpected();
+        }
+        Map<String, String> values = read(cursor, kind, new HashMap<>());
+        cursor.expectEnd();
+        return values;
+    }
+
+    /** What follows UNSET, up to the end of the statement. */
+    static List<String> toUnset(Cursor cursor, Kind kind) {
+        List<String> names = cursor.commaSeparated(cursor::identifier);
+        cursor.expectEnd();
+        names.forEach(name -> form(kind, name));
+        return names;
+    }
+
+    private static Form form(Kind kind, String name) {
+        if (name.equals("COMMENT")) {
+            return Setting::string;
+        }
+        return Optional.ofNullable(OWN.getOrDefault(kind, Map.of()).get(name))
+                .or(() -> Parameter.find(name)
+                        .filter(parameter -> parameter.appliesTo(kind))
+                        .map(Parameter::form))
+                .orElseThrow(() -> Errors.invalidProperty(name, kind.name()));
+    }
+}

@@ -1,0 +1,132 @@
+package dev.dagctl.standin.statements;
+
+import dev.dagctl.standin.catalog.Entry;
+import dev.dagctl.standin.catalog.Errors;
+import dev.dagctl.standin.catalog.Key;
+import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.result.Result;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Tags on objects. Recorded by others: they may be changed while a task's graph is started. */
+final class Tags {
+    /** Documented. */
+    private static final int MAX_VALUE_LENGTH = 256;
+
+    private record Reference(Entry tag, Entry holder, String value) {}
+
+    private Tags() {}
+
+    /** Takes {@code tag = 'value', ...} and returns the values by the id of their tag. */
+    static Map<String, String> assignments(Request request) {
+        Cursor cursor = request.cursor();
+        Map<String, String> values = new HashMap<>();
+        do {
+            Entry tag = applicable(request);
+            cursor.expect("=");
+            String value = cursor.string();
+            if (value.length() > MAX_VALUE_LENGTH) {
+                throw Errors.withUnknownCode(
+                        "The value of tag %s is longer than %d characters.", tag.key(), MAX_VALUE_LENGTH);
+            }
+            values.put(tag.id(), value);
+        } while (cursor.accept(","));
+        return values;
+    }
+
+    static void alter(Request request, Entry entry) {
+        Cursor cursor = request.cursor();
+        if (!request.access().hasOnAccount("APPLY TAG")) {
+            request.access().require(entry);
+        }
+        Map<String, String> tags = new HashMap<>(entry.tags());
+        if (cursor.accept("SET", "TAG")) {
+            tags.putAll(assignments(request));
+        } else {
+            cursor.expect("UNSET", "TAG");
+            cursor.commaSeparated(() -> applicable(request)).forEach(tag -> tags.remove(tag.id()));
+        }
+        cursor.expectEnd();
+        request.catalog().put(entry.withTags(tags));
+    }
+
+    /** Documented: tags of the schema and the database are listed too, and only tags that the role can see. */
+    static Result references(Request request, Arguments arguments) {
+        arguments.allow("OBJECT_NAME", "OBJECT_DOMAIN");
+        Entry object = object(request, arguments.required("OBJECT_NAME"), arguments.required("OBJECT_DOMAIN"));
+        List<Reference> references = new ArrayList<>();
+        for (Entry tag : request.catalog().list(Kind.TAG, Key.ACCOUNT)) {
+            Stream.iterate(object.key(), key -> key.kind() != Kind.ACCOUNT, Key::parent)
+                    .map(request.catalog()::get)
+                    .filter(holder -> holder.tags().containsKey(tag.id())
+                            && request.access().sees(tag))
+                    .findFirst()
+                    .ifPresent(holder -> references.add(
+                            new Reference(tag, holder, holder.tags().getOrDefault(tag.id(), ""))));
+        }
+        List<String> path = object.key().path();
+        return new Listing<Reference>()
+                .text("TAG_DATABASE", reference -> reference.tag().key().database())
+                .text("TAG_SCHEMA", reference -> reference.tag().key().schema())
+                .text("TAG_NAME", reference -> reference.tag().name())
+                .text("TAG_VALUE", Reference::value)
+                .text(
+                        "APPLY_METHOD",
+                        reference -> reference.holder().key().equals(object.key()) ? "MANUAL" : "INHERITED")
+                .text("LEVEL", reference -> domain(reference.holder()))
+                .fixed(path.size() > 1 ? path.get(0) : null, "OBJECT_DATABASE")
+                .fixed(path.size() > 2 ? path.get(1) : null, "OBJECT_SCHEMA")
+                .fixed(object.name(), "OBJECT_NAME")
+                .fixed(domain(object), "DOMAIN")
+                .fixed(null, "COLUMN_NAME")
+                .of(references);
+    }
+
+    /** No rows, since no statement here makes a policy. */
+    static Result policyReferences(Request request, Arguments arguments) {
+        arguments.allow("REF_ENTITY_NAME", "REF_ENTITY_DOMAIN");
+        object(request, arguments.required("REF_ENTITY_NAME"), arguments.required("REF_ENTITY_DOMAIN"));
+        return new Listing<Reference>()
+                .fixed(
+                        null,
+                        "POLICY_DB",
+                        "POLICY_SCHEMA",
+                        "POLICY_NAME",
+                        "POLICY_KIND",
+                        "REF_DATABASE_NAME",
+                        "REF_SCHEMA_NAME")
+                .fixed(null, "REF_ENTITY_NAME", "REF_ENTITY_DOMAIN", "REF_COLUMN_NAME", "REF_ARG_COLUMN_NAMES")
+                .fixed(null, "TAG_DATABASE", "TAG_SCHEMA", "TAG_NAME", "POLICY_STATUS")
+                .of(List.of());
+    }
+
+    /** Documented: the domain TABLE covers views and dynamic tables. */
+    private static Entry object(Request request, String name, String domain) {
+        Kind kind = Arrays.stream(Kind.values())
+                .filter(each -> each.keyword().equalsIgnoreCase(domain.replace('_', ' ')))
+                .findFirst()
+                .orElseThrow(() -> Errors.invalidValue(domain, "domain"));
+        Key key = request.scope().key(kind, QualifiedName.parse(name));
+        return request.access()
+                .get(request.catalog().holderOf(key).map(Entry::key).orElse(key));
+    }
+
+    private static String domain(Entry entry) {
+        return Kind.RELATIONS.contains(entry.key().kind())
+                ? "TABLE"
+                : entry.key().kind().name();
+    }
+
+    private static Entry applicable(Request request) {
+        Key key = request.key(Kind.TAG);
+        return request.access().hasOnAccount("APPLY TAG")
+                ? request.catalog().get(key)
+                : request.access().require(request.access().get(key), "APPLY");
+    }
+}
