@@ -1,0 +1,249 @@
+package dev.dagctl.acceptance;
+
+import dev.dagctl.cli.Dagctl;
+import dev.dagctl.cli.Host;
+import dev.dagctl.model.Interrupt;
+import dev.dagctl.model.Json;
+import dev.dagctl.standin.Endpoint;
+import dev.dagctl.standin.Interceptor;
+import dev.dagctl.standin.StandIn;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/**
+ * A project folder, a fresh stand-in and the real command line between them; register it with RegisterExtension. The
+ * stand-in is the default connection, and has the schema DB.S and the warehouse WH. Outcomes are read with plain SQL
+ * over a driver connection of the test's own.
+ */
+public final class Rehearsal implements BeforeEachCallback, AfterEachCallback {
+    public static final String HEADER = "project: shop\ndatabase: DB\nschema: S\nwarehouse: WH\n";
+
+    private static final Pattern READS = Pattern.compile("(?is)(SHOW|SELECT|DESC|WITH)\\b.*");
+
+    private final TestTimer timer = new TestTimer();
+    private final Map<String, String> environment = new ConcurrentHashMap<>();
+    private final List<String> sent = Collections.synchronizedList(new ArrayList<>());
+    private Path directory;
+    private StandIn standIn;
+    private Connection connection;
+
+    @Override
+    public void beforeEach(ExtensionContext context) throws IOException, SQLException {
+        directory = Files.createTempDirectory("dagctl-test");
+        standIn = StandIn.inMemory(timer);
+        intercept(Interceptor.NONE);
+        Endpoint endpoint = standIn.endpoint();
+        Path connections = write("home/connections.toml", """
+                [local]
+                account = "%s"
+                user = "%s"
+                password = "%s"
+                host = "%s"
+                port = %s
+                protocol = "http"
+                """.formatted(
+                        endpoint.account(), endpoint.user(), endpoint.password(), endpoint.host(), endpoint.port()));
+        Files.setPosixFilePermissions(connections, PosixFilePermissions.fromString("rw-------"));
+        environment.put("SNOWFLAKE_HOME", connections.getParent().toString());
+        environment.put("SNOWFLAKE_DEFAULT_CONNECTION_NAME", "local");
+        environment.put("USER", "tester");
+
+        Properties login = new Properties();
+        login.putAll(Map.of(
+                "account", endpoint.account(),
+                "user", endpoint.user(),
+                "password", endpoint.password(),
+                "ssl", "off",
+                "disablePlatformDetection", "true",
+                "disableOCSPChecks", "true",
+                "CLIENT_TELEMETRY_ENABLED", "false"));
+        connection = DriverManager.getConnection(
+                "jdbc:snowflake://%s:%s/".formatted(endpoint.host(), endpoint.port()), login);
+        sql("CREATE DATABASE DB", "CREATE SCHEMA DB.S", "CREATE WAREHOUSE WH", "USE SCHEMA DB.S");
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) throws IOException, SQLException {
+        standIn.intercept(Interceptor.NONE);
+        connection.close();
+        standIn.close();
+        try (Stream<Path> files = Files.walk(directory)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    public StandIn standIn() {
+        return standIn;
+    }
+
+    public TestTimer timer() {
+        return timer;
+    }
+
+    public Path directory() {
+        return directory;
+    }
+
+    /** The variables that commands see from now on. */
+    public Map<String, String> environment() {
+        return environment;
+    }
+
+    /** Commands log in with this role from now on. */
+    public void useRole(String role) {
+        environment.put("SNOWFLAKE_ROLE", role);
+    }
+
+    public Path write(String file, String text) {
+        try {
+            Path path = directory.resolve(file);
+            Files.createDirectories(path.getParent());
+            return Files.writeString(path, text);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    /** Writes graphs/pipeline.yaml: the {@link #HEADER}, then these graphs. */
+    public void define(String graphs) {
+        write("graphs/pipeline.yaml", HEADER + (graphs.isBlank() ? "" : "graphs:\n" + graphs.indent(2)));
+    }
+
+    /** Defines the graphs and deploys them with --yes. */
+    public Outcome deploy(String graphs, String... options) {
+        define(graphs);
+        return run(
+                Stream.concat(Stream.of("deploy", "--yes"), Stream.of(options)).toArray(String[]::new));
+    }
+
+    public Outcome plan(String graphs, String... options) {
+        define(graphs);
+        return run(Stream.concat(Stream.of("plan"), Stream.of(options)).toArray(String[]::new));
+    }
+
+    public void assertPlanIsEmpty() {
+        run("plan", "--detailed-exitcode").assertSucceeded().assertSays("No changes:");
+    }
+
+    public Outcome run(String... arguments) {
+        return run(new Interrupt(), arguments);
+    }
+
+    public Outcome run(Interrupt interrupt, String... arguments) {
+        return run(interrupt, false, "", arguments);
+    }
+
+    /** As if on a terminal, where this is typed. */
+    public Outcome runOnTerminal(String typed, String... arguments) {
+        return run(new Interrupt(), true, typed, arguments);
+    }
+
+    public Outcome run(Interrupt interrupt, boolean interactive, String input, String... arguments) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        Host host = new Host(
+                new BufferedReader(new StringReader(input)),
+                new PrintWriter(out),
+                new PrintWriter(err),
+                Map.copyOf(environment),
+                directory,
+                interactive,
+                timer,
+                interrupt);
+        return new Outcome(Dagctl.run(host, arguments), out.toString(), err.toString());
+    }
+
+    /** Replaces the interceptor, and goes on recording what dagctl sends. */
+    public void intercept(Interceptor interceptor) {
+        standIn.intercept(statement -> {
+            if (isFromDagctl(statement)) {
+                sent.add(statement.text());
+            }
+            return interceptor.before(statement);
+        });
+    }
+
+    public static boolean isFromDagctl(Interceptor.Statement statement) {
+        return !statement.fromTask() && statement.queryTag().startsWith("dagctl");
+    }
+
+    /** What dagctl has sent since this was last asked, reads aside. */
+    public List<String> takeWrites() {
+        synchronized (sent) {
+            List<String> writes =
+                    sent.stream().filter(text -> !READS.matcher(text).matches()).toList();
+            sent.clear();
+            return writes;
+        }
+    }
+
+    /** As an administrator, in DB.S. */
+    public void sql(String... statements) {
+        for (String statement : statements) {
+            rows(statement);
+        }
+    }
+
+    /** Each row as the named columns, or all, with blanks between them. */
+    public List<String> rows(String query, String... columns) {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            ResultSet results = statement.executeQuery(query);
+            List<String> rows = new ArrayList<>();
+            while (results.next()) {
+                StringJoiner row = new StringJoiner(" ");
+                int count = columns.length == 0 ? results.getMetaData().getColumnCount() : columns.length;
+                for (int index = 0; index < count; index++) {
+                    row.add(columns.length == 0 ? results.getString(index + 1) : results.getString(columns[index]));
+                }
+                rows.add(row.toString());
+            }
+            return rows;
+        } catch (SQLException failure) {
+            throw new AssertionError(query + ": " + failure.getMessage(), failure);
+        }
+    }
+
+    /** Each task of DB.S as its name and these columns of SHOW TASKS. */
+    public List<String> tasks(String... columns) {
+        return rows(
+                "SHOW TASKS IN SCHEMA DB.S",
+                Stream.concat(Stream.of("name"), Stream.of(columns)).toArray(String[]::new));
+    }
+
+    public List<String> parentsOf(String task) {
+        String parents = rows("DESCRIBE TASK " + task, "predecessors").get(0);
+        return Json.parse(parents)
+                .valueStream()
+                .map(parent -> parent.asText().replace("DB.S.", ""))
+                .sorted()
+                .toList();
+    }
+}
