@@ -168,6 +168,10 @@ final class StatementReader {
         WrittenName name = WrittenName.at(tokens, tokens.skip(afterKind, "IF", "NOT", "EXISTS"));
         Optional<QualifiedName> created = findings.resolve(name);
         int source = tokens.find(name.to(), to, Set.of("AS", "LIKE", "CLONE", "TEMPLATE"));
+        if (tokens.find(name.to(), source, Set.of("FROM")) < source) {
+            // A backup, an archive or a backfill.
+            findings.giveUp();
+        }
         if (tokens.is(source, "LIKE") || tokens.is(source, "CLONE")) {
             reference(WrittenName.at(tokens, source + 1), false).ifPresent(findings::read);
         } else if (tokens.find(from, afterKind, Set.of("VIEW", "DYNAMIC")) == afterKind) {

@@ -91,6 +91,7 @@ class LineageTest {
             CREATE OR REPLACE TRANSIENT TABLE t (x) COMMENT = 'AS' WITH TAG (k = 'v') AS (SELECT * FROM a) ==> A > T
             CREATE TABLE IF NOT EXISTS t (x INT REFERENCES o.p (x)) ==> > T
             CREATE TABLE t CLONE a AT (OFFSET => -1); CREATE TABLE u LIKE b ==> A B > T U
+            CREATE TABLE t FROM BACKUP SET b IDENTIFIER 'x' ==> > T ?
             CREATE VIEW o.v AS SELECT * FROM a; SELECT * FROM b ==> O.A B > O.V
             CREATE RECURSIVE VIEW v (x) AS SELECT 1 FROM a UNION ALL SELECT x FROM v ==> A > V
             ALTER TABLE t SWAP WITH u ==> T U > T U

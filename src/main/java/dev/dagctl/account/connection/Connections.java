@@ -1,6 +1,7 @@
 package dev.dagctl.account.connection;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dagctl.model.Choices;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Spelling;
 import java.nio.file.Files;
@@ -157,10 +158,8 @@ public final class Connections {
                                     folder().map(Path::toString).orElse("~/.snowflake")),
                     "write one of them, or set SNOWFLAKE_HOME to the folder that has it");
         }
-        List<String> names = List.copyOf(file.get().connections().keySet());
         return new Failure(
                 "there is no connection \"%s\" in %s".formatted(name, file.get().path()),
-                Spelling.didYouMean(name, names)
-                        .orElse("it has " + (names.isEmpty() ? "none" : String.join(", ", names))));
+                Choices.hint(name, file.get().connections().keySet(), "connections"));
     }
 }
