@@ -118,6 +118,9 @@ final class Database implements AutoCloseable {
                             .resolve(FILE_NAME)
                             .toAbsolutePath()
                             .toString();
+            if (file.contains(";") || file.contains("?")) {
+                throw new IOException("DuckDB cannot use a path with ';' or '?' in it: " + file);
+            }
             DuckDBConnection connection =
                     (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:" + file, settings());
             try (Statement statement = connection.createStatement()) {
@@ -145,6 +148,8 @@ final class Database implements AutoCloseable {
         Properties settings = new Properties();
         settings.setProperty("memory_limit", MEMORY_LIMIT);
         settings.setProperty("temp_directory", spill.toAbsolutePath().toString());
+        // Sharing an expression would evaluate it for rows that a COALESCE was to keep from it.
+        settings.setProperty("disabled_optimizers", "common_subexpressions");
         settings.setProperty("ieee_floating_point_ops", "false");
         Stream.of(
                         "autoinstall_known_extensions",

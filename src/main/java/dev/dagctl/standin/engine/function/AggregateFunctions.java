@@ -72,10 +72,19 @@ final class AggregateFunctions {
                 call -> aggregate(call, REAL, call.name(), call.get(0, REAL)));
         table.add(
                 AGGREGATE,
-                "CORR COVAR_POP COVAR_SAMP",
+                "COVAR_POP COVAR_SAMP",
                 2,
                 2,
                 call -> aggregate(call, REAL, call.name(), call.get(0, REAL), call.get(1, REAL)));
+        table.add(
+                AGGREGATE,
+                "CORR",
+                2,
+                2,
+                call -> Term.of(
+                        REAL,
+                        "nullif(#0, 'nan')",
+                        aggregate(call, REAL, "corr", call.get(0, REAL), call.get(1, REAL))));
         table.add(
                 AGGREGATE,
                 "MEDIAN",

@@ -44,7 +44,7 @@ final class ConversionFunctions {
     }
 
     private static Term toText(Invocation call) {
-        if (call.count() == 1) {
+        if (call.count() == 1 || call.get(0).isUntyped()) {
             return call.text(0);
         }
         if (!call.get(0).hasDate() && call.get(0).kind() != ColumnType.Kind.TIME) {

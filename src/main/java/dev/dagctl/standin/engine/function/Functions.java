@@ -1,5 +1,6 @@
 package dev.dagctl.standin.engine.function;
 
+import dev.dagctl.standin.engine.term.Encoding;
 import dev.dagctl.standin.engine.term.Term;
 import dev.dagctl.standin.result.ColumnType;
 import dev.dagctl.standin.result.SqlError;
@@ -47,7 +48,11 @@ public final class Functions {
         for (Overload overload : candidates) {
             if (call.count() >= overload.least() && call.count() <= overload.most()) {
                 checkModifiers(call, overload.role());
-                return overload.translation().apply(call);
+                Term result = overload.translation().apply(call);
+                // DuckDB forgets the type of a call that it knows to be NULL.
+                return result.literal() != null
+                        ? result
+                        : Term.of(result.type(), "CAST(#0 AS " + Encoding.type(result.type()) + ")", result);
             }
         }
         int least = candidates.stream().mapToInt(Overload::least).min().orElse(0);

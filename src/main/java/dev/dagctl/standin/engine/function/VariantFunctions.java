@@ -26,7 +26,8 @@ public final class VariantFunctions {
             Pattern.compile("\\G(?:\\[(\\d{1,9})]|\\['([^']*)']|[.:]?\"([^\"]*)\"|[.:]?([^.:\\[\"]+))");
 
     /** An array as a DuckDB list; NULL for anything else. */
-    private static final String ITEMS = "CASE WHEN json_type(#0) = 'ARRAY' THEN json_extract(#0, '$[*]') END";
+    private static final String ITEMS =
+            "CASE WHEN json_type(#0) = 'ARRAY' THEN CAST(json_extract(#0, '$[*]') AS JSON[]) END";
 
     private VariantFunctions() {}
 
@@ -36,7 +37,7 @@ public final class VariantFunctions {
         table.add(
                 "PARSE_JSON",
                 VARIANT,
-                parse + " WHEN trim(#0) <> '' THEN " + Failure.NOT_JSON.raise("left(#0, 100)") + " END",
+                parse + " WHEN trim(#0) <> '' THEN " + Failure.NOT_JSON.raise(VARIANT, "left(#0, 100)") + " END",
                 TEXT);
         table.add("TO_JSON", TEXT, "CAST(#0 AS VARCHAR)", VARIANT);
         table.add(
@@ -102,7 +103,7 @@ public final class VariantFunctions {
                 "ARRAY_CAT",
                 ARRAY,
                 "CASE WHEN #0 IS NOT NULL AND #1 IS NOT NULL THEN to_json(list_concat(" + ITEMS
-                        + ", json_extract(#1, '$[*]'))) END",
+                        + ", CAST(json_extract(#1, '$[*]') AS JSON[]))) END",
                 ARRAY,
                 ARRAY);
         table.add(

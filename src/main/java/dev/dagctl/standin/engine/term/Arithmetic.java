@@ -25,7 +25,8 @@ public final class Arithmetic {
     public static Term apply(String operator, Term left, Term right) {
         if (left.kind() == ColumnType.Kind.REAL || right.kind() == ColumnType.Kind.REAL) {
             boolean divides = operator.equals("/") || operator.equals("%");
-            String divisor = "CASE WHEN #1 = 0 THEN " + Failure.DIVISION_BY_ZERO.raise() + " ELSE #1 END";
+            String divisor =
+                    "CASE WHEN #1 = 0 THEN " + Failure.DIVISION_BY_ZERO.raise(ColumnType.REAL) + " ELSE #1 END";
             String template = "CASE WHEN #0 IS NOT NULL THEN #0 " + operator + " " + divisor + " END";
             return Term.of(
                     ColumnType.REAL,

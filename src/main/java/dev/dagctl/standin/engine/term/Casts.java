@@ -162,7 +162,7 @@ public record Casts(Zones zones) {
             String parse = target.kind() == Kind.REAL
                     ? "TRY_CAST(#0 AS DOUBLE)"
                     : "CAST(TRY_CAST(#0 AS " + Encoding.decimal(target) + ") AS " + held + ")";
-            String outOfRange = orNull ? "NULL" : Failure.OUT_OF_RANGE.raise("#0");
+            String outOfRange = orNull ? "NULL" : Failure.OUT_OF_RANGE.raise(target, "#0");
             return Failure.NOT_A_NUMBER.unless(
                     orNull,
                     target,
@@ -335,12 +335,12 @@ public record Casts(Zones zones) {
                                 : text,
                         target,
                         true);
-        String failure = Failure.VARIANT_CAST.raise("CAST(#1 AS VARCHAR) || ' to " + target.kind() + "'");
+        String failure = Failure.VARIANT_CAST.raise(target, "CAST(#1 AS VARCHAR) || ' to " + target.kind() + "'");
         return orNull
                 ? attempt
                 : Term.of(
                         target,
-                        "coalesce(#0, CASE WHEN json_type(#1) <> 'NULL' THEN " + failure + " END)",
+                        "CASE WHEN json_type(#1) <> 'NULL' THEN coalesce(#0, " + failure + ") END",
                         attempt,
                         source);
     }

@@ -44,7 +44,9 @@ public enum DatePart {
     /** A DATE stays one unless hours or less are added. Days keep the time on the clock; hours are real hours. */
     public Term add(Term moment, Term amount, Casts casts) {
         Term count = casts.cast(amount, Term.COUNT);
-        String sum = "#0 + " + (isOfCalendar() ? interval.replace("#1", "CAST(#1 AS INTEGER)") : interval);
+        String span = isOfCalendar() ? interval.replace("#1", "CAST(#1 AS INTEGER)") : interval;
+        String sum = "CAST(#0 AS %s) + CAST(%s AS INTERVAL)"
+                .formatted(moment.kind() == ColumnType.Kind.TIME ? "TIME" : "TIMESTAMP", span);
         if (moment.kind() == ColumnType.Kind.TIME
                 || (moment.kind() == ColumnType.Kind.TIMESTAMP_LTZ && !isOfCalendar())) {
             return Term.of(moment.type(), sum, moment, count);

@@ -22,7 +22,8 @@ public enum Failure {
     NULL_IN_COLUMN(100072, "22000", "NULL result in a non-nullable column%s"),
     DIVISION_BY_ZERO(100051, "22012", "Division by zero%s");
 
-    private static final Pattern RAISED = Pattern.compile("Invalid Input Error: @([A-Z_]+)@(.*)@@", Pattern.DOTALL);
+    private static final Pattern RAISED =
+            Pattern.compile("Conversion Error: Could not convert string '@([A-Z_]+)@(.*?)@@' to INT8", Pattern.DOTALL);
 
     private final int code;
     private final String sqlState;
@@ -40,30 +41,31 @@ public enum Failure {
         return raised.lookingAt() ? Optional.of(valueOf(raised.group(1)).error(raised.group(2))) : Optional.empty();
     }
 
-    public SqlError error(String detail) {
+    private SqlError error(String detail) {
         return new SqlError(code, sqlState, message.formatted(detail));
     }
 
-    /** A piece of a template that fails when it is evaluated; the detail is SQL too. */
-    public String raise(String detail) {
-        return "error('@" + name() + "@' || " + detail + " || '@@')";
+    /**
+     * A piece of a template that fails when it is evaluated; the detail is SQL too. It is a cast that cannot succeed,
+     * since DuckDB's {@code error} is not allowed everywhere. It must stand inside a CASE, or DuckDB may evaluate it
+     * ahead of time.
+     */
+    public String raise(ColumnType type, String detail) {
+        return "CAST(CAST(CAST('@%s@' || %s || '@@' AS TINYINT) AS VARCHAR) AS %s)"
+                .formatted(name(), detail, Encoding.type(type));
     }
 
-    public String raise() {
-        return raise("''");
+    public String raise(ColumnType type) {
+        return raise(type, "''");
     }
 
     /**
      * Converts with a template over {@code #0}, the source, that gives NULL for what it cannot convert. That is then
      * this failure, unless NULL is wanted.
      */
-    public Term unless(boolean orNull, ColumnType type, String attempt, Term... sourceFirst) {
-        return Term.of(
-                type,
-                orNull
-                        ? attempt
-                        : "coalesce(" + attempt + ", CASE WHEN #0 IS NOT NULL THEN " + raise("CAST(#0 AS VARCHAR)")
-                                + " END)",
-                sourceFirst);
+    public Term unless(boolean orNull, ColumnType type, String attempt, Term source) {
+        String strict = "CASE WHEN #0 IS NOT NULL THEN coalesce(" + attempt + ", " + raise(type, "CAST(#0 AS VARCHAR)")
+                + ") END";
+        return Term.of(type, orNull ? attempt : strict, source);
     }
 }

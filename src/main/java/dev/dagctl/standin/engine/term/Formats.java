@@ -69,10 +69,10 @@ public final class Formats {
             pattern.append(upper.startsWith("FF") ? "%n" : strftime(element));
         }
         String attempt = "CASE WHEN regexp_matches(#0, '\\d') THEN CAST(try_strptime(#0, #1) AS TIMESTAMP) END";
-        String failure = Failure.NOT_IN_FORMAT.raise("'''' || #0 || #2");
+        String failure = Failure.NOT_IN_FORMAT.raise(ColumnType.TIMESTAMP_NTZ, "'''' || #0 || #2");
         return Term.of(
                 ColumnType.TIMESTAMP_NTZ,
-                orNull ? attempt : "coalesce(" + attempt + ", CASE WHEN #0 IS NOT NULL THEN " + failure + " END)",
+                orNull ? attempt : "CASE WHEN #0 IS NOT NULL THEN coalesce(" + attempt + ", " + failure + ") END",
                 text,
                 Term.text(pattern.toString()),
                 Term.text("' as " + target + " with format '" + format + "'"));

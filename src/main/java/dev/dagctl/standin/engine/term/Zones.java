@@ -11,7 +11,7 @@ public record Zones(ZoneId session) {
     /** What a clock shows at a date or timestamp: in its own offset if it has one, else in the session's zone. */
     public Term wallClock(Term moment) {
         if (moment.kind() == ColumnType.Kind.TIMESTAMP_TZ) {
-            return Term.of(NTZ, "#0.utc + to_minutes(#0.shift)", moment);
+            return Term.of(NTZ, "CAST(#0.utc AS TIMESTAMP) + CAST(to_minutes(#0.shift) AS INTERVAL)", moment);
         }
         if (moment.kind() == ColumnType.Kind.TIMESTAMP_LTZ) {
             return isUtc() ? moment.as(NTZ) : wallClockIn(zoneName(), moment);
@@ -38,7 +38,9 @@ public record Zones(ZoneId session) {
     /** A wall-clock time as a value of the same type and offset as another. */
     public Term like(Term original, Term wallClock) {
         if (original.kind() == ColumnType.Kind.TIMESTAMP_TZ) {
-            return withOffset(Term.of(NTZ, "#0 - to_minutes(#1.shift)", wallClock, original), wallClock);
+            return withOffset(
+                    Term.of(NTZ, "CAST(#0 AS TIMESTAMP) - CAST(to_minutes(#1.shift) AS INTERVAL)", wallClock, original),
+                    wallClock);
         }
         return original.kind() == ColumnType.Kind.TIMESTAMP_LTZ
                 ? instant(wallClock)
@@ -48,7 +50,7 @@ public record Zones(ZoneId session) {
     public static Term withOffset(Term instant, Term wallClock) {
         return Term.of(
                 ColumnType.TIMESTAMP_TZ,
-                "CASE WHEN #0 IS NOT NULL THEN {utc: #0, shift: date_diff('minute', #0, #1)} END",
+                "CASE WHEN #0 IS NOT NULL AND #1 IS NOT NULL THEN {utc: #0, shift: date_diff('minute', #0, #1)} END",
                 instant,
                 wallClock);
     }

@@ -285,7 +285,9 @@ public final class Changes {
                     "Expression type does not match column data type, expecting %s but got %s for column %s"
                             .formatted(column.type().sql(), value.type().sql(), column.name()));
         }
-        String check = column.nullable() ? "#0" : "coalesce(#0, " + Failure.NULL_IN_COLUMN.raise() + ")";
+        String check = column.nullable()
+                ? "#0"
+                : "CASE WHEN #0 IS NULL THEN " + Failure.NULL_IN_COLUMN.raise(column.type()) + " ELSE #0 END";
         return Term.of(
                 column.type(),
                 "CAST(" + check + " AS " + Encoding.type(column.type()) + ")",

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A FROM clause in DuckDB's SQL.
  *
- * @param rowNumber the counter of a GENERATOR that stands alone
+ * @param rowNumber a column that counts its rows from 0, if it has one
  */
 record From(String sql, List<Field> fields, @Nullable Term rowNumber) {
     From(String sql, List<Field> fields) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -102,10 +103,11 @@ final class Queries {
         Expressions expressions = translator.expressions;
         Source source = select.from();
         From from = source == null ? new From("", List.of()) : translator.sources.translate(source, outer);
-        Scope scope = outer.inner(from);
+        Term counter = new Term(translator.newName("SEQ"), Term.COUNT, null, false);
+        Scope scope = outer.inner(
+                source == null || from.rowNumber() != null ? from : new From(from.sql(), from.fields(), counter));
         List<Field> outputs = outputs(select.items(), scope);
-        String rest = (source == null ? "" : " FROM " + from.sql())
-                + expressions.clause("WHERE", select.where(), scope)
+        String rest = expressions.clause("WHERE", select.where(), scope)
                 + groupBy(select.grouping(), outputs, scope)
                 + expressions.clause("HAVING", select.having(), scope)
                 + expressions.clause("QUALIFY", select.qualify(), scope)
@@ -119,12 +121,19 @@ final class Queries {
         String list = IntStream.range(0, terms.size())
                 .mapToObj(index -> terms.get(index).sql() + " AS output" + index)
                 .collect(Collectors.joining(", "));
+        boolean numbered = Pattern.compile("\\b" + counter.sql() + "\\b")
+                .matcher(list + rest)
+                .find();
+        String rows = numbered
+                ? "(SELECT *, row_number() OVER () - 1 AS %s FROM %s)".formatted(counter.sql(), from.sql())
+                : from.sql();
         return new Rows(
-                "SELECT " + (select.distinct() ? "DISTINCT " : "") + list + rest,
+                "SELECT " + (select.distinct() ? "DISTINCT " : "") + list + (source == null ? "" : " FROM " + rows)
+                        + rest,
                 outputs.stream()
                         .map(output -> Column.of(output.name(), output.term().type()))
                         .toList(),
-                rest.isEmpty() && literals.size() == terms.size() ? literals : null);
+                source == null && rest.isEmpty() && literals.size() == terms.size() ? literals : null);
     }
 
     private List<Field> outputs(List<Query.Item> items, Scope scope) {
