@@ -1,0 +1,66 @@
+# Social-media campaign reporting. sql/sample.sql makes the sources in ANALYTICS.RAW.
+project: reporting
+database: ANALYTICS
+schema: REPORTING
+warehouse: TRANSFORM_WH
+
+graphs:
+  core:
+    schedule: 0 3,9,15,21 * * * UTC
+    nodes:
+      post_diagnostics:
+        comment: Settles which posts count
+        dynamic_table: ../sql/reporting/post_diagnostics.sql
+      post:
+        after: post_diagnostics
+        dynamic_table: ../sql/reporting/post.sql
+
+      observation_history:
+        after: post
+        dynamic_table: ../sql/reporting/observation_history.sql
+      observation_performance:
+        after: observation_history
+        dynamic_table: ../sql/reporting/observation_performance.sql
+
+      channel:
+        after: post
+        dynamic_table: ../sql/reporting/channel.sql
+      creator:
+        after: channel
+        dynamic_table: ../sql/reporting/creator.sql
+
+      comment:
+        after: post
+        dynamic_table: ../sql/reporting/comment.sql
+
+      campaign_post:
+        after: post
+        dynamic_table: ../sql/reporting/campaign_post.sql
+
+      campaign_performance:
+        comment: The mart that dashboards read
+        after: [observation_performance, creator, campaign_post]
+        dynamic_table: ../sql/reporting/campaign_performance.sql
+
+  # An optional source, in a graph of its own so that its failures never hold up the mart.
+  instagram:
+    schedule: 0 4,16 * * * UTC
+    nodes:
+      instagram_insight:
+        dynamic_table: ../sql/reporting/instagram_insight.sql
+      instagram_post:
+        after: instagram_insight
+        dynamic_table: ../sql/reporting/instagram_post.sql
+
+  # People edit campaigns and rates during the day, so these follow within the hour.
+  hourly:
+    schedule: 30 * * * * UTC
+    nodes:
+      campaign:
+        dynamic_table: ../sql/reporting/campaign.sql
+      campaign_hierarchy:
+        after: campaign
+        dynamic_table: ../sql/reporting/campaign_hierarchy.sql
+      media_valuation:
+        after: campaign_hierarchy
+        dynamic_table: ../sql/reporting/media_valuation.sql
