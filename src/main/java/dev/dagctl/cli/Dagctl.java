@@ -39,7 +39,8 @@ public final class Dagctl {
             UnlockCommand.class,
             DestroyCommand.class,
             DoctorCommand.class,
-            SqlCommand.class);
+            SqlCommand.class,
+            LocalCommand.class);
 
     private final Host host;
 

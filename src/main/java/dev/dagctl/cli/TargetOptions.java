@@ -11,9 +11,13 @@ import dev.dagctl.account.connection.Settings;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Failure;
+import dev.dagctl.model.Interrupt;
 import dev.dagctl.model.Resource;
 import dev.dagctl.render.Style;
 import dev.dagctl.sql.Identifier;
+import dev.dagctl.standin.Endpoint;
+import dev.dagctl.standin.LocalAccount;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
@@ -23,8 +27,6 @@ import picocli.CommandLine.Option;
 
 /** Which account a command speaks to. The stand-in is never implied: a release must not "succeed" there by accident. */
 final class TargetOptions {
-    static final String DEFAULT_LOCAL_DIRECTORY = ".dagctl/local";
-
     private static final String LOCAL = "local";
 
     @Option(
@@ -39,10 +41,7 @@ final class TargetOptions {
     @Option(names = "--local", description = "Use the local stand-in instead of Snowflake.")
     private boolean local;
 
-    @Option(
-            names = "--local-dir",
-            paramLabel = "DIR",
-            description = "Where the stand-in keeps its data. Default: " + DEFAULT_LOCAL_DIRECTORY + ".")
+    @Option(names = "--local-dir", paramLabel = "DIR", description = LocalFolder.DESCRIPTION)
     private @Nullable Path localDirectory;
 
     private @Nullable Settings found;
@@ -88,7 +87,7 @@ final class TargetOptions {
             throw new Failure("--local-dir is given without --local", "add --local");
         }
         if (local) {
-            throw new Failure("this build has no stand-in");
+            return openLocal(host, adjust);
         }
         Environment environment = new Environment(host.environment(), host.directory());
         Connections connections = new Connections(
@@ -100,6 +99,32 @@ final class TargetOptions {
                         "without either, the Snowflake CLI's default connection is used, and none is configured"));
         found = settings;
         return JdbcTransport.open(adjust.apply(Credentials.complete(settings, environment)));
+    }
+
+    private Transport openLocal(Host host, UnaryOperator<Settings> adjust) {
+        Path folder = host.directory()
+                .resolve(Objects.requireNonNullElse(localDirectory, Path.of(LocalFolder.DEFAULT)))
+                .normalize();
+        LocalAccount account;
+        try {
+            account = LocalAccount.open(folder, host::report);
+        } catch (IOException failed) {
+            throw LocalFolder.cannot("open", folder, failed);
+        }
+        Endpoint at = account.endpoint();
+        Settings settings = Settings.plainHttp(LOCAL, at.account(), at.user(), at.password(), at.host(), at.port());
+        return JdbcTransport.open(adjust.apply(settings), () -> close(account, host.interrupt()));
+    }
+
+    /** Closing waits for runs in flight, and Ctrl-C must be able to cut that short. */
+    private static void close(LocalAccount account, Interrupt interrupt) {
+        Thread closing = Thread.currentThread();
+        interrupt.onRequest(closing::interrupt);
+        if (interrupt.requested()) {
+            closing.interrupt();
+        }
+        account.close();
+        Thread.interrupted();
     }
 
     private static Settings suited(Settings settings, @Nullable Identifier role, Stream<Resource> resources) {

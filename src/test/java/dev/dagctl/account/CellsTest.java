@@ -62,8 +62,10 @@ class CellsTest {
         new Sample("TIMESTAMP_TZ", 9, SKIPPED_HOUR + ".000000005 1560", List.of(SKIPPED_HOUR, 5L, 1560L), "TIMESTAMP_TZ", OffsetDateTime.parse("2024-03-10T04:30:00.000000005+02:00")));
     // spotless:on
 
+    /** The driver goes by what the account reports, not by what the login asked for. */
     private static final String PARAMETERS = """
-            [{"name": "AUTOCOMMIT", "value": true}, {"name": "TIMEZONE", "value": "Asia/Tokyo"}]""";
+            [{"name": "AUTOCOMMIT", "value": true}, {"name": "TIMEZONE", "value": "Asia/Tokyo"},
+             {"name": "JDBC_USE_SESSION_TIMEZONE", "value": true}]""";
 
     @ParameterizedTest
     @CsvSource({"json, UTC", "json, America/New_York", "arrow, UTC", "arrow, America/New_York"})

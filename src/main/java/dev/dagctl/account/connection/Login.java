@@ -100,6 +100,8 @@ public final class Login {
         properties.setProperty("application", "dagctl");
         // A release can outlast the session's token, and a browser or one-time login cannot be repeated unattended.
         properties.setProperty("CLIENT_SESSION_KEEP_ALIVE", "true");
+        // Without this the driver drops a timestamp's offset, and a time's digits past the millisecond.
+        properties.setProperty("JDBC_USE_SESSION_TIMEZONE", "true");
         properties.setProperty("disablePlatformDetection", "true");
         properties.setProperty("CLIENT_TELEMETRY_ENABLED", "false");
         properties.setProperty("CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED", "false");

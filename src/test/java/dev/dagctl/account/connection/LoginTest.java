@@ -81,6 +81,8 @@ class LoginTest {
         assertThat(login.at("/SESSION_PARAMETERS/QUERY_TAG").asText()).isEqualTo("the tag");
         assertThat(login.at("/SESSION_PARAMETERS/CLIENT_SESSION_KEEP_ALIVE").asText())
                 .isEqualTo("true");
+        assertThat(login.at("/SESSION_PARAMETERS/JDBC_USE_SESSION_TIMEZONE").asText())
+                .isEqualTo("true");
         assertThat(login.at("/CLIENT_ENVIRONMENT/PLATFORM/0").asText()).isEqualTo("disabled");
         assertThat(requests).allMatch(request -> request.startsWith("/session"));
         assertThat(requests.get(0)).contains("roleName=\"deployer\"", "databaseName=db");

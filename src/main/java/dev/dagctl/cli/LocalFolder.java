@@ -1,0 +1,32 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.model.Failure;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Path;
+import picocli.CommandLine.Option;
+
+/** The folder of the stand-in, as the {@code local} commands take it. */
+final class LocalFolder {
+    static final String DEFAULT = ".dagctl/local";
+    static final String DESCRIPTION = "Where the stand-in keeps its data. Default: " + DEFAULT + ".";
+
+    @Option(
+            names = {"--dir", "--local-dir"},
+            paramLabel = "DIR",
+            description = DESCRIPTION)
+    private Path directory = Path.of(DEFAULT);
+
+    Path path(Host host) {
+        return host.directory().resolve(directory).normalize();
+    }
+
+    static Failure cannot(String verb, Path folder, IOException failed) {
+        // The message of these two is only a path.
+        String reason = failed instanceof AccessDeniedException
+                ? "permission denied"
+                : failed instanceof FileAlreadyExistsException ? "it is not a folder" : failed.getMessage();
+        return new Failure("cannot %s the stand-in in %s: %s".formatted(verb, folder, reason), null, failed);
+    }
+}

@@ -1,0 +1,29 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.standin.LocalAccount;
+import java.io.IOException;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "reset",
+        description = "Deletes all that the stand-in holds. Other files in its folder stay.",
+        footerHeading = "%nExample:%n",
+        footer = "  dagctl local reset --dir .dagctl/local")
+final class LocalResetCommand extends Subcommand {
+    @Mixin
+    private LocalFolder folder;
+
+    @Override
+    public Integer call() {
+        Path path = folder.path(host());
+        try {
+            LocalAccount.reset(path);
+        } catch (IOException failed) {
+            throw LocalFolder.cannot("reset", path, failed);
+        }
+        host().print("The stand-in in %s is empty.".formatted(path));
+        return ExitCode.FINE;
+    }
+}

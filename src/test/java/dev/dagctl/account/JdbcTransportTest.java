@@ -1,0 +1,129 @@
+package dev.dagctl.account;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.dagctl.account.connection.Key;
+import dev.dagctl.account.connection.Settings;
+import dev.dagctl.model.Column;
+import dev.dagctl.sql.Sql;
+import dev.dagctl.standin.Endpoint;
+import dev.dagctl.standin.Interceptor;
+import dev.dagctl.standin.Interceptor.Verdict;
+import dev.dagctl.standin.StandIn;
+import java.math.BigDecimal;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class JdbcTransportTest {
+    private static StandIn standIn;
+    private static Settings settings;
+    private static Transport transport;
+
+    @BeforeAll
+    static void connect() {
+        standIn = StandIn.inMemory(InstantSource.system());
+        Endpoint at = standIn.endpoint();
+        settings = Settings.plainHttp("test", at.account(), at.user(), at.password(), at.host(), at.port());
+        transport = JdbcTransport.open(settings);
+        transport.execute(List.of(Sql.of("CREATE DATABASE d"), Sql.of("CREATE WAREHOUSE w")));
+    }
+
+    @AfterEach
+    void stopIntercepting() {
+        standIn.intercept(Interceptor.NONE);
+    }
+
+    @AfterAll
+    static void disconnect() {
+        transport.close();
+        standIn.close();
+    }
+
+    @Test
+    void sendsTextUntouchedUnderItsOwnTag() {
+        List<Interceptor.Statement> seen = record();
+
+        Result result = transport.execute(Sql.of("SELECT '{fn x} ?', 2::NUMBER(5,1), 1.5::FLOAT, TRUE, NULL::FLOAT"));
+
+        assertThat(result.cells().get(0)).containsExactly("{fn x} ?", new BigDecimal("2.0"), 1.5, true, null);
+        assertThat(seen).extracting(Interceptor.Statement::queryTag).containsExactly(transport.tag());
+        try (Transport another = JdbcTransport.open(settings)) {
+            assertThat(another.tag()).startsWith("dagctl ").isNotEqualTo(transport.tag());
+        }
+    }
+
+    @Test
+    void stopsAtARefusalAndGivesItsCodeAndOneLine() {
+        List<Interceptor.Statement> seen = record();
+
+        Refused refused = catchThrowableOfType(
+                Refused.class,
+                () -> transport.execute(List.of(Sql.of("DROP TABLE d.public.absent"), Sql.of("SELECT 1"))));
+
+        assertThat(refused.code()).isEqualTo(Refused.MISSING_OR_FORBIDDEN);
+        assertThat(refused.reason()).contains("ABSENT").doesNotContain("\n");
+        assertThat(seen).hasSize(1);
+    }
+
+    @Test
+    void describesAQueryWithoutRunningIt() {
+        List<Column> columns = transport.describe(
+                Sql.of("SELECT (1 / 0)::NUMBER(9,2) AS n, 'a' AS \"v\", 1::FLOAT AS f, CURRENT_TIMESTAMP() AS t"));
+
+        assertThat(columns.get(0)).isEqualTo(new Column("N", "NUMBER", 9, 2));
+        assertThat(columns)
+                .map(column -> column.name() + " " + column.type())
+                .endsWith("v VARCHAR", "F FLOAT", "T TIMESTAMP_LTZ");
+        assertThatThrownBy(() -> transport.describe(Sql.of("SELECT * FROM d.public.absent")))
+                .isInstanceOf(Refused.class);
+    }
+
+    @Test
+    void cancelStopsWhatAnotherThreadWaitsForAndNothingLater() throws InterruptedException {
+        CountDownLatch arrived = new CountDownLatch(1);
+        standIn.intercept(statement -> {
+            arrived.countDown();
+            new CountDownLatch(1).await();
+            return Verdict.PROCEED;
+        });
+        CompletableFuture<Refused> waiting = CompletableFuture.supplyAsync(
+                () -> catchThrowableOfType(Refused.class, () -> transport.execute(Sql.of("SELECT 1"))));
+        arrived.await();
+
+        transport.cancel();
+
+        assertThat(waiting.join().code()).isEqualTo(Refused.CANCELLED);
+        stopIntercepting();
+        assertThat(transport.execute(Sql.of("SELECT 1")).cells()).hasSize(1);
+    }
+
+    @Test
+    void aLostReplyIsNoRefusal() {
+        try (Transport impatient =
+                JdbcTransport.open(settings.with(Key.MAX_HTTP_RETRIES, "1").with(Key.NETWORK_TIMEOUT, "1"))) {
+            standIn.intercept(statement -> Verdict.LOSE_REPLY);
+
+            assertThatThrownBy(() -> impatient.execute(Sql.of("SELECT 1")))
+                    .isInstanceOf(Unanswered.class)
+                    .hasMessageStartingWith("no answer from " + settings.address());
+        }
+    }
+
+    private static List<Interceptor.Statement> record() {
+        List<Interceptor.Statement> seen = new CopyOnWriteArrayList<>();
+        standIn.intercept(statement -> {
+            seen.add(statement);
+            return Verdict.PROCEED;
+        });
+        return seen;
+    }
+}
