@@ -31,6 +31,7 @@ public final class Dagctl {
     private static final List<Class<? extends Subcommand>> COMMANDS = List.of(
             // One line each.
             ValidateCommand.class,
+            GraphCommand.class,
             RenderCommand.class,
             PlanCommand.class,
             DeployCommand.class,

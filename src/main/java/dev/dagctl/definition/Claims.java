@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -28,7 +29,7 @@ final class Claims {
     private final Map<String, Entry> graphs = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final Map<QualifiedName, Owner> tasks = new HashMap<>();
     private final Map<QualifiedName, Owner> tables = new TreeMap<>();
-    private final Map<QualifiedName, List<Draft>> writers = new HashMap<>();
+    private final Map<QualifiedName, List<Draft>> writers = new TreeMap<>();
 
     Claims(Diagnostics diagnostics) {
         this.diagnostics = diagnostics;
@@ -112,6 +113,29 @@ final class Claims {
                             ? "a dynamic table cannot read itself; if its source has the same name, qualify that"
                             : "change one of their queries");
         }
+    }
+
+    /** A dynamic table that is refreshed from two places can be newer than the graph around it. */
+    void checkOwners() {
+        writers.forEach((table, nodes) -> {
+            Owner declared = tables.get(table);
+            Optional<Draft> owner = declared != null
+                    ? Optional.of(declared.node())
+                    : nodes.stream()
+                            .filter(node -> node.usage().refreshes().contains(table))
+                            .findFirst();
+            owner.ifPresent(first -> nodes.stream()
+                    // A table that is declared twice has been reported as that.
+                    .filter(node -> !node.equals(first)
+                            && !(node.table() != null && node.identifier().equals(table.name())))
+                    .forEach(second -> diagnostics.warning(
+                            "two-owners",
+                            second.usage().placeOfWrite(table),
+                            "node \"%s\" writes %s, which node \"%s\" already refreshes"
+                                    .formatted(second, table, first),
+                            "leave the table to the node at %s; to refresh it by hand, use dagctl run-root"
+                                    .formatted(first.key().place()))));
+        });
     }
 
     /** The declared dynamic tables that are read by the nodes that write the given table. */

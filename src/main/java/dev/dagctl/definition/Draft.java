@@ -29,6 +29,10 @@ record Draft(
         return key.value();
     }
 
+    boolean isGate() {
+        return fields.has(NodeReader.GATE);
+    }
+
     @Override
     public int compareTo(Draft other) {
         return Integer.compare(position, other.position);

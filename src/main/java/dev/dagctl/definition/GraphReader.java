@@ -8,7 +8,6 @@ import dev.dagctl.kinds.Gate;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.Check;
-import dev.dagctl.model.Dag;
 import dev.dagctl.model.Enabled;
 import dev.dagctl.model.Graph;
 import dev.dagctl.model.Links;
@@ -106,6 +105,9 @@ final class GraphReader {
         if (sound && roots.size() == 1) {
             checkRoot(roots.get(0));
         }
+        if (sound) {
+            new Contracts(wiring, diagnostics).check();
+        }
         SqlChecks sqlChecks = new SqlChecks(diagnostics);
         onRoot.sql(TaskKind.WHEN).ifPresent(when -> sqlChecks.isCondition(when, true, false));
         for (Draft node : wiring.nodes()) {
@@ -114,13 +116,13 @@ final class GraphReader {
         }
         return roots.stream()
                 .findFirst()
-                .map(root -> () -> new Graph(entry.name(), nodes(wiring.dag(), root), strategy, enabled));
+                .map(root -> () -> new Graph(entry.name(), nodes(wiring, root), strategy, enabled));
     }
 
-    private List<Node> nodes(Dag<Draft> dag, Draft root) {
-        return dag.order().stream()
+    private List<Node> nodes(Wiring wiring, Draft root) {
+        return wiring.order().stream()
                 .sorted(Comparator.comparing(Draft::finalizer))
-                .map(node -> node(node, dag.parents(node), root))
+                .map(node -> node(node, wiring.edges(node).keySet(), root))
                 .toList();
     }
 
@@ -195,7 +197,7 @@ final class GraphReader {
                 ? Links.finalizing(taskOf.apply(root))
                 : Links.after(parents.stream().map(taskOf).toList());
         List<Check> gate = RuleReader.complete(draft.gate(), claims, diagnostics);
-        if (draft.fields().has(NodeReader.GATE)) {
+        if (draft.isGate()) {
             draft.task().set(TaskKind.BODY, Gate.body(gate));
         }
         Resource task = Resource.of(
@@ -210,7 +212,8 @@ final class GraphReader {
                 parents.stream().map(Draft::name).toList(),
                 Sorted.set(draft.usage().reads()),
                 Sorted.set(draft.usage().writes()),
-                gate);
+                gate,
+                !draft.usage().readsKnown() || !draft.usage().writesKnown());
     }
 
     private static Resource granted(Resource resource, Draft draft) {

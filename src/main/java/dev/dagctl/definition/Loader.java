@@ -98,6 +98,7 @@ public final class Loader {
             }
         }
         claims.checkTableCycles();
+        claims.checkOwners();
         List<Graph> graphs = pendingGraphs.stream().map(Supplier::get).toList();
         List<Check> checks = RuleReader.complete(pendingChecks, claims, diagnostics);
         if (!diagnostics.hasErrors()) {

@@ -99,8 +99,8 @@ final class NodeReader {
         fields.get(GATE)
                 .filter(Entry::isEmptyMap)
                 .ifPresent(empty -> empty.error("missing-key", "this gate has no rules", "write TABLE: {min_rows: 1}"));
-        if (sql.isEmpty() && gate.isEmpty()) {
-            usage.addUnknown();
+        if (sql.isEmpty() && !fields.has(GATE)) {
+            usage.addUnreadable();
         }
         if (table == null) {
             TABLE_KEYS.forEach(key -> fields.get(key)
@@ -109,9 +109,10 @@ final class NodeReader {
         } else {
             QualifiedName tableName = scope.schema().object(name);
             task.set(TaskKind.BODY, DynamicTableKind.refreshBody(tableName));
-            usage.addWrite(tableName, node.key().place());
+            usage.addRefresh(tableName, node.key().place());
             usage.closeWrites();
         }
+        task.sql(TaskKind.WHEN).ifPresent(usage::addCondition);
         readDeclaredUsage(fields, usage);
         return new Draft(
                 position,

@@ -3,6 +3,8 @@ package dev.dagctl.definition;
 import dev.dagctl.model.Choices;
 import dev.dagctl.model.Dag;
 import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.QualifiedName;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -36,7 +38,10 @@ final class Wiring {
     /** Nodes with an edge that could not be read. Nothing is concluded from the parents that they seem to lack. */
     private final Set<Draft> doubtful = new HashSet<>();
 
+    private final Map<QualifiedName, List<Draft>> writers = new HashMap<>();
+    private final Map<Draft, Place> automatic = new TreeMap<>();
     private final Dag<Draft> dag;
+    private final List<Draft> order;
 
     Wiring(Entry graph, List<Draft> drafts, Diagnostics diagnostics) {
         this.graph = graph;
@@ -45,7 +50,29 @@ final class Wiring {
         drafts.forEach(draft -> byName.put(draft.identifier(), draft));
         drafts.forEach(this::readEdges);
         bridgeLeftOut(drafts);
-        dag = Dag.of(nodes, node -> edges(node).keySet());
+        nodes.forEach(node -> node.usage()
+                .writes()
+                .forEach(table -> writers.computeIfAbsent(table, unused -> new ArrayList<>())
+                        .add(node)));
+        if (!automatic.isEmpty()) {
+            inferEdges();
+            dropImpliedEdges();
+        }
+        dag = asItStands();
+        order = dag.order();
+    }
+
+    private Dag<Draft> asItStands() {
+        return Dag.of(nodes, node -> edges(node).keySet());
+    }
+
+    /** Parents before their children, and otherwise as written. */
+    List<Draft> order() {
+        return order;
+    }
+
+    List<Draft> writers(QualifiedName table) {
+        return writers.getOrDefault(table, List.of());
     }
 
     Dag<Draft> dag() {
@@ -83,6 +110,10 @@ final class Wiring {
                         "it runs when all the other nodes have ended; remove \"%s\"".formatted(key));
                 continue;
             }
+            if (key.equals(NodeReader.AFTER) && isAuto(entry)) {
+                noteAutomatic(node, entry.value().place());
+                continue;
+            }
             Set<Draft> listed = new HashSet<>();
             for (Entry item : entry.items()) {
                 Optional<Draft> parent = item.text().flatMap(name -> parent(node, name));
@@ -101,6 +132,63 @@ final class Wiring {
                             "remove one");
                 }
             }
+        }
+    }
+
+    /** In a list, auto is a node's name. */
+    private static boolean isAuto(Entry after) {
+        return after.value() instanceof Yaml.Scalar
+                && after.text()
+                        .filter(text -> text.value().equalsIgnoreCase("auto"))
+                        .isPresent();
+    }
+
+    private void noteAutomatic(Draft node, Place place) {
+        if (node.leftOut()) {
+            // Its SQL was not read, so it has no parents to hand on.
+            return;
+        }
+        automatic.put(node, place);
+        if (!node.usage().readsKnown()) {
+            doubtful.add(node);
+            if (node.usage().wasRead()) {
+                diagnostics.error(
+                        "unknown-reads",
+                        place,
+                        "the SQL of \"%s\" does not tell all that it reads".formatted(node),
+                        "list its tables under \"reads\", or name its parents");
+            }
+        }
+    }
+
+    /** An automatic node waits for the writers of what it reads. One that reads only sources hangs on the root. */
+    private void inferEdges() {
+        Dag<Draft> written = asItStands();
+        List<Draft> roots =
+                roots().stream().filter(root -> !automatic.containsKey(root)).toList();
+        automatic.forEach((node, place) -> {
+            Set<Draft> later = written.descendants(node);
+            node.usage().reads().stream()
+                    .flatMap(table -> writers(table).stream())
+                    .filter(writer -> !writer.equals(node) && !writer.finalizer() && !later.contains(writer))
+                    .forEach(writer -> edges(node).putIfAbsent(writer, new Edge(writer, place, false)));
+            if (edges(node).isEmpty() && roots.size() == 1) {
+                edges(node).put(roots.get(0), new Edge(roots.get(0), place, false));
+            }
+        });
+    }
+
+    private void dropImpliedEdges() {
+        Dag<Draft> full = asItStands();
+        if (full.cycles().isEmpty()) {
+            Ancestry ancestry = new Ancestry(full);
+            automatic.forEach((node, place) -> {
+                Set<Draft> parents = full.parents(node);
+                edges(node)
+                        .values()
+                        .removeIf(edge -> edge.place().equals(place)
+                                && parents.stream().anyMatch(other -> ancestry.precedes(edge.parent(), other)));
+            });
         }
     }
 

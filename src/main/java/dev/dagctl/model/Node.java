@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param reads what its SQL reads and what it declares; a dynamic table's node reads what the table's query does
  * @param writes likewise; a dynamic table's node writes the table
  * @param gate the rules that its task enforces; empty unless it is a gate
+ * @param opaque whether it may read or write more than is known, as a CALL does
  */
 public record Node(
         String name,
@@ -22,7 +23,8 @@ public record Node(
         List<String> after,
         SortedSet<QualifiedName> reads,
         SortedSet<QualifiedName> writes,
-        List<Check> gate) {
+        List<Check> gate,
+        boolean opaque) {
     public Node {
         after = List.copyOf(after);
         reads = Sorted.set(reads);
@@ -30,7 +32,7 @@ public record Node(
         gate = List.copyOf(gate);
     }
 
-    /** One that is not a gate. */
+    /** One that is not a gate, and whose reads and writes are all known. */
     public Node(
             String name,
             Resource task,
@@ -38,7 +40,7 @@ public record Node(
             List<String> after,
             SortedSet<QualifiedName> reads,
             SortedSet<QualifiedName> writes) {
-        this(name, task, table, after, reads, writes, List.of());
+        this(name, task, table, after, reads, writes, List.of(), false);
     }
 
     public Stream<Resource> resources() {

@@ -1,0 +1,71 @@
+package dev.dagctl.render;
+
+import dev.dagctl.model.Definition;
+import dev.dagctl.model.Flow;
+import dev.dagctl.model.Graph;
+import dev.dagctl.model.Node;
+import dev.dagctl.sql.QualifiedName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** What every picture of a graph shows, before it has a layout or a format. Boxes go by their place in the list. */
+record Drawing(String title, String subtitle, List<Box> boxes, List<Arrow> arrows) {
+    record Box(String name, Look look) {}
+
+    /** A dashed arrow is not an {@code after}: it leads to the finalizer, or comes from another graph. */
+    record Arrow(int from, int to, boolean dashed) {}
+
+    /** What the graph reads from others appears as muted boxes, so that each drawing stands by itself. */
+    static Drawing of(Graph graph, Flow flow, Function<Node, Look> looks) {
+        List<Box> boxes = new ArrayList<>();
+        Map<QualifiedName, Integer> byTask = new HashMap<>();
+        for (Node node : graph.nodes()) {
+            byTask.put(node.task().name(), boxes.size());
+            boxes.add(new Box(node.name(), looks.apply(node)));
+        }
+        Set<String> parents =
+                graph.nodes().stream().flatMap(node -> node.after().stream()).collect(Collectors.toSet());
+        Set<Arrow> arrows = new LinkedHashSet<>();
+        for (int index = 0; index < graph.nodes().size(); index++) {
+            Node node = graph.nodes().get(index);
+            for (QualifiedName parent : node.task().links().after()) {
+                arrows.add(new Arrow(Objects.requireNonNull(byTask.get(parent)), index, false));
+            }
+            for (int leaf = 0; node.isFinalizer() && leaf < index; leaf++) {
+                if (!parents.contains(graph.nodes().get(leaf).name())) {
+                    arrows.add(new Arrow(leaf, index, true));
+                }
+            }
+            for (Flow.Borrowed borrowed : flow.borrowedBy(node)) {
+                Flow.Step writer = borrowed.from();
+                int from = byTask.computeIfAbsent(writer.node().task().name(), unused -> {
+                    boxes.add(new Box(
+                            writer.node().name(),
+                            new Look(
+                                    Look.Tone.MUTED,
+                                    "from graph " + writer.graph().name())));
+                    return boxes.size() - 1;
+                });
+                arrows.add(new Arrow(from, index, true));
+            }
+        }
+        return new Drawing(graph.name(), GraphView.timing(graph), List.copyOf(boxes), List.copyOf(arrows));
+    }
+
+    static List<Drawing> of(Definition definition, Function<Node, Look> looks) {
+        Flow flow = new Flow(definition);
+        return definition.graphs().stream().map(graph -> of(graph, flow, looks)).toList();
+    }
+
+    /** A quoted name may hold line ends and control characters. */
+    static String oneLine(String text) {
+        return Style.printable(text).replaceAll("[\\n\\t]", " ");
+    }
+}

@@ -1,0 +1,181 @@
+package dev.dagctl.render;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Choices;
+import dev.dagctl.model.Cron;
+import dev.dagctl.model.Definition;
+import dev.dagctl.model.Flow;
+import dev.dagctl.model.Graph;
+import dev.dagctl.model.Json;
+import dev.dagctl.model.Node;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Schedule;
+import dev.dagctl.sql.QualifiedName;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A definition's graphs for the terminal and for scripts. */
+public final class GraphView {
+    /** A wider drawing would wrap, so such a graph is listed by depth instead. */
+    private static final int MAX_RAILS_WIDTH = 40;
+
+    private static final int MAX_ALIGNED_NAME = 40;
+
+    private GraphView() {}
+
+    public static String text(Definition definition, Style style) {
+        Flow flow = new Flow(definition);
+        return definition.graphs().isEmpty()
+                ? "The definition has no graphs."
+                : definition.graphs().stream()
+                        .map(graph -> text(graph, flow, style))
+                        .collect(Collectors.joining("\n"));
+    }
+
+    private static String text(Graph graph, Flow flow, Style style) {
+        List<Rails.Line> rails = Rails.of(graph);
+        List<Rails.Line> lines =
+                widest(rails.stream().map(Rails.Line::drawing)) > MAX_RAILS_WIDTH ? byDepth(graph) : rails;
+        int drawingWidth = widest(lines.stream().map(Rails.Line::drawing));
+        int nameWidth = Math.min(MAX_ALIGNED_NAME, widest(graph.nodes().stream().map(Node::name)));
+        StringBuilder text = new StringBuilder(
+                "%s  %s\n".formatted(style.bold(graph.name()), style.faint(graph.schema() + ", " + timing(graph))));
+        for (Rails.Line line : lines) {
+            text.append("  %s  %s  %s\n"
+                    .formatted(
+                            style.cyan(padded(line.drawing(), drawingWidth)),
+                            padded(Drawing.oneLine(line.node().name()), nameWidth),
+                            style.faint(Drawing.oneLine(notes(line.node(), flow)))));
+        }
+        return text.toString();
+    }
+
+    private static List<Rails.Line> byDepth(Graph graph) {
+        Map<String, Integer> depths = new HashMap<>();
+        for (Node node : graph.nodes()) {
+            Stream<Integer> above = node.isFinalizer()
+                    ? depths.values().stream()
+                    : node.after().stream().map(depths::get);
+            depths.put(node.name(), 1 + above.max(Integer::compare).orElse(0));
+        }
+        return graph.nodes().stream()
+                .sorted(Comparator.comparingInt(node -> depths.getOrDefault(node.name(), 0)))
+                .map(node -> new Rails.Line(node, "step " + depths.get(node.name())))
+                .toList();
+    }
+
+    private static String notes(Node node, Flow flow) {
+        List<String> notes = new ArrayList<>(List.of(Look.plain(node).subtitle()));
+        if (!node.after().isEmpty()) {
+            notes.add("after " + Choices.list(node.after()));
+        }
+        flow.borrowedBy(node)
+                .forEach(borrowed -> notes.add("reads %s from graph %s"
+                        .formatted(
+                                borrowed.table().name(), borrowed.from().graph().name())));
+        return String.join("; ", notes);
+    }
+
+    /** What starts a graph, in a few words. */
+    static String timing(Graph graph) {
+        Resource root = graph.root().task();
+        boolean conditional = root.text(TaskKind.WHEN).isPresent();
+        return root.text(TaskKind.SCHEDULE)
+                .map(Schedule::parse)
+                .map(schedule -> schedule instanceof Cron cron
+                        ? "at " + cron.fields() + " " + cron.zoneName()
+                        : "every " + schedule.text().toLowerCase(Locale.ROOT))
+                .map(when -> conditional ? when + " if its condition holds" : when)
+                .orElse(conditional ? "triggered by its condition" : "run by hand");
+    }
+
+    public static String impact(Definition definition, QualifiedName table, Style style) {
+        List<Flow.Step> steps = new Flow(definition).impact(table);
+        if (steps.isEmpty()) {
+            return "No node is known to read %s.".formatted(style.bold(table.toString()));
+        }
+        StringBuilder text = new StringBuilder("When %s changes, %s must run:\n"
+                .formatted(style.bold(table.toString()), Style.count(steps.size(), "node")));
+        byGraph(steps).forEach((name, nodes) -> {
+            text.append("\n%s  %s\n"
+                    .formatted(
+                            style.bold(name),
+                            style.faint(timing(definition.graph(name).orElseThrow()))));
+            nodes.forEach(node -> text.append("  %s%s\n"
+                    .formatted(
+                            Drawing.oneLine(node.name()),
+                            node.opaque() ? style.faint("  (its SQL does not tell all that it touches)") : "")));
+        });
+        return text.toString();
+    }
+
+    public static JsonNode json(Definition definition) {
+        Flow flow = new Flow(definition);
+        return Json.object().set("graphs", Json.array(definition.graphs(), graph -> json(graph, graph.nodes(), flow)));
+    }
+
+    /** The same shape, with only the nodes that must run when the table changes. */
+    public static JsonNode impactJson(Definition definition, QualifiedName table) {
+        Flow flow = new Flow(definition);
+        return Json.object()
+                .put("table", table.toString())
+                .set(
+                        "graphs",
+                        Json.array(
+                                byGraph(flow.impact(table)).entrySet(),
+                                hit -> json(definition.graph(hit.getKey()).orElseThrow(), hit.getValue(), flow)));
+    }
+
+    private static Map<String, List<Node>> byGraph(List<Flow.Step> steps) {
+        return steps.stream()
+                .collect(Collectors.groupingBy(
+                        step -> step.graph().name(),
+                        LinkedHashMap::new,
+                        Collectors.mapping(Flow.Step::node, Collectors.toList())));
+    }
+
+    private static JsonNode json(Graph graph, List<Node> nodes, Flow flow) {
+        return Json.object()
+                .put("name", graph.name())
+                .put("schedule", graph.root().task().text(TaskKind.SCHEDULE).orElse(null))
+                .set("nodes", Json.array(nodes, node -> json(node, flow)));
+    }
+
+    private static JsonNode json(Node node, Flow flow) {
+        Resource table = node.table();
+        ObjectNode json = Json.object()
+                .put("name", node.name())
+                .put("task", node.task().name().toString())
+                .put("table", table == null ? null : table.name().toString())
+                .put("finalizer", node.isFinalizer())
+                .put("lineage_known", !node.opaque());
+        json.set("after", Json.texts(node.after()));
+        json.set("reads", Json.texts(node.reads()));
+        json.set("writes", Json.texts(node.writes()));
+        return json.set(
+                "reads_from_other_graphs",
+                Json.array(
+                        flow.borrowedBy(node),
+                        borrowed -> Json.object()
+                                .put("table", borrowed.table().toString())
+                                .put("graph", borrowed.from().graph().name())
+                                .put("node", borrowed.from().node().name())));
+    }
+
+    private static int widest(Stream<String> texts) {
+        return texts.mapToInt(String::length).max().orElse(0);
+    }
+
+    private static String padded(String text, int width) {
+        return text + " ".repeat(Math.max(0, width - text.length()));
+    }
+}

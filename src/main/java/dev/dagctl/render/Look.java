@@ -1,0 +1,62 @@
+package dev.dagctl.render;
+
+import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Definition;
+import dev.dagctl.model.Flow;
+import dev.dagctl.model.Node;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.sql.QualifiedName;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * How a picture marks a node.
+ *
+ * @param subtitle one short line under its name; may be empty
+ */
+public record Look(Tone tone, String subtitle) {
+    public enum Tone {
+        NEUTRAL("#eef3fa", "#56759c"),
+        GOOD("#e2f5e6", "#2c7d40"),
+        WARNING("#fff3d1", "#a67100"),
+        BAD("#fde4e2", "#c0322a"),
+        ACTIVE("#d5e8ff", "#0a5fd0"),
+        MUTED("#f5f5f5", "#999999");
+
+        private final String fill;
+        private final String border;
+
+        Tone(String fill, String border) {
+            this.fill = fill;
+            this.border = border;
+        }
+
+        public String fill() {
+            return fill;
+        }
+
+        public String border() {
+            return border;
+        }
+    }
+
+    /** Picks out the nodes that write a table, and those that must run when it changes. */
+    public static Function<Node, Look> byImpact(Definition definition, QualifiedName table) {
+        Set<ObjectId> hit = new Flow(definition)
+                .impact(table).stream().map(step -> step.node().task().id()).collect(Collectors.toSet());
+        return node -> hit.contains(node.task().id())
+                ? new Look(Tone.WARNING, "must run")
+                : node.writes().contains(table)
+                        ? new Look(Tone.ACTIVE, "changes")
+                        : new Look(Tone.MUTED, "not affected");
+    }
+
+    /** Says what kind of node it is. */
+    public static Look plain(Node node) {
+        String kind = node.table() != null ? "dynamic table" : node.gate().isEmpty() ? "sql" : "gate";
+        String condition =
+                !node.task().links().isRoot() && node.task().text(TaskKind.WHEN).isPresent() ? ", conditional" : "";
+        return new Look(Tone.NEUTRAL, kind + (node.isFinalizer() ? ", finalizer" : "") + condition);
+    }
+}
