@@ -127,6 +127,18 @@ class EngineTest {
     }
 
     @Test
+    void asksTheCatalogForWhatOnlyItKnows() {
+        catalog.relations.put("V", new Relation.View("SELECT 1, 2", List.of("A", "B"), catalog));
+        catalog.relations.put("ENDLESS", new Relation.View("SELECT * FROM endless", List.of(), catalog));
+
+        assertThat(run(one, "SELECT ? + b, ?, :n, SYSTEM$ECHO(1 + 2) FROM v")).isEqualTo("12, it's, 2, 3");
+        assertThat(run(one, "SELECT \"it\" FROM TABLE(d.s.echo(it => CURRENT_DATE + 1)) WHERE \"it\" > '2024-01-01'"))
+                .isEqualTo("2024-03-01");
+        assertThatThrownBy(() -> run(one, "SELECT SYSTEM$ECHO(n) FROM t")).hasMessageContaining("needs to be constant");
+        assertThatThrownBy(() -> run(one, "SELECT * FROM endless")).hasMessageContaining("nested more than");
+    }
+
+    @Test
     void aFailedRefreshKeepsTheOldRows() {
         assertThat(one.replaceRows(table, "SELECT * FROM VALUES (1), (2)", catalog))
                 .isEqualTo(new EngineSession.Replaced(0, 2));

@@ -6,10 +6,8 @@ import dev.dagctl.standin.result.Result;
 import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.result.StatementType;
 import dev.dagctl.standin.result.Value;
-import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,7 +17,6 @@ import java.util.stream.Collectors;
 /** The least catalog that the engine can run with: tables and views by their last name. */
 final class TestCatalog implements StatementContext {
     final Map<String, Relation> relations = new ConcurrentHashMap<>();
-    ZoneId zone = ZoneId.of("America/Los_Angeles");
 
     StoredTable create(String name, String columns) {
         return add(name, StoredTable.empty(Syntax.columnDefinitions(new Cursor(columns))));
@@ -30,22 +27,16 @@ final class TestCatalog implements StatementContext {
         return table;
     }
 
-    /** Cells with commas between, rows with semicolons, and JSON on one line. */
+    /** Cells with commas between, rows with semicolons. */
     static String text(Result result) {
         return result.rows().stream()
-                .map(row -> row.stream()
-                        .map(cell -> cell instanceof BigDecimal number
-                                ? number.toPlainString()
-                                : cell instanceof byte[] bytes
-                                        ? HexFormat.of().formatHex(bytes)
-                                        : String.valueOf(cell).replaceAll("\n *", ""))
-                        .collect(Collectors.joining(", ")))
+                .map(row -> row.stream().map(String::valueOf).collect(Collectors.joining(", ")))
                 .collect(Collectors.joining("; "));
     }
 
     @Override
     public ZoneId timeZone() {
-        return zone;
+        return ZoneId.of("America/Los_Angeles");
     }
 
     @Override
@@ -84,7 +75,6 @@ final class TestCatalog implements StatementContext {
 
     @Override
     public Optional<Value> sessionVariable(String name) {
-        return Optional.ofNullable(Map.of("SIZE", Value.integer(3), "SOURCE", Value.text("db.s.pet"))
-                .get(name));
+        return Optional.empty();
     }
 }
