@@ -64,3 +64,13 @@ graphs:
       media_valuation:
         after: campaign_hierarchy
         dynamic_table: ../sql/reporting/media_valuation.sql
+
+# What `dagctl check` asks before anyone trusts the mart.
+checks:
+  campaign_performance:
+    max_age: 7h
+    max_duration: 20m
+    max_skew: 90m
+    min_rows: 5
+    coverage: { campaign_id: { of: campaign_post, at_least: 100% } }
+    no_rows: [../sql/checks/impossible_totals.sql]

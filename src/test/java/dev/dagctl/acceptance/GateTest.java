@@ -1,0 +1,136 @@
+package dev.dagctl.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dagctl.definition.Loader;
+import dev.dagctl.definition.Request;
+import dev.dagctl.kinds.Measure;
+import dev.dagctl.model.Check;
+import dev.dagctl.model.Node;
+import dev.dagctl.model.Row;
+import dev.dagctl.model.Rule;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Each rule is tried both ways: as a gate's task, and as the query that {@code check} sends from no schema. */
+class GateTest {
+    private static final String GRAPH = """
+            g:
+              nodes:
+                a: {dynamic_table: SELECT * FROM raw}
+                b: {after: a, dynamic_table: SELECT * FROM a WHERE id < 3}
+                mart: {after: b, dynamic_table: SELECT a.* FROM a JOIN b USING (id)}
+            guarded:
+              nodes:
+                ready:
+                  gate: {%s}
+                publish: {after: ready, sql: INSERT INTO published SELECT 1}
+            """;
+
+    @RegisterExtension
+    final Rehearsal dagctl = new Rehearsal();
+
+    @BeforeEach
+    void sources() {
+        dagctl.sql(
+                "CREATE TABLE published (n INT)",
+                "CREATE TABLE raw (id INT, seen TIMESTAMP_LTZ, day DATE)",
+                "INSERT INTO raw SELECT $1, CURRENT_TIMESTAMP(), NULL FROM VALUES (1), (2), (3), (NULL)");
+    }
+
+    private String deployAndRun(String rules) {
+        dagctl.deploy(GRAPH.formatted(rules)).assertSucceeded();
+        dagctl.assertPlanIsEmpty();
+        return run();
+    }
+
+    /** The gate's error, or empty if it let its child run. */
+    private String run() {
+        dagctl.sql("DELETE FROM published");
+        try {
+            dagctl.sql("EXECUTE TASK ready AWAIT");
+        } catch (AssertionError failedRun) {
+            assertThat(dagctl.rows("SELECT * FROM published")).isEmpty();
+            return dagctl.rows(
+                            "SELECT error_message FROM TABLE(INFORMATION_SCHEMA.TASK_HISTORY(TASK_NAME => 'READY')) ORDER BY completed_time DESC")
+                    .get(0);
+        }
+        assertThat(dagctl.rows("SELECT * FROM published")).hasSize(1);
+        return "";
+    }
+
+    private List<String> measured() {
+        Request request = new Request(dagctl.directory(), List.of(Path.of("graphs")), Map.of(), null, Map.of());
+        Node gate = Loader.load(request)
+                .definition()
+                .orElseThrow()
+                .graph("guarded")
+                .orElseThrow()
+                .root();
+        dagctl.sql("USE SCHEMA DB.PUBLIC");
+        List<String> verdicts = new ArrayList<>();
+        for (Check check : gate.gate()) {
+            for (Rule rule : check.rules()) {
+                Measure measure = Measure.of(check.table(), rule);
+                String value =
+                        dagctl.rows(measure.query().toString(), "OBSERVED").get(0);
+                Row row = new Row(List.of(Measure.COLUMN), Arrays.asList(value.equals("null") ? null : value));
+                verdicts.add(rule.key() + (measure.verdict(row).ok() ? " holds" : " broken"));
+            }
+        }
+        dagctl.sql("USE SCHEMA DB.S");
+        return verdicts;
+    }
+
+    @Test
+    void rulesOnTimeHoldUntilTimePasses() {
+        assertThat(deployAndRun("mart: {max_age: 1h, max_duration: 1m, max_skew: 10m, newest: {seen: 2h}}"))
+                .isEmpty();
+        assertThat(measured()).containsExactly("max_age holds", "max_duration holds", "max_skew holds", "newest holds");
+
+        dagctl.timer().advance(Duration.ofHours(14));
+        dagctl.sql("ALTER DYNAMIC TABLE b REFRESH");
+
+        assertThat(run())
+                .endsWith(
+                        "mart breaks max_age 1h: 14.0h; mart breaks max_skew 10m: 14.0h; mart breaks newest SEEN 2h: 14.0h");
+        assertThat(measured())
+                .containsExactly("max_age broken", "max_duration holds", "max_skew broken", "newest broken");
+
+        dagctl.timer().advance(Duration.ofDays(8));
+
+        assertThat(run())
+                .contains(
+                        "max_age 1h: no successful refresh in the last 7 days",
+                        "max_skew 10m: an input with no successful refresh");
+    }
+
+    @Test
+    void rulesOnRowsHoldAtTheirBoundsAndSayWhatTheyFound() {
+        String rules =
+                "mart: {min_rows: %s, coverage: {id: {of: raw, at_least: %s}}, no_rows: SELECT mart.id FROM mart WHERE id > %s}";
+
+        assertThat(deployAndRun(rules.formatted(2, "66.6%", 2))).isEmpty();
+        assertThat(measured()).containsExactly("min_rows holds", "coverage holds", "no_rows holds");
+
+        assertThat(deployAndRun(rules.formatted(3, "66.7%", 1)))
+                .endsWith(
+                        "mart breaks min_rows 3: 2 rows; mart breaks coverage ID 66.7%: 66.66%; mart breaks no_rows query 1: 1 row");
+        assertThat(measured()).containsExactly("min_rows broken", "coverage broken", "no_rows broken");
+    }
+
+    @Test
+    void awkwardNamesReachTheMessageAsText() {
+        dagctl.sql("CREATE TABLE \"it's \\ $$\" (day DATE)");
+
+        assertThat(deployAndRun("'\"it''s \\ $$\"': {newest: {day: 1d}}"))
+                .endsWith("\"it's \\ $$\" breaks newest DAY 24h: no value");
+    }
+}
