@@ -3,7 +3,6 @@ package dev.dagctl.cli;
 import dev.dagctl.model.Failure;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;
 
@@ -22,11 +21,9 @@ final class LocalFolder {
         return host.directory().resolve(directory).normalize();
     }
 
-    static Failure cannot(String verb, Path folder, IOException failed) {
-        // The message of these two is only a path.
-        String reason = failed instanceof AccessDeniedException
-                ? "permission denied"
-                : failed instanceof FileAlreadyExistsException ? "it is not a folder" : failed.getMessage();
-        return new Failure("cannot %s the stand-in in %s: %s".formatted(verb, folder, reason), null, failed);
+    static Failure cannot(String verb, IOException failed) {
+        // The message of this one is only a path.
+        String reason = failed.getMessage() + (failed instanceof AccessDeniedException ? ": permission denied" : "");
+        return new Failure("cannot %s the stand-in: %s".formatted(verb, reason), null, failed);
     }
 }

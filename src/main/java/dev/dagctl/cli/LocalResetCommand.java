@@ -21,7 +21,7 @@ final class LocalResetCommand extends Subcommand {
         try {
             LocalAccount.reset(path);
         } catch (IOException failed) {
-            throw LocalFolder.cannot("reset", path, failed);
+            throw LocalFolder.cannot("reset", failed);
         }
         host().print("The stand-in in %s is empty.".formatted(path));
         return ExitCode.FINE;

@@ -46,7 +46,7 @@ final class LocalServeCommand extends Subcommand {
                 stop.acquireUninterruptibly();
             }
         } catch (IOException failed) {
-            throw LocalFolder.cannot("serve", path, failed);
+            throw LocalFolder.cannot("serve", failed);
         }
         host().report("Stopped.");
         return ExitCode.FINE;

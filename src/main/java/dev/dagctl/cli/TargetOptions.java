@@ -109,7 +109,7 @@ final class TargetOptions {
         try {
             account = LocalAccount.open(folder, host::report);
         } catch (IOException failed) {
-            throw LocalFolder.cannot("open", folder, failed);
+            throw LocalFolder.cannot("open", failed);
         }
         Endpoint at = account.endpoint();
         Settings settings = Settings.plainHttp(LOCAL, at.account(), at.user(), at.password(), at.host(), at.port());

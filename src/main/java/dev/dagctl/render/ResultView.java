@@ -141,6 +141,10 @@ public final class ResultView {
         if (cell instanceof BigDecimal number) {
             return number.toPlainString();
         }
+        if (cell instanceof Double number && Math.abs(number) >= 1e-9 && Math.abs(number) < 1e16) {
+            // Java would turn to an exponent from ten million on.
+            return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+        }
         if (cell instanceof OffsetDateTime time) {
             return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time);
         }

@@ -42,6 +42,12 @@ class ResultViewTest {
     }
 
     @Test
+    void onlyExtremeFloatsHaveAnExponent() {
+        assertThat(ResultView.csv(column(12345678.5, -0.00001, 1e20, Double.NaN)))
+                .isEqualTo("X\n12345678.5\n-0.00001\n1.0E20\nNaN\n");
+    }
+
+    @Test
     void jsonKeepsTypesDigitsAndSeconds() {
         Result result = column(
                 new BigDecimal("12345678901234567890.10"),
