@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** The state of one login or one task run. Several of its statements may run at once. */
 public final class Session {
     private static final int MAX_KEPT_RESULTS = 16;
-    private static final AtomicLong NEXT_ID = new AtomicLong(1_000_001);
+    /** Starts from the time, so that one process does not repeat the ids of the one before it. */
+    private static final AtomicLong NEXT_ID = new AtomicLong(System.currentTimeMillis() * 1_000);
 
     /** What USE changes. */
     public record Context(

@@ -54,6 +54,14 @@ final class Functions {
                 1,
                 1,
                 (context, arguments) -> Value.bool(context.request().access().includes(arguments.get(0))));
+        define("GET_DDL", 2, 2, (context, arguments) -> {
+            if (!arguments.get(0).equalsIgnoreCase("TASK")) {
+                throw SqlError.unsupported("GET_DDL of anything but a task");
+            }
+            Scope scope = context.scope();
+            return Value.text(
+                    TaskListings.ddl(scope.access().get(scope.key(Kind.TASK, QualifiedName.parse(arguments.get(1))))));
+        });
         action("SYSTEM$WAIT", 2, Functions::pause);
         action("SYSTEM$CANCEL_QUERY", 1, (request, arguments) -> cancelQuery(request, arguments.get(0)));
         action(

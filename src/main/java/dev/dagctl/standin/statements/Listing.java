@@ -25,6 +25,10 @@ final class Listing<T> {
         return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
     }
 
+    static String literal(String text) {
+        return "'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
+    }
+
     Listing<T> column(String name, ColumnType type, Cell<T> cell) {
         columns.add(Column.of(name, type));
         cells.add(cell);

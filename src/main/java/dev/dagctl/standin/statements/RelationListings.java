@@ -167,9 +167,7 @@ final class RelationListings {
                 + " initialize = '" + table.property("INITIALIZE", "ON_CREATE") + "'"
                 + " warehouse = " + quoted(table.property("WAREHOUSE", ""))
                 + (table.has(Creation.CLUSTER_BY) ? " cluster by (" + table.property(Creation.CLUSTER_BY) + ")" : "")
-                + (table.has("COMMENT")
-                        ? " comment = '" + table.comment().replace("\\", "\\\\").replace("'", "''") + "'"
-                        : "")
+                + (table.has("COMMENT") ? " comment = " + Listing.literal(table.comment()) : "")
                 + " AS " + table.dynamicTable().written();
     }
 

@@ -163,7 +163,9 @@ final class Request implements Host {
         cursor.reset(0);
         List<String> words = new ArrayList<>();
         while (cursor.mark() <= stop && words.size() < MAX_QUOTED_TOKENS) {
-            words.add(cursor.next().text());
+            Token token = cursor.next();
+            // A string may be a password.
+            words.add(token.kind() == Token.Kind.STRING ? "'...'" : token.text());
         }
         return SqlError.unsupported(String.join(" ", words).replace(" . ", "."));
     }

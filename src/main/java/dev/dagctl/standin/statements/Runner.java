@@ -14,12 +14,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The way of every request: into the query log, past the interceptor, to its statement. */
 public final class Runner {
-    private static final Pattern PASSWORD =
-            Pattern.compile("(?is)^(.{0,200}?\\b(?:CREATE|ALTER)\\b.{0,20}?\\bUSER\\b.{0,1000}?\\bPASSWORD\\s*=).*");
+    private static final Pattern PASSWORD = Pattern.compile("(?i)PASSWORD\\s*=");
     private static final int QUOTED_CHARACTERS = 25;
 
     public record Answer(String queryId, Result result) {}
@@ -82,7 +82,8 @@ public final class Runner {
     }
 
     private Execution begin(Session session, String sql) {
-        return account.queries().begin(session, PASSWORD.matcher(sql).replaceFirst("$1 '***'"));
+        Matcher password = PASSWORD.matcher(sql);
+        return account.queries().begin(session, password.find() ? sql.substring(0, password.end()) + " '***'" : sql);
     }
 
     private boolean logged(Execution execution, BooleanSupplier work) {
@@ -128,7 +129,7 @@ public final class Runner {
                 throw answers.isEmpty() ? e : new ConnectionDropped(true);
             } catch (SqlError e) {
                 execution.throwIfCanceled();
-                throw lost ? lostReply(e) : failedOn(sql, e);
+                throw lost ? lostReply(e) : failedOn(child.text(), e);
             }
         }
         return lost;

@@ -4,19 +4,29 @@ import dev.dagctl.standin.catalog.Catalog;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.catalog.Parameter;
 import dev.dagctl.standin.catalog.Task;
 import dev.dagctl.standin.catalog.TaskLinks;
 import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.result.ColumnType;
 import dev.dagctl.standin.result.Result;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** SHOW TASKS and TASK_DEPENDENTS. The columns, and what they hold when unset, were recorded by others. */
+/** SHOW TASKS, TASK_DEPENDENTS and GET_DDL. The columns, and what they hold when unset, were recorded by others. */
 final class TaskListings {
+    private static final Set<String> LOWER_CASE_IN_DDL = Set.of("WAREHOUSE", "SCHEDULE");
+    private static final Set<String> NAMES_OF_OBJECTS =
+            Set.of("WAREHOUSE", "FINALIZE", "ERROR_INTEGRATION", "SUCCESS_INTEGRATION");
+
     private TaskListings() {}
 
     static Listing<Entry> show(Catalog catalog, boolean terse) {
@@ -90,6 +100,36 @@ final class TaskListings {
                 .text("DEFINITION", task -> task.task().body())
                 .text("CONDITION", task -> task.task().condition())
                 .of(tasks.filter(request.access()::sees).toList());
+    }
+
+    /** Recorded by others for the schedule, the comment and the body; the rest of the layout is a guess. */
+    static String ddl(Entry task) {
+        List<String> lines = new ArrayList<>(List.of("create or replace task " + QualifiedName.of(task.name())));
+        List<String> names = new ArrayList<>(task.unsetting(List.of(TaskStatements.EXECUTE_AS_USER))
+                .properties()
+                .keySet());
+        names.sort(Comparator.comparing(name -> !LOWER_CASE_IN_DDL.contains(name)));
+        for (String name : names) {
+            String value = task.property(name, "");
+            if (NAMES_OF_OBJECTS.contains(name)) {
+                value = QualifiedName.of(value).toString();
+            } else if (Parameter.find(name)
+                    .map(parameter -> parameter.type().equals("STRING"))
+                    .orElse(true)) {
+                value = Listing.literal(value);
+            }
+            lines.add((LOWER_CASE_IN_DDL.contains(name) ? name.toLowerCase(Locale.ROOT) : name) + "=" + value);
+        }
+        if (!task.task().after().isEmpty()) {
+            lines.add(task.task().after().stream()
+                    .map(parent -> task.key().sibling(parent).toString())
+                    .collect(Collectors.joining(", ", "after ", "")));
+        }
+        Optional.ofNullable(task.property(TaskStatements.EXECUTE_AS_USER))
+                .ifPresent(user -> lines.add("execute as user " + QualifiedName.of(user)));
+        Optional.ofNullable(task.task().condition()).ifPresent(condition -> lines.add("when " + condition));
+        lines.add("as " + task.task().body() + ";");
+        return String.join("\n\t", lines);
     }
 
     private static String state(Entry task) {
