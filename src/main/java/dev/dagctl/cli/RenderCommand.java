@@ -1,16 +1,20 @@
 package dev.dagctl.cli;
 
 import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Definition;
 import dev.dagctl.model.Snapshot;
+import dev.dagctl.operate.Remainder;
 import dev.dagctl.plan.Directives;
 import dev.dagctl.plan.Facts;
 import dev.dagctl.plan.Planner;
 import dev.dagctl.render.PlanView;
+import dev.dagctl.render.RemainderScript;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -24,9 +28,20 @@ final class RenderCommand extends Subcommand {
     @Mixin
     private DefinitionOptions definitionOptions;
 
+    @Option(
+            names = "--from",
+            paramLabel = "NODE",
+            description = "Print instead the bodies of this node and all below it, for dagctl sql; repeatable.")
+    private List<String> from = new ArrayList<>();
+
     @Override
     public Integer call() {
-        Blueprint blueprint = Blueprint.of(definitionOptions.load(host(), paths));
+        Definition definition = definitionOptions.load(host(), paths);
+        if (!from.isEmpty()) {
+            host().print(RemainderScript.of(Remainder.from(definition, from)));
+            return ExitCode.FINE;
+        }
+        Blueprint blueprint = Blueprint.of(definition);
         host().print(PlanView.script(
                 Planner.plan(blueprint, Snapshot.EMPTY, Directives.PLAIN, Facts.NONE)
                         .steps(),

@@ -1,0 +1,60 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.account.Transport;
+import dev.dagctl.model.Definition;
+import dev.dagctl.operate.Checkup;
+import dev.dagctl.render.CheckFormats;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "check",
+        description = "Tells whether the checked tables are fit to read, and if not, why. Exits with 3 if one is not.",
+        footerHeading = "%nExamples:%n",
+        footer = {"  dagctl check -c prod", "  dagctl check -c prod --format junit > checks.xml"})
+final class CheckCommand extends Subcommand {
+    enum Format {
+        TEXT,
+        JSON,
+        JUNIT,
+        PROMETHEUS
+    }
+
+    @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
+    private List<Path> paths = new ArrayList<>();
+
+    @Mixin
+    private DefinitionOptions definitionOptions;
+
+    @Mixin
+    private TargetOptions target;
+
+    @Option(names = "--format", paramLabel = "FORMAT", description = "text (the default), json, junit or prometheus.")
+    private Format format = Format.TEXT;
+
+    @Override
+    public Integer call() {
+        Definition definition = definitionOptions.load(host(), paths);
+        if (definition.checks().isEmpty()) {
+            new Warnings(host())
+                    .accept(
+                            "the definition has no checks, so nothing is checked; list tables and their rules under checks");
+        }
+        try (Transport transport = target.connect(host(), definition)) {
+            Checkup checkup = Checkup.make(transport, definition);
+            host().print(
+                            switch (format) {
+                                case TEXT -> CheckFormats.text(checkup, host().style());
+                                case JSON -> CheckFormats.json(checkup).toPrettyString();
+                                case JUNIT -> CheckFormats.junit(checkup);
+                                case PROMETHEUS -> CheckFormats.prometheus(checkup);
+                            });
+            return checkup.ok() ? ExitCode.FINE : ExitCode.RUN_FAILED;
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.account.Transport;
+import dev.dagctl.model.Definition;
+import dev.dagctl.model.Failure;
+import dev.dagctl.operate.Checkup;
+import dev.dagctl.render.ReportPage;
+import dev.dagctl.render.Style;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "report",
+        description = "Writes the status, the last runs and the checks as one HTML file.",
+        footerHeading = "%nExample:%n",
+        footer = "  dagctl report -c prod --out report.html")
+final class ReportCommand extends Subcommand {
+    @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
+    private List<Path> paths = new ArrayList<>();
+
+    @Mixin
+    private DefinitionOptions definitionOptions;
+
+    @Mixin
+    private TargetOptions target;
+
+    @Option(
+            names = {"-o", "--out"},
+            paramLabel = "FILE",
+            description = "Where to write it. Default: standard output.")
+    private @Nullable Path out;
+
+    @Override
+    public Integer call() {
+        if (out == null && host().interactive()) {
+            throw new Failure("the report is an HTML page, and this is a terminal", "give --out report.html");
+        }
+        Definition definition = definitionOptions.load(host(), paths);
+        String page;
+        try (Transport transport = target.connect(host(), definition)) {
+            page = ReportPage.of(definition, Checkup.make(transport, definition));
+        }
+        if (out == null) {
+            host().print(page);
+        } else {
+            write(host().directory().resolve(out), page);
+            host().report("Wrote " + Style.printable(out.toString()));
+        }
+        return ExitCode.FINE;
+    }
+
+    private static void write(Path file, String page) {
+        try {
+            Files.createDirectories(Objects.requireNonNullElse(file.getParent(), file));
+            Files.writeString(file, page);
+        } catch (IOException unwritable) {
+            throw new Failure("cannot write %s: %s".formatted(file, unwritable), "give another --out", unwritable);
+        }
+    }
+}

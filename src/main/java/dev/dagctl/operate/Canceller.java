@@ -1,0 +1,121 @@
+package dev.dagctl.operate;
+
+import dev.dagctl.account.History;
+import dev.dagctl.account.Refused;
+import dev.dagctl.account.Transport;
+import dev.dagctl.model.Durations;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.Graph;
+import dev.dagctl.model.Interrupt;
+import dev.dagctl.model.RunState;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.TaskRun;
+import dev.dagctl.model.Timer;
+import dev.dagctl.model.Words;
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.sql.Sql;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Stops the runs of a graph. Snowflake cancels one task at a time, and meanwhile other branches go on starting theirs. */
+public final class Canceller {
+    private static final Duration MAX_WAIT = Duration.ofMinutes(2);
+
+    private final Transport transport;
+    private final History history;
+    private final String project;
+    private final Timer timer;
+    private final Interrupt interrupt;
+
+    public Canceller(Transport transport, String project, Timer timer, Interrupt interrupt) {
+        this.transport = transport;
+        this.history = new History(transport);
+        this.project = project;
+        this.timer = timer;
+        this.interrupt = interrupt;
+    }
+
+    /** Returns what to tell the operator. It works during a release too, which may be waiting for this very run. */
+    public List<String> cancel(Graph declared) {
+        DeployedGraph graph = DeployedGraph.read(transport, project, declared);
+        List<Run> active =
+                Runs.read(history, graph, Runs.OVERLAPPING, history.now()).active();
+        if (active.isEmpty()) {
+            return List.of("%s is not running.".formatted(graph.name()));
+        }
+        Instant since = active.get(active.size() - 1).started().minusMillis(1);
+        // A finalizer cleans up after a cancelled run, so it is stopped only if it is what the operator saw running.
+        Set<QualifiedName> spared = Sorted.set(graph.members().stream()
+                .filter(Member::isFinalizer)
+                .filter(member -> active.stream()
+                        .noneMatch(run -> run.namesIn(RunState.EXECUTING).contains(member.name())))
+                .map(Member::task));
+        Set<String> cancelled = new LinkedHashSet<>();
+        Runnable work = () -> cancelUntilQuiet(graph, since, spared, cancelled);
+        try {
+            if (graph.ledger()
+                    .openRelease()
+                    .filter(open -> open.holds(graph.name()))
+                    .isPresent()) {
+                work.run();
+            } else {
+                // Cancelling under a started root stalls its schedule for minutes, says Snowflake's documentation.
+                new RootHold(transport, project, timer, interrupt).during(graph, work);
+            }
+        } catch (Refused refused) {
+            throw new Failure(
+                    "could not cancel %s: %s".formatted(graph.name(), Phrases.oneLine(refused.reason())),
+                    Advice.onRefusal(graph, refused).orElse(null),
+                    refused);
+        }
+        if (cancelled.isEmpty()) {
+            return List.of("The run of %s ended before anything was cancelled.".formatted(graph.name()));
+        }
+        List<String> lines =
+                new ArrayList<>(List.of("Cancelled %s in %s.".formatted(Words.list(cancelled), graph.name())));
+        if (!spared.isEmpty()) {
+            lines.add("Its finalizer is left to run.");
+        }
+        if (graph.standing().started()) {
+            lines.add("The graph stays started; %s keeps it from running again."
+                    .formatted(Phrases.command("pause", graph.name())));
+        }
+        return lines;
+    }
+
+    private void cancelUntilQuiet(
+            DeployedGraph graph, Instant since, Set<QualifiedName> spared, Set<String> cancelled) {
+        Waiting waiting = new Waiting(timer, interrupt);
+        while (true) {
+            List<TaskRun> active = history.underRoot(graph.schema(), graph.rootId(), since).stream()
+                    .filter(row -> row.state() == RunState.EXECUTING)
+                    .toList();
+            List<Member> running = graph.members().stream()
+                    .filter(member -> !spared.contains(member.task())
+                            && active.stream().anyMatch(row -> row.task().equals(member.task())))
+                    .toList();
+            boolean onlyFinalizer = !active.isEmpty() && active.stream().allMatch(row -> spared.contains(row.task()));
+            if (onlyFinalizer
+                    || (active.isEmpty()
+                            && history.groupsExecuting(graph.root().task()).isEmpty())) {
+                return;
+            }
+            if (interrupt.requested() || waiting.elapsed().compareTo(MAX_WAIT) > 0) {
+                throw new Failure(
+                        "%s is still running after %s".formatted(graph.name(), Durations.format(waiting.elapsed())),
+                        "dagctl status shows what is; a cancelled statement can take a while to roll back");
+            }
+            for (Member member : running) {
+                transport.execute(Sql.of(
+                        "SELECT SYSTEM$USER_TASK_CANCEL_ONGOING_EXECUTIONS(%s)",
+                        Sql.literal(Sql.name(member.task()).toString())));
+                cancelled.add(member.name());
+            }
+            waiting.pause(() -> {});
+        }
+    }
+}

@@ -1,0 +1,206 @@
+package dev.dagctl.operate;
+
+import dev.dagctl.model.Check;
+import dev.dagctl.model.Durations;
+import dev.dagctl.model.Refresh;
+import dev.dagctl.model.RunState;
+import dev.dagctl.model.Times;
+import dev.dagctl.sql.QualifiedName;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The rules that every checked table of a graph has unasked. A recent refresh does not prove that its inputs were ready. */
+record ChainRules(Tables tables, Causes causes, Instant now) {
+    private static final String GRAPH_STATE = "graph_state";
+    private static final String LAST_RUN = "last_run";
+    private static final String SAME_RUN = "same_run";
+    private static final String AFTER_PARENTS = "after_parents";
+
+    /** The rows that one refresh left in a table. */
+    private record Version(QualifiedName table, Refresh refresh) {}
+
+    List<Verdict> judge(Check checked) {
+        return tables.producer(checked.table())
+                .map(producer -> Stream.concat(
+                                Stream.of(graphState(checked, producer.graph()), lastRun(checked, producer)),
+                                tables.parents(checked.table()).isEmpty()
+                                        ? Stream.empty()
+                                        : Stream.of(sameRun(checked, producer.graph()), afterParents(checked)))
+                        .toList())
+                .orElse(List.of());
+    }
+
+    private static Verdict graphState(Check checked, GraphStatus graph) {
+        String observed = graph.mode().words();
+        return graph.mode().isTrouble()
+                ? fails(checked, GRAPH_STATE, observed, "is not being refreshed", Causes.ofMode(graph))
+                : holds(checked, GRAPH_STATE, observed);
+    }
+
+    private Verdict lastRun(Check checked, Tables.Producer producer) {
+        Optional<Run> last = producer.graph().runs().lastEnded();
+        if (last.isEmpty()) {
+            return holds(checked, LAST_RUN, "none in the last 7 days");
+        }
+        Run run = last.get();
+        String observed =
+                "%s at %s".formatted(run.state().words(), Times.near(Objects.requireNonNull(run.completed()), now));
+        if (!run.state().isFailure()) {
+            return holds(checked, LAST_RUN, observed);
+        }
+        boolean missed = producer.in(run)
+                .filter(node -> node.state() != RunState.SUCCEEDED)
+                .isPresent();
+        Optional<String> obstacle = missed ? causes.obstacle(checked.table()) : Optional.empty();
+        if (obstacle.isPresent()) {
+            return fails(
+                    checked, LAST_RUN, observed, "was not refreshed by the last run of " + run.graph(), obstacle.get());
+        }
+        String problem = "%s, but the last run of %s %s"
+                .formatted(
+                        missed ? "has been refreshed since" : "was refreshed",
+                        run.graph(),
+                        run.state() == RunState.CANCELLED ? "was cancelled" : "failed");
+        return fails(
+                checked,
+                LAST_RUN,
+                observed,
+                problem,
+                causes.ofFailure(run.failures().get(0)));
+    }
+
+    /** A refresh by hand counts with the run before it, so that finishing a failed run by hand makes it whole. */
+    private Verdict sameRun(Check checked, GraphStatus graph) {
+        List<Version> ingredients = ingredients(checked.table());
+        Comparator<Version> byRun = Comparator.comparing(
+                version -> runOf(graph, version).map(Run::started).orElse(Instant.MIN));
+        Optional<Version> newest = ingredients.stream().max(byRun);
+        // Of those that were left behind, the one furthest upstream is where it began.
+        Optional<Version> oldest =
+                ingredients.stream().reduce((one, next) -> byRun.compare(next, one) <= 0 ? next : one);
+        if (newest.isEmpty() || oldest.isEmpty() || byRun.compare(oldest.get(), newest.get()) == 0) {
+            return holds(
+                    checked, SAME_RUN, ingredients.isEmpty() ? "no refresh to compare" : "its inputs are of one run");
+        }
+        String observed = "%s, %s".formatted(describe(graph, oldest.get()), describe(graph, newest.get()));
+        return fails(
+                checked,
+                SAME_RUN,
+                observed,
+                "was built from parents of different runs (%s)".formatted(observed),
+                causes.obstacle(oldest.get().table())
+                        .orElse("%s had not caught up when it was refreshed"
+                                .formatted(tables.label(oldest.get().table()))));
+    }
+
+    /** The versions of its ancestors that went into its present rows, the nearest first. */
+    private List<Version> ingredients(QualifiedName table) {
+        List<Version> versions =
+                new ArrayList<>(tables.latest(table).map(refresh -> new Version(table, refresh)).stream()
+                        .toList());
+        Set<Version> seen = new HashSet<>();
+        for (int index = 0; index < versions.size(); index++) {
+            Version child = versions.get(index);
+            for (QualifiedName parent : tables.parents(child.table())) {
+                tables.asOf(parent, child.refresh().asOf())
+                        .map(refresh -> new Version(parent, refresh))
+                        .filter(seen::add)
+                        .ifPresent(versions::add);
+            }
+        }
+        return versions.stream().skip(1).toList();
+    }
+
+    private Optional<Run> runOf(GraphStatus graph, Version version) {
+        Instant moment = version.refresh().asOf();
+        List<Run> earlier = graph.runs().runs().stream()
+                .filter(run -> !run.started().isAfter(moment))
+                .toList();
+        // Where runs overlap, the newest need not be the one that did it.
+        return earlier.stream()
+                .filter(run -> tables.producer(version.table())
+                        .flatMap(producer -> producer.in(run))
+                        .filter(node -> spans(node, moment))
+                        .isPresent())
+                .findFirst()
+                .or(() -> earlier.stream().findFirst());
+    }
+
+    private static boolean spans(NodeRun node, Instant moment) {
+        return node.started() != null
+                && !node.started().isAfter(moment)
+                && (node.completed() == null || !node.completed().isBefore(moment));
+    }
+
+    private String describe(GraphStatus graph, Version version) {
+        return tables.label(version.table())
+                + runOf(graph, version)
+                        .map(run -> " of the run of " + Times.near(run.started(), now))
+                        .orElse(" as of " + Times.near(version.refresh().asOf(), now));
+    }
+
+    private Verdict afterParents(Check checked) {
+        List<QualifiedName> chain = new ArrayList<>(tables.chain(checked.table(), tables::parents));
+        Collections.reverse(chain);
+        for (QualifiedName child : chain) {
+            Optional<Refresh> own = tables.latest(child);
+            if (own.isEmpty() || tables.isDue(child) || tables.wasSkipped(child)) {
+                continue;
+            }
+            for (QualifiedName parent : tables.parents(child)) {
+                Optional<Refresh> newer = tables.latest(parent)
+                        .filter(refresh -> refresh.asOf().isAfter(own.get().asOf()));
+                if (newer.isPresent()) {
+                    return behind(checked, new Version(child, own.get()), new Version(parent, newer.get()));
+                }
+            }
+        }
+        return holds(checked, AFTER_PARENTS, "no parent is newer");
+    }
+
+    private Verdict behind(Check checked, Version child, Version parent) {
+        String gap = Durations.format(
+                Times.between(child.refresh().asOf(), parent.refresh().asOf()));
+        String older = "is %s older than its parent %s".formatted(gap, tables.label(parent.table()));
+        String change = parent.refresh().change().isEmpty()
+                ? ""
+                : " (" + parent.refresh().change() + ")";
+        return fails(
+                checked,
+                AFTER_PARENTS,
+                tables.label(child.table()) + " " + older,
+                child.table().equals(checked.table())
+                        ? older
+                        : "is made from %s, which %s".formatted(tables.label(child.table()), older),
+                causes.obstacle(child.table())
+                        .orElse("%s was refreshed outside a run at %s%s"
+                                .formatted(
+                                        tables.label(parent.table()),
+                                        Times.near(parent.refresh().ended(), now),
+                                        change)));
+    }
+
+    private static Verdict holds(Check checked, String rule, String observed) {
+        return new Verdict(checked.name(), checked.table(), rule, "", rule, observed, "");
+    }
+
+    /** The problem follows the table's name in a sentence. */
+    private static Verdict fails(Check checked, String rule, String observed, String problem, String cause) {
+        return new Verdict(
+                checked.name(),
+                checked.table(),
+                rule,
+                "",
+                rule,
+                observed,
+                "%s %s: %s".formatted(checked.name(), problem, cause));
+    }
+}

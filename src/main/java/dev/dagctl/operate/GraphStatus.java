@@ -1,0 +1,120 @@
+package dev.dagctl.operate;
+
+import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Cron;
+import dev.dagctl.model.Graph;
+import dev.dagctl.model.PauseNote;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Schedule;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * How one declared graph stands and what it has run lately.
+ *
+ * @param deployed absent if it is not there, or a release has just dropped its tasks
+ * @param detail why it is in this mode; may be empty
+ * @param unreadHistory why the runs are not known; empty if they are
+ */
+public record GraphStatus(
+        Graph declared, Optional<DeployedGraph> deployed, Mode mode, String detail, Runs runs, String unreadHistory) {
+    public enum Mode {
+        STARTED,
+        /** It has no schedule or trigger. */
+        MANUAL,
+        /** By an operator, or by {@code enabled: false}. */
+        PAUSED,
+        /** Nobody asked for it to be off. */
+        OFF,
+        /** A deploy is at work on it. */
+        RELEASING,
+        /** A deploy died while it was changing the graph. */
+        UNFINISHED_RELEASE,
+        NOT_DEPLOYED;
+
+        public String words() {
+            return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        }
+
+        public boolean isInService() {
+            return this == STARTED || this == MANUAL;
+        }
+
+        /** Whether somebody has to act before the graph runs as declared. */
+        public boolean isTrouble() {
+            return this == OFF || this == UNFINISHED_RELEASE || this == NOT_DEPLOYED;
+        }
+    }
+
+    public String name() {
+        return declared.name();
+    }
+
+    /** As it is deployed: its schedule and its condition, whichever it has. */
+    public String trigger() {
+        Resource root = deployed.map(graph -> graph.root().found().resource())
+                .orElse(declared.root().task());
+        return Stream.of(
+                        root.text(TaskKind.SCHEDULE),
+                        root.text(TaskKind.WHEN).map(condition -> "when " + Phrases.oneLine(condition)))
+                .flatMap(Optional::stream)
+                .collect(Collectors.joining(", "));
+    }
+
+    public Optional<Instant> nextRun() {
+        return mode == Mode.STARTED ? Optional.ofNullable(runs.next()) : Optional.empty();
+    }
+
+    /** Whether its schedule has come round twice since that moment. Once is normal, while a run is on its way. */
+    public boolean isOverdue(Instant refreshed, Instant now) {
+        return declared.root()
+                .task()
+                .text(TaskKind.SCHEDULE)
+                .map(Schedule::parse)
+                .flatMap(schedule -> schedule instanceof Schedule.Interval interval
+                        ? Optional.of(
+                                refreshed.plus(interval.amount().duration().multipliedBy(2)))
+                        : ((Cron) schedule).next(refreshed).flatMap(((Cron) schedule)::next))
+                .filter(now::isAfter)
+                .isPresent();
+    }
+
+    /** Each paused node, with what is known of its pause. */
+    public Map<String, String> pausedNodes() {
+        Map<String, String> paused = new LinkedHashMap<>();
+        deployed.ifPresent(graph -> graph.members().stream()
+                .filter(Member::isPaused)
+                .forEach(member -> paused.put(
+                        member.name(),
+                        graph.pauseNote(member).map(PauseNote::toString).orElse(""))));
+        return paused;
+    }
+
+    public List<String> advice() {
+        if (mode == Mode.UNFINISHED_RELEASE) {
+            return List.of("dagctl deploy finishes the release, and dagctl rollback undoes it.");
+        }
+        if (deployed.isEmpty() || mode == Mode.RELEASING) {
+            return List.of();
+        }
+        DeployedGraph graph = deployed.get();
+        List<String> advice = new ArrayList<>();
+        if (runs.active().isEmpty()) {
+            runs.lastEnded().ifPresent(run -> advice.addAll(Advice.onRun(graph, run)));
+        }
+        if (mode == Mode.OFF) {
+            advice.add(
+                    graph.standing().offAfterFailures()
+                            ? Advice.onAutoSuspension(graph)
+                            : "To start it: " + Phrases.command("resume", name()));
+        }
+        return advice;
+    }
+}

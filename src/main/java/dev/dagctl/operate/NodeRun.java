@@ -1,0 +1,57 @@
+package dev.dagctl.operate;
+
+import dev.dagctl.model.RunState;
+import dev.dagctl.model.TaskRun;
+import dev.dagctl.model.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What became of one node in one run: its latest attempt.
+ *
+ * @param error empty unless it failed
+ * @param cause for a node that did not run, the node whose failure, skip or pause stopped it, which may be itself
+ * @param reason the same in words; empty for a node that ran
+ */
+public record NodeRun(
+        String name,
+        List<String> parents,
+        RunState state,
+        int attempt,
+        @Nullable Instant started,
+        @Nullable Instant completed,
+        String error,
+        @Nullable String cause,
+        String reason) {
+    public NodeRun {
+        parents = List.copyOf(parents);
+    }
+
+    static NodeRun of(String name, List<String> parents, TaskRun row) {
+        String error = row.state().isFailure() ? row.error() : "";
+        String reason = row.state() == RunState.SKIPPED ? "its condition was false" : "";
+        return new NodeRun(
+                name, parents, row.state(), row.attempt(), row.started(), row.completed(), error, null, reason);
+    }
+
+    static NodeRun waiting(Member member) {
+        return new NodeRun(member.name(), member.parents(), RunState.SCHEDULED, 0, null, null, "", null, "");
+    }
+
+    static NodeRun notRun(Member member, @Nullable String cause, String reason) {
+        return new NodeRun(member.name(), member.parents(), RunState.NOT_RUN, 0, null, null, "", cause, reason);
+    }
+
+    /** How long it took, or has taken so far. */
+    public Optional<Duration> duration(Instant now) {
+        return Optional.ofNullable(started).map(start -> Times.between(start, completed == null ? now : completed));
+    }
+
+    /** How it ended, to follow its name in a sentence. */
+    public String outcome() {
+        return state == RunState.CANCELLED || state == RunState.SKIPPED ? "was " + state.words() : state.words();
+    }
+}

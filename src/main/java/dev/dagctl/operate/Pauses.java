@@ -1,0 +1,174 @@
+package dev.dagctl.operate;
+
+import dev.dagctl.account.PauseNotes;
+import dev.dagctl.account.Refused;
+import dev.dagctl.account.Transport;
+import dev.dagctl.account.Unanswered;
+import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Actor;
+import dev.dagctl.model.Enabled;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.Graph;
+import dev.dagctl.model.Interrupt;
+import dev.dagctl.model.PauseNote;
+import dev.dagctl.model.Timer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Pauses and resumes a graph, or one node of it. Both take only OPERATE. */
+public final class Pauses {
+    /** The reason is kept in a comment, and shown on one line. */
+    public static final int MAX_REASON_LENGTH = 500;
+
+    private final Transport transport;
+    private final String project;
+    private final RootHold hold;
+    private final Consumer<String> warnings;
+
+    public Pauses(Transport transport, String project, Timer timer, Interrupt interrupt, Consumer<String> warnings) {
+        this.transport = transport;
+        this.project = project;
+        this.hold = new RootHold(transport, project, timer, interrupt);
+        this.warnings = warnings;
+    }
+
+    /** Returns what to tell the operator. A root's name, or none, means the graph. */
+    public List<String> pause(Graph declared, @Nullable String node, String reason, Actor actor) {
+        if (reason.length() > MAX_REASON_LENGTH) {
+            throw new Failure(
+                    "the reason has %s characters, and at most %s are kept"
+                            .formatted(reason.length(), MAX_REASON_LENGTH),
+                    "shorten it");
+        }
+        DeployedGraph graph = DeployedGraph.settled(transport, project, declared);
+        Member member = node == null ? graph.root() : graph.member(node);
+        if (member.isRoot() && !graph.runsByItself()) {
+            return List.of("%s has no schedule or trigger, so there is nothing to pause.".formatted(graph.name()));
+        }
+        boolean wasOn = member.found().started();
+        if (wasOn || member.isRoot()) {
+            set(graph, member, false);
+        }
+        if (wasOn || !reason.isBlank() || graph.pauseNote(member).isEmpty()) {
+            PauseNote note = new PauseNote(graph.name(), member.noteKey(), Phrases.oneLine(reason), actor);
+            keepingNote(
+                    "who paused it and why could not be stored",
+                    () -> PauseNotes.record(transport, project, graph.schema(), note));
+        }
+        if (declared.enabled() == Enabled.TRUE) {
+            warnings.accept(
+                    "%s has enabled: true in its YAML, so the next deploy ends this pause".formatted(graph.name()));
+        }
+
+        List<String> lines = new ArrayList<>(List.of(
+                (wasOn ? "Paused %s." : "%s was not started, and stays paused.").formatted(label(graph, member))));
+        DeployedGraph after = DeployedGraph.read(transport, project, declared);
+        if (!member.isRoot()) {
+            after.pauseEffects().forEach(effect -> lines.add("From the next run on, " + effect + "."));
+            lines.addAll(restartedInterval(graph, wasOn));
+        } else if (after.standing().stoppedBySnowflake()) {
+            warnings.accept(
+                    "Snowflake still counts %s as suspended by itself, so a deploy that changes it starts it again; enabled: false in its YAML prevents that"
+                            .formatted(graph.name()));
+        } else if (wasOn) {
+            lines.add("A run that has begun goes on to its end; %s stops it."
+                    .formatted(Phrases.command("cancel", graph.name())));
+        }
+        return lines;
+    }
+
+    public List<String> resume(Graph declared, @Nullable String node) {
+        DeployedGraph graph = DeployedGraph.settled(transport, project, declared);
+        Member member = node == null ? graph.root() : graph.member(node);
+        List<String> lines = new ArrayList<>();
+        if (member.isRoot() && !graph.runsByItself()) {
+            lines.add("%s has no schedule or trigger, so it is never started; %s runs it."
+                    .formatted(graph.name(), Phrases.command("run-root", graph.name())));
+        } else {
+            boolean wasOff = !member.found().started();
+            if (wasOff) {
+                set(graph, member, true);
+            }
+            graph.pauseNote(member)
+                    .ifPresent(note -> keepingNote(
+                            "the note on its pause could not be removed",
+                            () -> PauseNotes.clear(transport, project, graph.schema(), note)));
+            lines.add((wasOff ? "Resumed %s." : "%s is not paused.").formatted(label(graph, member)));
+            if (!member.isRoot()) {
+                lines.addAll(restartedInterval(graph, wasOff));
+            }
+        }
+        if (member.isRoot() && graph.runsByItself() && declared.enabled() == Enabled.FALSE) {
+            warnings.accept("%s has enabled: false in its YAML, so the next deploy switches it off again"
+                    .formatted(graph.name()));
+        }
+        if (!member.isRoot() && graph.runsByItself() && !graph.standing().started()) {
+            lines.add("The graph itself is still paused: " + Phrases.command("resume", graph.name()));
+        }
+        graph.members().stream()
+                .filter(other -> other.isPaused() && !other.equals(member))
+                .forEach(other -> lines.add("%s is still paused: %s"
+                        .formatted(other.name(), Phrases.command("resume", graph.name(), other.name()))));
+        return lines;
+    }
+
+    private void set(DeployedGraph graph, Member member, boolean on) {
+        try {
+            if (member.isRoot()) {
+                send(graph, member, on);
+            } else {
+                // Snowflake lets nothing in a graph change while its root is started.
+                hold.during(graph, () -> send(graph, member, on));
+            }
+        } catch (Refused refused) {
+            throw new Failure(
+                    "could not %s %s, and nothing has changed: %s"
+                            .formatted(
+                                    on ? "resume" : "pause", label(graph, member), Phrases.oneLine(refused.reason())),
+                    Advice.onRefusal(graph, refused).orElse(null),
+                    refused);
+        }
+    }
+
+    private void send(DeployedGraph graph, Member member, boolean on) {
+        try {
+            transport.execute(RootHold.statement(member, on));
+        } catch (Unanswered unanswered) {
+            if (DeployedGraph.read(transport, project, graph.declared())
+                            .member(member.name())
+                            .found()
+                            .started()
+                    != on) {
+                throw unanswered;
+            }
+        }
+    }
+
+    /** The switch is what counts. Notes take CREATE TABLE, which an operator may well lack. */
+    private void keepingNote(String otherwise, Runnable write) {
+        try {
+            write.run();
+        } catch (Refused | Unanswered failure) {
+            warnings.accept(otherwise + ": " + Phrases.oneLine(failure.reason()));
+        }
+    }
+
+    private static List<String> restartedInterval(DeployedGraph graph, boolean changed) {
+        boolean interval = graph.root()
+                .found()
+                .resource()
+                .text(TaskKind.SCHEDULE)
+                .filter(schedule -> !schedule.toUpperCase(Locale.ROOT).contains("CRON"))
+                .isPresent();
+        return changed && interval && graph.standing().started()
+                ? List.of("The root was suspended for a moment, so its interval counts from now.")
+                : List.of();
+    }
+
+    private static String label(DeployedGraph graph, Member member) {
+        return member.isRoot() ? graph.name() : member.name() + " in " + graph.name();
+    }
+}

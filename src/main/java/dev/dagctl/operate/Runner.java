@@ -1,0 +1,193 @@
+package dev.dagctl.operate;
+
+import dev.dagctl.account.History;
+import dev.dagctl.account.Refused;
+import dev.dagctl.account.Transport;
+import dev.dagctl.account.Unanswered;
+import dev.dagctl.model.Durations;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.Graph;
+import dev.dagctl.model.Interrupt;
+import dev.dagctl.model.RunState;
+import dev.dagctl.model.TaskRun;
+import dev.dagctl.model.Timer;
+import dev.dagctl.sql.Sql;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Executes a graph's root once and follows that run. */
+public final class Runner {
+    /** How long the account may stay silent before we give up following. */
+    private static final Duration MAX_OUTAGE = Duration.ofMinutes(5);
+
+    /** An error is less likely to pass than a silence, but an expired session does. */
+    private static final int MAX_REFUSALS = 3;
+
+    private final Transport transport;
+    private final History history;
+    private final Timer timer;
+    private final Interrupt interrupt;
+    private final Progress progress;
+
+    /**
+     * The run as it was last seen.
+     *
+     * @param abandoned why it was not followed to its end, if it should have been
+     */
+    public record Outcome(
+            Run run,
+            Instant now,
+            List<String> advice,
+            @Nullable Failure abandoned) {}
+
+    public Runner(Transport transport, Timer timer, Interrupt interrupt, Progress progress) {
+        this.transport = transport;
+        this.history = new History(transport);
+        this.timer = timer;
+        this.interrupt = interrupt;
+        this.progress = progress;
+    }
+
+    public Outcome run(String project, Graph declared, RunRequest request) {
+        DeployedGraph graph = DeployedGraph.settled(transport, project, declared);
+        graph.difference().ifPresent(text -> progress.warn(text + ". What runs is the deployed one"));
+        graph.pauseEffects().forEach(progress::warn);
+        if (graph.runsByItself() && !graph.standing().started()) {
+            progress.note("%s is not started: it runs this once and stays paused".formatted(graph.name()));
+        }
+
+        Instant asked = history.now();
+        Optional<Run> last = request.retry() ? lastRun(graph, asked) : Optional.empty();
+        if (!request.follow()) {
+            submit(graph, request, last);
+            return new Outcome(Run.submitted(graph, asked), asked, List.of(), null);
+        }
+        Waiting waiting = new Waiting(timer, interrupt);
+        RunFinder finder = new RunFinder(
+                history,
+                graph,
+                progress,
+                request.retry() ? TaskRun.RETRIED_BY_HAND : TaskRun.BY_HAND,
+                last.map(Run::started).orElse(asked),
+                asked);
+        AtomicBoolean polling = new AtomicBoolean();
+        interrupt.onRequest(() -> {
+            if (polling.get()) {
+                transport.cancel();
+            }
+        });
+        try {
+            submit(graph, request, last);
+        } catch (Unanswered unanswered) {
+            // Asking again could start a second run.
+            progress.warn(
+                    "EXECUTE TASK got no answer (%s); looking whether the run started".formatted(unanswered.reason()));
+        }
+        polling.set(true);
+        try {
+            return follow(graph, finder, waiting, asked, request.timeout());
+        } finally {
+            polling.set(false);
+        }
+    }
+
+    private Optional<Run> lastRun(DeployedGraph graph, Instant now) {
+        return Runs.read(history, graph, 1, now).runs().stream().findFirst();
+    }
+
+    private void submit(DeployedGraph graph, RunRequest request, Optional<Run> last) {
+        Sql how = request.retry()
+                ? Sql.of(" RETRY LAST")
+                : request.config() == null ? Sql.NOTHING : Sql.of(" USING CONFIG = %s", Sql.literal(request.config()));
+        try {
+            transport.execute(Sql.of("EXECUTE TASK %s%s", Sql.name(graph.root().task()), how));
+        } catch (Refused refused) {
+            String hint = Advice.onRefusal(graph, refused)
+                    .or(() -> request.retry() ? Optional.of(Advice.onRefusedRetry(graph, last)) : Optional.empty())
+                    .orElse(null);
+            throw new Failure(
+                    "Snowflake refused to %s %s, and nothing was started: %s"
+                            .formatted(
+                                    request.retry() ? "retry" : "run", graph.name(), Phrases.oneLine(refused.reason())),
+                    hint,
+                    refused);
+        }
+    }
+
+    private Outcome follow(
+            DeployedGraph graph, RunFinder finder, Waiting waiting, Instant asked, @Nullable Duration timeout) {
+        Supplier<Instant> now = () -> asked.plus(waiting.elapsed());
+        Run run = Run.submitted(graph, asked);
+        Duration lastAnswer = waiting.elapsed();
+        int refusals = 0;
+        boolean warned = false;
+        while (!interrupt.requested()) {
+            try {
+                run = finder.poll(now.get()).orElse(run);
+                lastAnswer = waiting.elapsed();
+                refusals = 0;
+                warned = false;
+            } catch (Unanswered | Refused trouble) {
+                refusals += trouble instanceof Refused ? 1 : 0;
+                if (refusals > MAX_REFUSALS
+                        || waiting.elapsed().minus(lastAnswer).compareTo(MAX_OUTAGE) > 0) {
+                    return abandon(
+                            run,
+                            now.get(),
+                            "lost sight of %s (%s)".formatted(graph.name(), Phrases.oneLine(trouble.reason())));
+                }
+                if (!warned && !interrupt.requested()) {
+                    progress.warn("cannot read the history just now (%s); trying again"
+                            .formatted(Phrases.oneLine(trouble.reason())));
+                }
+                warned = true;
+            }
+            progress.update(run, now.get());
+            if (!run.state().isActive()) {
+                return new Outcome(run, now.get(), advice(graph, run), null);
+            }
+            if (!warned && finder.isOverdue(now.get())) {
+                return new Outcome(
+                        run,
+                        now.get(),
+                        List.of(),
+                        new Failure(
+                                "no run of %s has shown in the history after %s"
+                                        .formatted(graph.name(), Durations.format(waiting.elapsed())),
+                                "look with %s before you run it again"
+                                        .formatted(Phrases.command("history", graph.name()))));
+            }
+            if (timeout != null && waiting.elapsed().compareTo(timeout) >= 0) {
+                return abandon(
+                        run,
+                        now.get(),
+                        "timed out after %s of following %s".formatted(Durations.format(timeout), graph.name()));
+            }
+            Run shown = run;
+            waiting.pause(() -> progress.update(shown, now.get()));
+        }
+        return abandon(run, now.get(), "stopped following " + graph.name());
+    }
+
+    private static List<String> advice(DeployedGraph graph, Run run) {
+        List<String> advice = new ArrayList<>(Advice.onRun(graph, run));
+        boolean suspendedNow = graph.standing().started()
+                && !run.namesIn(RunState.FAILED_AND_AUTO_SUSPENDED).isEmpty();
+        if (graph.runsByItself() && (suspendedNow || graph.standing().offAfterFailures())) {
+            advice.add(Advice.onAutoSuspension(graph));
+        }
+        return advice;
+    }
+
+    private static Outcome abandon(Run run, Instant now, String why) {
+        String hint = "%s shows how it ends; %s stops it"
+                .formatted(Phrases.command("history", run.graph()), Phrases.command("cancel", run.graph()));
+        return new Outcome(run, now, List.of(), new Failure(why + "; the run itself goes on", hint));
+    }
+}

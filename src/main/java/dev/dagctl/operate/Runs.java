@@ -1,0 +1,108 @@
+package dev.dagctl.operate;
+
+import dev.dagctl.account.History;
+import dev.dagctl.model.RunState;
+import dev.dagctl.model.TaskRun;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The recent runs of a graph, also those from before a deploy replaced its tasks.
+ *
+ * @param runs the newest first, without those whose root was skipped
+ * @param skipped how often the root's condition was false since the oldest of them
+ * @param next when Snowflake means to start it next
+ */
+public record Runs(List<Run> runs, int skipped, @Nullable Instant next) {
+    /** Enough to see all the runs that may be going at once, and the last that has ended. */
+    public static final int OVERLAPPING = 10;
+
+    static final Runs NONE = new Runs(List.of(), 0, null);
+
+    public Runs {
+        runs = List.copyOf(runs);
+    }
+
+    /** Finds the runs by the root's name, and only then reads the other tasks, for just the time that those runs span. */
+    static Runs read(History history, DeployedGraph graph, int limit, Instant now) {
+        // Read first, so that a run which ends meanwhile is taken for a running one, never for one that stopped short.
+        Set<String> executing = history.groupsExecuting(graph.root().task());
+        List<TaskRun> roots = history.ofTask(graph.root().task(), now.minus(History.KEPT));
+        Map<String, TaskRun> firstAttempts = new LinkedHashMap<>();
+        roots.stream()
+                .filter(row ->
+                        row.state() != RunState.SCHEDULED && row.state() != RunState.SKIPPED && !row.wasWithdrawn())
+                .forEach(row -> firstAttempts.put(row.group(), row));
+        List<TaskRun> chosen = firstAttempts.values().stream()
+                .sorted(Comparator.comparing(TaskRun::scheduled).reversed())
+                .limit(limit)
+                .toList();
+        Instant since =
+                chosen.isEmpty() ? Instant.EPOCH : chosen.get(chosen.size() - 1).scheduled();
+        Map<String, List<TaskRun>> groups = chosen.stream()
+                .map(TaskRun::rootId)
+                .distinct()
+                .flatMap(rootId -> history.underRoot(graph.schema(), rootId, since.minusMillis(1)).stream())
+                .collect(Collectors.groupingBy(TaskRun::group));
+        Set<String> begunMeanwhile = history.groupsExecuting(graph.root().task());
+
+        List<Run> runs = new ArrayList<>();
+        for (TaskRun root : chosen) {
+            List<TaskRun> rows = groups.getOrDefault(root.group(), List.of());
+            boolean active = executing.contains(root.group())
+                    || begunMeanwhile.contains(root.group())
+                    || rows.stream().anyMatch(row -> row.state().isActive());
+            // The root is a run's oldest row, so a run that has it was not cut by the limit on rows.
+            if (rows.stream().anyMatch(row -> row.task().equals(root.task()))) {
+                runs.add(Run.of(graph, rows, !active));
+            }
+        }
+        long skipped = roots.stream()
+                .filter(row ->
+                        row.state() == RunState.SKIPPED && row.scheduled().isAfter(since))
+                .count();
+        Optional<Instant> next = roots.stream()
+                .filter(row -> row.state() == RunState.SCHEDULED)
+                .map(TaskRun::scheduled)
+                .min(Comparator.naturalOrder());
+        return new Runs(runs, (int) skipped, next.orElse(null));
+    }
+
+    public Optional<Run> lastEnded() {
+        return runs.stream().filter(run -> !run.state().isActive()).findFirst();
+    }
+
+    public List<Run> active() {
+        return runs.stream().filter(run -> run.state().isActive()).toList();
+    }
+
+    public Optional<Instant> lastSuccess(String name) {
+        return runs.stream()
+                .flatMap(run -> run.node(name).stream())
+                .filter(node -> node.state() == RunState.SUCCEEDED)
+                .flatMap(node -> Stream.ofNullable(node.completed()))
+                .max(Comparator.naturalOrder());
+    }
+
+    /** The median of the times that the node took when it succeeded. */
+    public Optional<Duration> usualDuration(String name) {
+        List<Duration> sorted = runs.stream()
+                .flatMap(run -> run.node(name).stream())
+                .filter(node -> node.state() == RunState.SUCCEEDED && node.completed() != null)
+                .flatMap(node -> node.duration(Objects.requireNonNull(node.completed())).stream())
+                .sorted()
+                .toList();
+        return sorted.isEmpty() ? Optional.empty() : Optional.of(sorted.get((sorted.size() - 1) / 2));
+    }
+}

@@ -1,0 +1,25 @@
+package dev.dagctl.operate;
+
+import dev.dagctl.sql.QualifiedName;
+
+/**
+ * Whether one rule holds for one table.
+ *
+ * @param table as written in the YAML
+ * @param rule its key in the YAML, or the name of one of the rules that every table of a graph has
+ * @param subject what tells two rules of one key apart, such as a column; may be empty
+ * @param title the rule with its subject and its limit, for people
+ * @param cause what is wrong and why, as one sentence; empty if nothing is
+ */
+public record Verdict(
+        String table,
+        QualifiedName qualified,
+        String rule,
+        String subject,
+        String title,
+        String observed,
+        String cause) {
+    public boolean ok() {
+        return cause.isEmpty();
+    }
+}

@@ -1,0 +1,148 @@
+package dev.dagctl.render;
+
+import static org.apache.commons.text.StringEscapeUtils.escapeXml10;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dagctl.model.Json;
+import dev.dagctl.model.Words;
+import dev.dagctl.operate.Checkup;
+import dev.dagctl.operate.Overview;
+import dev.dagctl.operate.Verdict;
+import dev.dagctl.sql.QualifiedName;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The verdicts, for people and for the systems that watch. */
+public final class CheckFormats {
+    private CheckFormats() {}
+
+    public static String text(Checkup checkup, Style style) {
+        List<String> lines = new ArrayList<>();
+        byTable(checkup).values().forEach(verdicts -> {
+            lines.add(style.bold(verdicts.get(0).table()));
+            List<String> rows = Columns.align(verdicts.stream()
+                    .map(verdict -> List.of(
+                            verdict.ok() ? style.green("ok") : style.red("FAILED"),
+                            Style.printable(verdict.title()),
+                            Style.printable(verdict.observed())))
+                    .toList());
+            rows.forEach(row -> lines.add("  " + row));
+            lines.add("");
+        });
+        checkup.failures()
+                .forEach(verdict ->
+                        lines.add(style.red(verdict.title() + ":") + " " + Style.printable(verdict.cause())));
+        if (!checkup.ok()) {
+            lines.add("");
+        }
+        lines.add(checkup.ok() ? style.green(headline(checkup)) : style.red(headline(checkup)));
+        return String.join("\n", lines);
+    }
+
+    static String headline(Checkup checkup) {
+        String all = Words.count(checkup.verdicts().size(), "check");
+        return checkup.ok()
+                ? all + " passed."
+                : "%s of %s failed.".formatted(checkup.failures().size(), all);
+    }
+
+    public static JsonNode json(Checkup checkup) {
+        return Json.object()
+                .put("ok", checkup.ok())
+                .put("checked", checkup.overview().now().toString())
+                .set(
+                        "results",
+                        Json.array(
+                                checkup.verdicts(),
+                                verdict -> Json.object()
+                                        .put("table", verdict.table())
+                                        .put(
+                                                "qualified_name",
+                                                verdict.qualified().toString())
+                                        .put("rule", verdict.rule())
+                                        .put("subject", RunJson.orNull(verdict.subject()))
+                                        .put("ok", verdict.ok())
+                                        .put("observed", verdict.observed())
+                                        .put("cause", RunJson.orNull(verdict.cause()))));
+    }
+
+    /** A suite for each table, and a case for each rule. */
+    public static String junit(Checkup checkup) {
+        List<String> lines = new ArrayList<>(List.of("<?xml version=\"1.0\" encoding=\"UTF-8\"?>"));
+        lines.add("<testsuites name=\"dagctl check\" %s>".formatted(totals(checkup.verdicts())));
+        byTable(checkup).forEach((table, verdicts) -> {
+            lines.add("  <testsuite name=\"%s\" %s>".formatted(escapeXml10(table.toString()), totals(verdicts)));
+            for (Verdict verdict : verdicts) {
+                lines.add("    <testcase classname=\"%s\" name=\"%s\">"
+                        .formatted(escapeXml10(verdict.table()), escapeXml10(verdict.title())));
+                if (!verdict.ok()) {
+                    lines.add("      <failure message=\"%1$s\">%1$s</failure>".formatted(escapeXml10(verdict.cause())));
+                }
+                lines.add("      <system-out>%s</system-out>".formatted(escapeXml10(verdict.observed())));
+                lines.add("    </testcase>");
+            }
+            lines.add("  </testsuite>");
+        });
+        lines.add("</testsuites>");
+        return String.join("\n", lines);
+    }
+
+    private static String totals(List<Verdict> verdicts) {
+        return "tests=\"%s\" failures=\"%s\""
+                .formatted(
+                        verdicts.size(),
+                        verdicts.stream().filter(verdict -> !verdict.ok()).count());
+    }
+
+    /** Causes are left out: as labels they would start a new series whenever their wording changed. */
+    public static String prometheus(Checkup checkup) {
+        Overview overview = checkup.overview();
+        String project = "project=" + quoted(overview.project());
+        Map<String, Object> rules = new LinkedHashMap<>();
+        for (Verdict verdict : checkup.verdicts()) {
+            rules.put(
+                    "%s,table=%s,rule=%s,subject=%s"
+                            .formatted(
+                                    project,
+                                    quoted(verdict.qualified().toString()),
+                                    quoted(verdict.rule()),
+                                    quoted(verdict.subject())),
+                    verdict.ok() ? 1 : 0);
+        }
+        Map<String, Object> ages = new LinkedHashMap<>();
+        byTable(checkup)
+                .keySet()
+                .forEach(table -> checkup.age(table)
+                        .ifPresent(age -> ages.put(project + ",table=" + quoted(table.toString()), age.toSeconds())));
+        return gauge("dagctl_check_ok", "Whether every check passed.", Map.of(project, checkup.ok() ? 1 : 0))
+                + gauge(
+                        "dagctl_check_timestamp_seconds",
+                        "When the checks were made.",
+                        Map.of(project, overview.now().getEpochSecond()))
+                + gauge("dagctl_rule_ok", "Whether a rule holds for a table.", rules)
+                + gauge("dagctl_table_age_seconds", "The time since the last successful refresh of a table.", ages);
+    }
+
+    private static String gauge(String name, String help, Map<String, Object> samples) {
+        StringBuilder text = new StringBuilder("# HELP %1$s %2$s\n# TYPE %1$s gauge\n".formatted(name, help));
+        samples.forEach((labels, value) -> text.append("%s{%s} %s\n".formatted(name, labels, value)));
+        return text.toString();
+    }
+
+    private static String quoted(String label) {
+        return '"'
+                + Style.printable(label)
+                        .replace("\\", "\\\\")
+                        .replace("\"", "\\\"")
+                        .replace("\n", "\\n")
+                + '"';
+    }
+
+    private static Map<QualifiedName, List<Verdict>> byTable(Checkup checkup) {
+        return checkup.verdicts().stream()
+                .collect(Collectors.groupingBy(Verdict::qualified, LinkedHashMap::new, Collectors.toList()));
+    }
+}

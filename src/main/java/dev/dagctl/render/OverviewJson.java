@@ -1,0 +1,74 @@
+package dev.dagctl.render;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dagctl.model.Json;
+import dev.dagctl.model.RunState;
+import dev.dagctl.operate.DeployedGraph;
+import dev.dagctl.operate.GraphStatus;
+import dev.dagctl.operate.Overview;
+import dev.dagctl.operate.Runs;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+
+/** The status and the history, for scripts. */
+public final class OverviewJson {
+    private OverviewJson() {}
+
+    public static JsonNode status(Overview overview) {
+        return document(overview, OverviewJson::status);
+    }
+
+    public static JsonNode history(Overview overview) {
+        return document(overview, OverviewJson::history);
+    }
+
+    private static JsonNode document(Overview overview, Function<GraphStatus, JsonNode> graph) {
+        return Json.object()
+                .put("project", overview.project())
+                .put("now", overview.now().toString())
+                .set("graphs", Json.array(overview.graphs(), graph));
+    }
+
+    private static JsonNode status(GraphStatus graph) {
+        ObjectNode json = Json.object()
+                .put("name", graph.name())
+                .put("state", graph.mode().name().toLowerCase(Locale.ROOT))
+                .put("reason", RunJson.orNull(graph.detail()))
+                .put("runs_on", RunJson.orNull(graph.trigger()))
+                .put("next_run", RunJson.time(graph.nextRun().orElse(null)))
+                .put(
+                        "difference",
+                        graph.deployed().flatMap(DeployedGraph::difference).orElse(null))
+                .put("history_error", RunJson.orNull(graph.unreadHistory()));
+        json.set(
+                "running",
+                Json.texts(graph.runs().active().stream()
+                        .flatMap(run -> run.namesIn(RunState.EXECUTING).stream())
+                        .toList()));
+        json.set(
+                "paused_nodes",
+                Json.array(
+                        graph.pausedNodes().entrySet(),
+                        node -> Json.object()
+                                .put("name", node.getKey())
+                                .put("reason", RunJson.orNull(node.getValue()))));
+        json.set("advice", Json.texts(graph.advice()));
+        return json.set("last_run", graph.runs().lastEnded().map(RunJson::of).orElse(null));
+    }
+
+    private static JsonNode history(GraphStatus graph) {
+        Runs runs = graph.runs();
+        ObjectNode json = Json.object().put("name", graph.name()).put("skipped", runs.skipped());
+        ObjectNode usual = json.putObject("usual_seconds");
+        graph.deployed()
+                .map(DeployedGraph::members)
+                .orElse(List.of())
+                .forEach(member -> runs.usualDuration(member.name())
+                        .ifPresent(length -> usual.put(member.name(), length.toMillis() / 1000.0)));
+        return json.set(
+                "runs",
+                Json.array(runs.runs(), run -> RunJson.of(run).set("critical_path", Json.texts(run.criticalPath()))));
+    }
+}

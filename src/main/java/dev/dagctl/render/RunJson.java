@@ -1,0 +1,46 @@
+package dev.dagctl.render;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dagctl.model.Json;
+import dev.dagctl.operate.NodeRun;
+import dev.dagctl.operate.Run;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** A run, for scripts. */
+public final class RunJson {
+    private RunJson() {}
+
+    public static ObjectNode of(Run run) {
+        ObjectNode json = Json.object()
+                .put("graph", run.graph())
+                .put("id", orNull(run.id()))
+                .put("state", run.state().name())
+                .put("scheduled_from", run.origin())
+                .put("attempt", run.attempt())
+                .put("started", time(run.started()))
+                .put("completed", time(run.completed()));
+        json.set("nodes", Json.array(run.nodes(), RunJson::node));
+        return json;
+    }
+
+    private static ObjectNode node(NodeRun node) {
+        return Json.object()
+                .put("name", node.name())
+                .put("state", node.state().name())
+                .put("started", time(node.started()))
+                .put("completed", time(node.completed()))
+                .put("error", orNull(node.error()))
+                .put("cause", node.cause())
+                .put("reason", orNull(node.reason()))
+                .put("attempt", node.attempt() == 0 ? null : Integer.valueOf(node.attempt()));
+    }
+
+    static @Nullable String time(@Nullable Instant moment) {
+        return moment == null ? null : moment.toString();
+    }
+
+    static @Nullable String orNull(String text) {
+        return text.isEmpty() ? null : text;
+    }
+}

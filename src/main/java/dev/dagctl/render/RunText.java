@@ -1,0 +1,111 @@
+package dev.dagctl.render;
+
+import dev.dagctl.model.Durations;
+import dev.dagctl.model.RunState;
+import dev.dagctl.model.TaskRun;
+import dev.dagctl.model.Words;
+import dev.dagctl.operate.NodeRun;
+import dev.dagctl.operate.Phrases;
+import dev.dagctl.operate.Run;
+import dev.dagctl.operate.Runner;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** A run, for people. */
+public final class RunText {
+    private RunText() {}
+
+    public static String summary(Runner.Outcome outcome, Style style) {
+        Run run = outcome.run();
+        List<String> lines = new ArrayList<>();
+        Columns.align(run.nodes().stream()
+                        .map(node -> row(node, outcome.now(), style))
+                        .toList())
+                .forEach(line -> lines.add("  " + line));
+        lines.add("");
+        lines.add(headline(run, outcome.now(), style));
+        lines.addAll(failures(run, style));
+        if (!outcome.advice().isEmpty()) {
+            lines.add("");
+            outcome.advice().forEach(advice -> lines.add(Style.printable(advice)));
+        }
+        return String.join("\n", lines);
+    }
+
+    public static String submitted(String graph) {
+        return Style.printable("Submitted a run of %s, and did not wait for it. To see how it ends: dagctl history %s"
+                .formatted(graph, Words.argument(graph)));
+    }
+
+    static String headline(Run run, Instant now, Style style) {
+        String duration = Durations.format(run.duration(now));
+        String verdict = switch (run.state()) {
+            case SCHEDULED -> "has been waiting for " + duration;
+            case EXECUTING -> "has been running for " + duration;
+            case SUCCEEDED -> "succeeded in " + duration;
+            case FAILED, FAILED_AND_AUTO_SUSPENDED -> "failed after " + duration;
+            case CANCELLED -> "was cancelled after " + duration;
+            case SKIPPED, NOT_RUN -> "was skipped, because its condition was false";
+        };
+        String attempt = run.attempt() > 1 ? ", on attempt " + run.attempt() : "";
+        return paint(run.state(), run.graph() + " " + verdict + attempt, style) + ": " + counts(run.nodes());
+    }
+
+    static String counts(List<NodeRun> nodes) {
+        return nodes.stream()
+                .sorted(Comparator.comparing(NodeRun::state))
+                .collect(Collectors.groupingBy(node -> node.state().words(), LinkedHashMap::new, Collectors.counting()))
+                .entrySet()
+                .stream()
+                .map(count -> count.getValue() + " " + count.getKey())
+                .collect(Collectors.joining(", "));
+    }
+
+    /** Each failed node with its error, whole, and what it stopped. */
+    static List<String> failures(Run run, Style style) {
+        List<String> lines = new ArrayList<>();
+        for (NodeRun node : run.failures()) {
+            lines.add("");
+            lines.add(style.red(node.name() + " " + node.outcome())
+                    + (node.error().isEmpty() ? "" : ":"));
+            Style.printable(node.error()).lines().forEach(line -> lines.add("  " + line));
+            if (!run.stoppedBy(node).isEmpty()) {
+                lines.add("  It stopped " + Style.printable(Words.list(run.stoppedBy(node))) + ".");
+            }
+        }
+        return lines;
+    }
+
+    static List<String> row(NodeRun node, Instant now, Style style) {
+        String remark = node.attempt() > 1 ? "attempt " + node.attempt() : node.reason();
+        return List.of(
+                Style.printable(Phrases.oneLine(node.name())),
+                paint(node.state(), node.state().words(), style),
+                node.duration(now).map(Durations::format).orElse(""),
+                remark.isEmpty() ? "" : style.faint(Phrases.oneLine(remark)));
+    }
+
+    static String paint(RunState state, String text, Style style) {
+        return switch (state) {
+            case SUCCEEDED -> style.green(text);
+            case FAILED, FAILED_AND_AUTO_SUSPENDED, CANCELLED -> style.red(text);
+            case EXECUTING -> style.cyan(text);
+            case SKIPPED, NOT_RUN -> style.yellow(text);
+            case SCHEDULED -> style.faint(text);
+        };
+    }
+
+    /** What started a run, to follow "started". */
+    static String origin(Run run) {
+        return switch (run.origin()) {
+            case TaskRun.BY_HAND -> "by hand";
+            case "SCHEDULE" -> "on schedule";
+            default -> "by " + Style.printable(run.origin().toLowerCase(Locale.ROOT));
+        };
+    }
+}

@@ -1,0 +1,158 @@
+package dev.dagctl.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dagctl.model.Interrupt;
+import dev.dagctl.standin.Interceptor.Verdict;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+@Timeout(60)
+class PauseTest {
+    private static final String CHAIN = """
+            core:
+              schedule: 10m
+              nodes:
+                r: {sql: SELECT 1}
+                a: {after: r, sql: SELECT 2}
+                b: {after: a, sql: SELECT 3}
+            """;
+
+    @RegisterExtension
+    final Rehearsal dagctl = new Rehearsal();
+
+    private void spoil(String text, Verdict verdict) {
+        dagctl.intercept(statement -> statement.text().equals(text) ? verdict : Verdict.PROCEED);
+    }
+
+    @Test
+    void aPauseAndItsReasonLastUntilTheResume() {
+        dagctl.deploy(CHAIN).assertSucceeded();
+
+        dagctl.run("pause", "core", "--reason", "the vendor's \\ feed").assertSucceeded();
+        dagctl.run("pause", "core").assertSucceeded().assertSays("stays paused");
+        dagctl.deploy(CHAIN.replace("SELECT 3", "SELECT 4")).assertSucceeded().assertSays("the vendor's \\ feed");
+
+        assertThat(dagctl.tasks("state")).containsExactly("A started", "B started", "R suspended");
+        dagctl.run("status").assertSucceeded().assertSays("core  paused: \"the vendor's \\ feed\", by tester");
+
+        dagctl.run("resume", "core").assertSucceeded();
+
+        assertThat(dagctl.tasks("state")).containsExactly("A started", "B started", "R started");
+        assertThat(dagctl.rows("SHOW TABLES LIKE 'DAGCTL_PAUSE%'")).isEmpty();
+    }
+
+    @Test
+    void aNodeIsSwitchedAndTheRootStaysAsItWas() {
+        dagctl.deploy(CHAIN).assertSucceeded();
+
+        dagctl.run("pause", "core", "A", "--reason", "slow")
+                .assertSucceeded()
+                .assertSays("a is paused and will be skipped, and with it b");
+
+        assertThat(dagctl.tasks("state")).containsExactly("A suspended", "B started", "R started");
+        dagctl.run("status").assertSays("a: \"slow\"");
+
+        dagctl.run("pause", "core", "r").assertSucceeded();
+        dagctl.run("resume", "core", "a").assertSucceeded().assertSays("The graph itself is still paused");
+
+        assertThat(dagctl.tasks("state")).containsExactly("A started", "B started", "R suspended");
+        dagctl.run("pause", "core", "c").assertExit(1).assertSays("its nodes are r, a, b");
+    }
+
+    @Test
+    void theRootComesBackWhateverHappensOrTheErrorSaysThatItIsOff() {
+        dagctl.deploy(CHAIN).assertSucceeded();
+
+        spoil("ALTER TASK DB.S.A SUSPEND", Verdict.REFUSE);
+        dagctl.run("pause", "core", "a").assertExit(1).assertSays("could not pause a in core");
+        assertThat(dagctl.tasks("state")).containsExactly("A started", "B started", "R started");
+
+        spoil("ALTER TASK DB.S.R SUSPEND", Verdict.LOSE_REPLY);
+        dagctl.run("pause", "core", "a").assertExit(1);
+        assertThat(dagctl.tasks("state")).containsExactly("A started", "B started", "R started");
+
+        spoil("ALTER TASK DB.S.R RESUME", Verdict.LOSE_REPLY);
+        dagctl.run("pause", "core", "a").assertSucceeded();
+        assertThat(dagctl.tasks("state")).containsExactly("A suspended", "B started", "R started");
+
+        Interrupt interrupt = new Interrupt();
+        AtomicBoolean awaited = new AtomicBoolean();
+        dagctl.intercept(statement -> {
+            if (statement.text().equals("ALTER TASK DB.S.A RESUME")) {
+                awaited.set(interrupt.request());
+            }
+            return Verdict.PROCEED;
+        });
+        dagctl.run(interrupt, "resume", "core", "a").assertSucceeded();
+        assertThat(awaited).isTrue();
+        assertThat(dagctl.tasks("state")).containsExactly("A started", "B started", "R started");
+
+        spoil("ALTER TASK DB.S.R RESUME", Verdict.REFUSE);
+        dagctl.run("pause", "core", "a").assertExit(1).assertSays("GRAPH core IS SWITCHED OFF", "dagctl resume core");
+        assertThat(dagctl.tasks("state")).contains("R suspended");
+    }
+
+    @Test
+    void aManualRootIsNeverResumed() {
+        dagctl.deploy(CHAIN.replace("  schedule: 10m\n", "")).assertSucceeded();
+        dagctl.takeWrites();
+
+        dagctl.run("pause", "core").assertSucceeded().assertSays("nothing to pause");
+        dagctl.run("resume", "core").assertSucceeded().assertSays("never started");
+        dagctl.run("pause", "core", "b").assertSucceeded();
+        dagctl.run("resume", "core", "b").assertSucceeded();
+
+        assertThat(dagctl.takeWrites())
+                .filteredOn(text -> text.startsWith("ALTER TASK"))
+                .containsExactly("ALTER TASK DB.S.B SUSPEND", "ALTER TASK DB.S.B RESUME");
+    }
+
+    @Test
+    void operateIsEnoughAndOnlyTheReasonIsLost() {
+        dagctl.deploy(CHAIN).assertSucceeded();
+        dagctl.sql(
+                "CREATE ROLE on_call",
+                "GRANT ROLE on_call TO USER " + dagctl.standIn().endpoint().user(),
+                "GRANT USAGE ON DATABASE DB TO ROLE on_call",
+                "GRANT USAGE ON SCHEMA DB.S TO ROLE on_call",
+                "GRANT OPERATE ON ALL TASKS IN SCHEMA DB.S TO ROLE on_call");
+        dagctl.useRole("ON_CALL");
+
+        dagctl.run("pause", "core", "a", "--reason", "slow")
+                .assertSucceeded()
+                .assertSays("warning: who paused it and why could not be stored");
+        assertThat(dagctl.tasks("state")).containsExactly("A suspended", "B started", "R started");
+
+        dagctl.run("resume", "core", "a").assertSucceeded();
+        assertThat(dagctl.tasks("state")).containsExactly("A started", "B started", "R started");
+    }
+
+    @Test
+    void warnsWhenTheYamlWillOverruleTheSwitch() {
+        dagctl.deploy(CHAIN.replace("  nodes:", "  enabled: true\n  nodes:")).assertSucceeded();
+        dagctl.run("pause", "core").assertSucceeded().assertSays("enabled: true");
+
+        dagctl.define(CHAIN.replace("  nodes:", "  enabled: false\n  nodes:"));
+        dagctl.run("resume", "core").assertSucceeded().assertSays("enabled: false");
+    }
+
+    @Test
+    void aGraphWithAnOpenReleaseIsLeftAlone() {
+        dagctl.deploy(CHAIN).assertSucceeded();
+        dagctl.intercept(
+                statement -> statement.text().startsWith("CREATE TASK DB.S.B") ? Verdict.REFUSE : Verdict.PROCEED);
+        dagctl.deploy(CHAIN.replace("SELECT 3", "SELECT 4")).assertExit(1);
+        dagctl.takeWrites();
+
+        for (String command : List.of("run-root", "pause", "resume")) {
+            dagctl.run(command, "core").assertExit(1).assertSays("is open on graph core");
+        }
+
+        assertThat(dagctl.takeWrites()).isEmpty();
+        dagctl.run("status").assertSucceeded().assertSays("unfinished release", "dagctl deploy finishes the release");
+    }
+}
