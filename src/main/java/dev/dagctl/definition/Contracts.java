@@ -14,10 +14,12 @@ final class Contracts {
 
     private final Wiring wiring;
     private final Ancestry ancestry;
+    private final boolean tolerant;
     private final Diagnostics diagnostics;
 
-    /** The wiring must be sound. */
-    Contracts(Wiring wiring, Diagnostics diagnostics) {
+    /** The wiring must be sound. A tolerant graph's missing edges are only warnings. */
+    Contracts(Wiring wiring, boolean tolerant, Diagnostics diagnostics) {
+        this.tolerant = tolerant;
         this.wiring = wiring;
         this.ancestry = new Ancestry(wiring.dag());
         this.diagnostics = diagnostics;
@@ -46,8 +48,8 @@ final class Contracts {
                 } else if (!reader.usage().writes().contains(table)
                         || !writer.usage().reads().contains(table)) {
                     kept = false;
-                    diagnostics.error(
-                            "missing-edge",
+                    missingEdge(
+                            true,
                             reader.usage().placeOfRead(table),
                             "node \"%s\" reads %s, but does not wait for \"%s\", which writes it"
                                     .formatted(reader, table, writer),
@@ -67,12 +69,16 @@ final class Contracts {
         String message = "node \"%s\" reads %s before \"%s\" refreshes it, and so gets the last run's rows"
                 .formatted(reader, table, writer);
         String hint = "turn the order round, so that \"%s\" comes after \"%s\"".formatted(reader, writer);
-        if (reader.table() == null) {
-            diagnostics.warning("missing-edge", place, message, hint);
-        } else {
-            diagnostics.error("missing-edge", place, message, hint);
-        }
+        missingEdge(reader.table() != null, place, message, hint);
         return false;
+    }
+
+    private void missingEdge(boolean certain, Place place, String message, String hint) {
+        if (certain && !tolerant) {
+            diagnostics.error("missing-edge", place, message, hint);
+        } else {
+            diagnostics.warning("missing-edge", place, message, hint);
+        }
     }
 
     private String parentsWith(Draft node, Draft more) {

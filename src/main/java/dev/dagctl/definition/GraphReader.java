@@ -4,6 +4,7 @@ import static dev.dagctl.kinds.Property.Trait.BELOW_ROOT;
 import static dev.dagctl.kinds.Property.Trait.ON_GRAPH;
 
 import dev.dagctl.kinds.DynamicTableKind;
+import dev.dagctl.kinds.Forms;
 import dev.dagctl.kinds.Gate;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.TaskKind;
@@ -33,11 +34,12 @@ import java.util.stream.Stream;
 
 /** Reads one graph, and puts what is set on it on its root. */
 final class GraphReader {
-    private static final String NODES = "nodes";
+    static final String NODES = "nodes";
     private static final String STRATEGY = "strategy";
-    private static final String ENABLED = "enabled";
+    static final String ENABLED = "enabled";
+    static final String MISSING_EDGES = "missing_edges";
     private static final List<String> KEYS = Stream.concat(
-                    Stream.of(NODES, TaskKind.WAREHOUSE, STRATEGY, ENABLED, Environments.ONLY_IN),
+                    Stream.of(NODES, TaskKind.WAREHOUSE, STRATEGY, ENABLED, MISSING_EDGES, Environments.ONLY_IN),
                     Settings.keys(Kinds.TASK, ON_GRAPH).stream())
             .toList();
 
@@ -105,8 +107,12 @@ final class GraphReader {
         if (sound && roots.size() == 1) {
             checkRoot(roots.get(0));
         }
+        boolean tolerant = fields.get(MISSING_EDGES)
+                .flatMap(written -> written.parse("invalid-value", Forms.choice("error", "warn")::fromYaml))
+                .flatMap(Function.identity())
+                .isPresent();
         if (sound) {
-            new Contracts(wiring, diagnostics).check();
+            new Contracts(wiring, tolerant, diagnostics).check();
         }
         SqlChecks sqlChecks = new SqlChecks(diagnostics);
         onRoot.sql(TaskKind.WHEN).ifPresent(when -> sqlChecks.isCondition(when, true, false));

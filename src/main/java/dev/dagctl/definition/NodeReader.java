@@ -38,8 +38,11 @@ final class NodeReader {
     private static final String PARAMETERS = "parameters";
     private static final List<String> BODIES = List.of(DYNAMIC_TABLE, TaskKind.BODY, GATE);
     private static final List<String> TASK_KEYS = Settings.keys(Kinds.TASK, ON_NODE);
+    /** A key that both have, such as comment, is for the task and the table. With this before it, for the table alone. */
+    static final String TABLE_ONLY = "table_";
+
     private static final List<String> TABLE_KEYS = Settings.keys(Kinds.DYNAMIC_TABLE, ON_NODE).stream()
-            .filter(key -> !TASK_KEYS.contains(key))
+            .map(key -> TASK_KEYS.contains(key) ? TABLE_ONLY + key : key)
             .toList();
 
     static final SortedSet<String> KEYS = Sorted.set(Stream.of(
@@ -169,13 +172,17 @@ final class NodeReader {
         Value warehouse = scope.warehouse();
         if (warehouse != null) {
             table.set(DynamicTableKind.WAREHOUSE, warehouse);
-        } else if (!fields.has(DynamicTableKind.WAREHOUSE)) {
+        } else if (!fields.has(DynamicTableKind.WAREHOUSE) && !fields.has(TABLE_ONLY + DynamicTableKind.WAREHOUSE)) {
             node.error(
                     "missing-key",
                     "the dynamic table \"%s\" has no warehouse".formatted(node.name()),
                     "a refresh needs one even if the task is serverless; set \"warehouse\" on the graph or the file");
         }
         table.read(fields, ON_NODE);
+        Kinds.DYNAMIC_TABLE
+                .properties()
+                .forEach(property ->
+                        fields.get(TABLE_ONLY + property.key()).ifPresent(entry -> table.read(property, entry)));
         table.read(Kinds.DYNAMIC_TABLE.property(DynamicTableKind.QUERY), query);
         return table;
     }

@@ -65,6 +65,7 @@ final class Settings {
 
     void read(Property property, Entry entry) {
         written.put(property.key(), entry);
+        values.remove(property.key());
         NormalForm form = property.form();
         String code = property.key().equals(TaskKind.SCHEDULE)
                 ? "invalid-schedule"

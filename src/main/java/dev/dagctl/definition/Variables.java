@@ -25,7 +25,10 @@ final class Variables {
     static final Pattern NAME = Pattern.compile("[A-Za-z_][\\w-]*");
 
     /** Narrow enough to leave LIKE '<%' alone. A doubled percent sign escapes it. */
-    private static final Pattern PLACEHOLDER = Pattern.compile("<%(%?)( *+[\\w.-]++ *+| [^%\\n]{1,80} )%>");
+    static final Pattern PLACEHOLDER = Pattern.compile("<%(%?)( *+[\\w.-]++ *+| [^%\\n]{1,80} )%>");
+
+    /** How a value starts that import had to make up. */
+    static final String MADE_UP = "TODO_";
 
     private static final String PROCESS = "env.";
 
@@ -158,6 +161,13 @@ final class Variables {
                                 .formatted(name, MAX_NESTING),
                         "give one of them a plain value");
                 return Optional.empty();
+            }
+            if (value.value().startsWith(MADE_UP)) {
+                diagnostics.warning(
+                        "unset-variable",
+                        value.place(),
+                        "the variable \"%s\" has only a made-up value".formatted(name),
+                        "write its real value here, or give it with --var");
             }
             resolved.put(name, substitute(value.text()).map(Text::value));
             resolving.remove(name);

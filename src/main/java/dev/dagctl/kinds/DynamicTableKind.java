@@ -74,12 +74,7 @@ public final class DynamicTableKind implements DataKind {
                 .orElseThrow();
     }
 
-    public static boolean isRefreshTask(Resource resource) {
-        Value body = resource.properties().get(TaskKind.BODY);
-        return body != null
-                && body.meaning().startsWith("ALTER DYNAMIC TABLE ")
-                && body.meaning().endsWith(" REFRESH");
-    }
+    
 
     @Override
     public ObjectType type() {

@@ -3,6 +3,7 @@ package dev.dagctl.plan;
 import dev.dagctl.kinds.Kind;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.Property;
+import dev.dagctl.kinds.RefreshTask;
 import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Grant;
 import dev.dagctl.model.ObjectId;
@@ -131,7 +132,8 @@ public final class Planner {
         Predicate<String> stays =
                 key -> rebuilt ? kind.property(key).is(Property.Trait.PRESERVED) : kind.keepsLive(key);
         return account.resource(wanted.id())
-                .map(found -> wanted.without(stays)
+                .map(found -> RefreshTask.spelledLike(found, wanted)
+                        .without(stays)
                         .withProperties(found.without(stays.negate()).properties())
                         .withGrants(found.grants()))
                 .orElse(wanted);

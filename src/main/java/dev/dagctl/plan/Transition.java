@@ -1,7 +1,7 @@
 package dev.dagctl.plan;
 
-import dev.dagctl.kinds.DynamicTableKind;
 import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.RefreshTask;
 import dev.dagctl.model.Dag;
 import dev.dagctl.model.ObjectId;
 import dev.dagctl.model.Resource;
@@ -64,7 +64,8 @@ final class Transition {
                     Optional.ofNullable(goal.resources().get(id)),
                     Optional.ofNullable(goal.rebuilds().get(id)),
                     byHand,
-                    Sorted.set(downstream.filter(reader -> !DynamicTableKind.isRefreshTask(impact.version(reader))))));
+                    Sorted.set(downstream.filter(reader ->
+                            RefreshTask.tableOf(impact.version(reader)).isEmpty()))));
         }
         return changes;
     }
