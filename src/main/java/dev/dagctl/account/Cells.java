@@ -53,11 +53,7 @@ final class Cells {
         List<Column> columns = columns(results.getMetaData());
         List<List<@Nullable Object>> rows = new ArrayList<>();
         while (results.next()) {
-            if ((rows.size() + 1L) * columns.size() > MAX_CELLS) {
-                throw new Failure(
-                        String.format(Locale.ROOT, "the result has more than %,d values", MAX_CELLS),
-                        "ask for fewer rows or columns");
-            }
+            requireRoom(rows.size() + 1L, columns);
             List<@Nullable Object> row = new ArrayList<>(columns.size());
             for (int index = 1; index <= columns.size(); index++) {
                 Object cell = cell(results, index, columns.get(index - 1).type());
@@ -66,6 +62,14 @@ final class Cells {
             rows.add(Collections.unmodifiableList(row));
         }
         return new Result(columns, rows);
+    }
+
+    static void requireRoom(long rows, List<Column> columns) {
+        if (rows * columns.size() > MAX_CELLS) {
+            throw new Failure(
+                    String.format(Locale.ROOT, "the result has more than %,d values", MAX_CELLS),
+                    "ask for fewer rows or columns");
+        }
     }
 
     private static @Nullable Object cell(ResultSet results, int index, String type) throws SQLException {

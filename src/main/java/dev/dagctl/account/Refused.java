@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** The account answered a statement with an error. */
 public final class Refused extends Failure {
     public static final int CANCELLED = 604;
+    public static final int TIMED_OUT = 630;
     public static final int INVALID_IDENTIFIER = 904;
     public static final int SYNTAX_ERROR = 1003;
     public static final int ALREADY_EXISTS = 2002;
@@ -20,6 +21,10 @@ public final class Refused extends Failure {
     public Refused(int code, String message, @Nullable Throwable cause) {
         super(message, null, cause);
         this.code = code;
+    }
+
+    static Refused cancelled() {
+        return new Refused(CANCELLED, "SQL execution canceled", null);
     }
 
     /** Whether an object is missing, or the role lacks a privilege on it. */

@@ -21,6 +21,8 @@ public final class Main {
         System.getProperties().putIfAbsent("net.snowflake.jdbc.loggerImpl", "net.snowflake.client.log.SLF4JLogger");
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "off");
 
+        // Java would not pass a proxy its password on the way to an HTTPS host.
+        System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
         Host host = new Host(
                 new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8)),
                 writer(System.out),

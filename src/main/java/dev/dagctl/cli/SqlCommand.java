@@ -1,7 +1,11 @@
 package dev.dagctl.cli;
 
+import dev.dagctl.account.MultiStatement;
+import dev.dagctl.account.Refused;
 import dev.dagctl.account.Result;
+import dev.dagctl.account.SqlApiTransport;
 import dev.dagctl.account.Transport;
+import dev.dagctl.account.Unanswered;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.TextFile;
 import dev.dagctl.render.ResultView;
@@ -10,6 +14,7 @@ import dev.dagctl.sql.Script;
 import dev.dagctl.sql.Sql;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -62,8 +67,11 @@ final class SqlCommand extends Subcommand {
         }
         try (Transport transport = target.connect(host())) {
             host().interrupt().onRequest(transport::cancel);
+            IntFunction<Result> results = script.size() > 1 && transport instanceof SqlApiTransport sessionless
+                    ? runTogether(sessionless, script)::get
+                    : index -> run(transport, script, index);
             for (int index = 0; index < script.size(); index++) {
-                print(run(transport, script, index), index == script.size() - 1);
+                print(results.apply(index), index == script.size() - 1);
             }
         }
         return ExitCode.FINE;
@@ -89,19 +97,41 @@ final class SqlCommand extends Subcommand {
     }
 
     private Result run(Transport transport, List<Script.Statement> script, int index) {
-        Script.Statement statement = script.get(index);
         try {
             if (host().interrupt().requested()) {
                 throw new Failure("interrupted");
             }
-            return transport.execute(Sql.written(statement.sql()));
+            return transport.execute(Sql.written(script.get(index).sql()));
         } catch (Failure failed) {
-            String place = file == null && script.size() == 1 ? "" : "%s:%s: ".formatted(source(), statement.line());
-            String progress = script.size() == 1
-                    ? null
-                    : "%s of %s ran before this one".formatted(index, Style.count(script.size(), "statement"));
-            throw new Failure(place + failed.reason(), failed.hint().orElse(progress), failed);
+            throw located(failed, script, index);
         }
+    }
+
+    /** Over the SQL API only the statements of one request share a session. */
+    private List<Result> runTogether(SqlApiTransport transport, List<Script.Statement> script) {
+        MultiStatement request = new MultiStatement(
+                script.stream().map(statement -> Sql.written(statement.sql())).toList());
+        try {
+            return transport.execute(request);
+        } catch (Refused | Unanswered failed) {
+            throw request.stop(failed)
+                    .map(stop -> located(new Failure(stop.reason(), null, failed), script, stop.index()))
+                    .orElseGet(() -> new Failure(
+                            failed.reason(),
+                            "the SQL API takes a script as one request, which needs a warehouse from its start"
+                                    + " and does not tell how far it got",
+                            failed));
+        }
+    }
+
+    private Failure located(Failure failed, List<Script.Statement> script, int index) {
+        String place = file == null && script.size() == 1
+                ? ""
+                : "%s:%s: ".formatted(source(), script.get(index).line());
+        String progress = script.size() == 1
+                ? null
+                : "%s of %s ran before this one".formatted(index, Style.count(script.size(), "statement"));
+        return new Failure(place + failed.reason(), failed.hint().orElse(progress), failed);
     }
 
     private void print(Result result, boolean isLast) {

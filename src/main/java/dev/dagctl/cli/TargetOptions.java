@@ -2,6 +2,7 @@ package dev.dagctl.cli;
 
 import dev.dagctl.account.AccountGuard;
 import dev.dagctl.account.JdbcTransport;
+import dev.dagctl.account.SqlApiTransport;
 import dev.dagctl.account.Transport;
 import dev.dagctl.account.connection.Connections;
 import dev.dagctl.account.connection.Credentials;
@@ -13,12 +14,12 @@ import dev.dagctl.model.Definition;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Interrupt;
 import dev.dagctl.model.Resource;
-import dev.dagctl.render.Style;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.standin.Endpoint;
 import dev.dagctl.standin.LocalAccount;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -28,6 +29,16 @@ import picocli.CommandLine.Option;
 /** Which account a command speaks to. The stand-in is never implied: a release must not "succeed" there by accident. */
 final class TargetOptions {
     private static final String LOCAL = "local";
+
+    private enum Way {
+        JDBC,
+        SQL_API;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
 
     @Option(
             names = {"-c", "--connection"},
@@ -43,6 +54,9 @@ final class TargetOptions {
 
     @Option(names = "--local-dir", paramLabel = "DIR", description = LocalFolder.DESCRIPTION)
     private @Nullable Path localDirectory;
+
+    @Option(names = "--transport", paramLabel = "NAME", description = "jdbc (the default) or sql-api.")
+    private Way way = Way.JDBC;
 
     private @Nullable Settings found;
 
@@ -89,16 +103,24 @@ final class TargetOptions {
         if (local) {
             return openLocal(host, adjust);
         }
-        Environment environment = new Environment(host.environment(), host.directory());
-        Connections connections = new Connections(
-                environment, warning -> host.report(host.style().yellow("warning:") + " " + Style.printable(warning)));
-        Settings settings = connections
+        Settings settings = new Connections(environment(host), new Warnings(host))
                 .find(connection, configFile == null ? null : host.directory().resolve(configFile))
                 .orElseThrow(() -> new Failure(
                         "no target: give -c NAME for a Snowflake connection, or --local for the stand-in",
                         "without either, the Snowflake CLI's default connection is used, and none is configured"));
         found = settings;
-        return JdbcTransport.open(adjust.apply(Credentials.complete(settings, environment)));
+        return open(host, adjust.apply(settings), () -> {});
+    }
+
+    private Transport open(Host host, Settings settings, Runnable afterClose) {
+        return switch (way) {
+            case JDBC -> JdbcTransport.open(Credentials.complete(settings, environment(host)), afterClose);
+            case SQL_API -> SqlApiTransport.open(settings, environment(host), host.timer(), afterClose);
+        };
+    }
+
+    private static Environment environment(Host host) {
+        return new Environment(host.environment(), host.directory());
     }
 
     private Transport openLocal(Host host, UnaryOperator<Settings> adjust) {
@@ -113,7 +135,7 @@ final class TargetOptions {
         }
         Endpoint at = account.endpoint();
         Settings settings = Settings.plainHttp(LOCAL, at.account(), at.user(), at.password(), at.host(), at.port());
-        return JdbcTransport.open(adjust.apply(settings), () -> close(account, host.interrupt()));
+        return open(host, adjust.apply(settings), () -> close(account, host.interrupt()));
     }
 
     /** Closing waits for runs in flight, and Ctrl-C must be able to cut that short. */

@@ -77,7 +77,7 @@ public final class Credentials {
         return settings.with(Key.PRIVATE_KEY_RAW, pem);
     }
 
-    private static Settings withToken(Settings settings, Environment environment) {
+    static Settings withToken(Settings settings, Environment environment) {
         return settings.has(Key.TOKEN_FILE_PATH) && !settings.has(Key.TOKEN)
                 ? settings.with(Key.TOKEN, read(settings, Key.TOKEN_FILE_PATH, environment))
                 : settings;

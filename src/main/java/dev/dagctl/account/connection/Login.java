@@ -19,13 +19,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import net.snowflake.client.api.driver.SnowflakeDriver;
 import net.snowflake.client.api.exception.ErrorCode;
-import org.jspecify.annotations.Nullable;
 
 /** Logs in through the driver, or says within seconds and in one line why not. */
 public final class Login {
     private static final int LOGIN_SECONDS = 10;
     private static final int LOGIN_SECONDS_FOR_A_PERSON = 120;
-    private static final int MAX_SECONDS = 86_400;
+    static final int MAX_SECONDS = 86_400;
     private static final int RETRIES = 2;
     private static final int MAX_RETRIES = 100;
     private static final int MAX_REASON_LENGTH = 400;
@@ -35,10 +34,7 @@ public final class Login {
 
     public static Connection open(Settings settings, String queryTag) {
         Authenticator authenticator = Authenticator.of(settings);
-        int seconds = settings.number(
-                Key.LOGIN_TIMEOUT,
-                authenticator.waitsForPerson() ? LOGIN_SECONDS_FOR_A_PERSON : LOGIN_SECONDS,
-                MAX_SECONDS);
+        int seconds = seconds(settings);
         Properties properties = properties(settings, authenticator, seconds);
         properties.setProperty("QUERY_TAG", queryTag);
         String url = "jdbc:snowflake://%s/".formatted(settings.address());
@@ -74,14 +70,12 @@ public final class Login {
                 properties.setProperty(key.property(), value);
             }
         });
-        // A login names the account without its region.
-        properties.setProperty("account", settings.account().replaceFirst("\\..*", ""));
+        properties.setProperty("account", settings.loginAccount());
         properties.setProperty(
                 "authenticator",
                 authenticator == Authenticator.OKTA ? settings.get(Key.AUTHENTICATOR) : authenticator.name());
         if (authenticator == Authenticator.SNOWFLAKE_JWT) {
-            byte[] pem = settings.get(Key.PRIVATE_KEY_RAW).getBytes(StandardCharsets.UTF_8);
-            properties.setProperty("private_key_base64", Base64.getEncoder().encodeToString(pem));
+            properties.setProperty("private_key_base64", encodedKey(settings));
         }
         if (!settings.encrypted()) {
             properties.setProperty("ssl", "off");
@@ -95,8 +89,7 @@ public final class Login {
         properties.setProperty("BROWSER_RESPONSE_TIMEOUT", Integer.toString(loginSeconds));
         properties.setProperty(
                 "networkTimeout", Integer.toString(settings.number(Key.NETWORK_TIMEOUT, 0, MAX_SECONDS) * 1000));
-        properties.setProperty(
-                "maxHttpRetries", Integer.toString(settings.number(Key.MAX_HTTP_RETRIES, RETRIES, MAX_RETRIES)));
+        properties.setProperty("maxHttpRetries", Integer.toString(retries(settings)));
         properties.setProperty("application", "dagctl");
         // A release can outlast the session's token, and a browser or one-time login cannot be repeated unattended.
         properties.setProperty("CLIENT_SESSION_KEEP_ALIVE", "true");
@@ -120,18 +113,44 @@ public final class Login {
 
     private static Failure explain(Throwable failed, Settings settings) {
         int code = failed instanceof SQLException refusal ? refusal.getErrorCode() : 0;
-        String what = "login failed: " + reason(failed, settings);
-        @Nullable String hint = null;
         if (failed instanceof IOException || code == ErrorCode.NETWORK_ERROR.getMessageCode()) {
-            what = "cannot reach %s: %s".formatted(settings.address(), reason(failed, settings));
-            hint = settings.has(Key.HOST) ? "check host, port and protocol" : "check account: myorg-myaccount";
-        } else if (code == ErrorCode.INVALID_OR_UNSUPPORTED_PRIVATE_KEY.getMessageCode()
-                || code == ErrorCode.FAILED_TO_GENERATE_JWT.getMessageCode()) {
-            what = settings.has(Key.PRIVATE_KEY_FILE_PWD)
-                    ? "the passphrase does not open the private key, or the key is not an RSA key"
-                    : "the private key is damaged, or is not an RSA key";
+            return unreachable(settings, reason(failed, settings), failed);
         }
-        return new Failure(settings.mistake(what, hint).reason(), hint, settings.withoutSecrets(failed));
+        boolean aboutKey = code == ErrorCode.INVALID_OR_UNSUPPORTED_PRIVATE_KEY.getMessageCode()
+                || code == ErrorCode.FAILED_TO_GENERATE_JWT.getMessageCode();
+        String what = aboutKey ? unusableKey(settings) : "login failed: " + reason(failed, settings);
+        return new Failure(settings.mistake(what, null).reason(), null, settings.withoutSecrets(failed));
+    }
+
+    static Failure unreachable(Settings settings, String reason, Throwable failed) {
+        return new Failure(
+                settings.mistake("cannot reach %s: %s".formatted(settings.address(), reason), null)
+                        .reason(),
+                settings.has(Key.HOST) ? "check host, port and protocol" : "check account: myorg-myaccount",
+                settings.withoutSecrets(failed));
+    }
+
+    static String unusableKey(Settings settings) {
+        return settings.has(Key.PRIVATE_KEY_FILE_PWD)
+                ? "the passphrase does not open the private key, or the key is not an RSA key"
+                : "the private key is damaged, or is not an RSA key";
+    }
+
+    /** The form in which the driver takes a key: all of its PEM text, in Base64. */
+    static String encodedKey(Settings settings) {
+        return Base64.getEncoder()
+                .encodeToString(settings.get(Key.PRIVATE_KEY_RAW).getBytes(StandardCharsets.UTF_8));
+    }
+
+    static int seconds(Settings settings) {
+        return settings.number(
+                Key.LOGIN_TIMEOUT,
+                Authenticator.of(settings).waitsForPerson() ? LOGIN_SECONDS_FOR_A_PERSON : LOGIN_SECONDS,
+                MAX_SECONDS);
+    }
+
+    static int retries(Settings settings) {
+        return settings.number(Key.MAX_HTTP_RETRIES, RETRIES, MAX_RETRIES);
     }
 
     /** What went wrong at bottom, without the driver's wrapping. */

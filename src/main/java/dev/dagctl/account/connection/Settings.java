@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public record Settings(String name, SortedMap<Key, String> values) {
     private static final Pattern HOST_NAME = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_.-]{0,252}");
     private static final String DOMAIN = ".snowflakecomputing.com";
-    private static final int MAX_PORT = 65_535;
+    static final int MAX_PORT = 65_535;
     private static final int MAX_CAUSES = 10;
 
     /** Hiding anything shorter would only garble the words around it. */
@@ -66,6 +66,11 @@ public record Settings(String name, SortedMap<Key, String> values) {
             throw mistake("account is not an account identifier", "write myorg-myaccount, with no https:// or domain");
         }
         return account;
+    }
+
+    /** A login names the account without its region. */
+    String loginAccount() {
+        return account().replaceFirst("\\..*", "");
     }
 
     String host() {

@@ -1,0 +1,234 @@
+package dev.dagctl.account;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dagctl.account.connection.Environment;
+import dev.dagctl.account.connection.Key;
+import dev.dagctl.account.connection.Settings;
+import dev.dagctl.account.connection.SqlApi;
+import dev.dagctl.account.connection.SqlApi.Reply;
+import dev.dagctl.model.Column;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.Json;
+import dev.dagctl.model.Row;
+import dev.dagctl.model.Timer;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.InvalidText;
+import dev.dagctl.sql.Sql;
+import java.io.IOException;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Snowflake's SQL API v2. Each request is a session of its own, and names its role and warehouse. */
+public final class SqlApiTransport implements Transport {
+    private static final Sql TIME_ZONE = Sql.of("SHOW PARAMETERS LIKE 'TIMEZONE'");
+
+    /** All else is sent asynchronously, which costs a round trip but gives at once the handle that a cancel needs. */
+    private static final Pattern NEVER_SLOW = Pattern.compile("(SHOW|DESCRIBE) ");
+
+    private static final Duration FIRST_POLL = Duration.ofMillis(10);
+    private static final Duration SLOWEST_POLL = Duration.ofSeconds(2);
+
+    /** A wait is this part of the time waited so far, and so adds at most that to a statement. */
+    private static final int POLL_DIVISOR = 4;
+
+    private static final String CUT_SHORT = "391908";
+
+    private final SqlApi api;
+    private final Settings settings;
+    private final Timer timer;
+    private final Runnable afterClose;
+    private final String tag = "dagctl " + UUID.randomUUID();
+    private final AtomicInteger cancellations = new AtomicInteger();
+    private ZoneId zone = ZoneOffset.UTC;
+
+    private SqlApiTransport(SqlApi api, Settings settings, Timer timer, Runnable afterClose) {
+        this.api = api;
+        this.settings = settings;
+        this.timer = timer;
+        this.afterClose = afterClose;
+    }
+
+    /** With something to free when it is closed, or if the account turns it away. */
+    public static SqlApiTransport open(Settings settings, Environment environment, Timer timer, Runnable afterClose) {
+        try {
+            SqlApiTransport transport =
+                    new SqlApiTransport(new SqlApi(settings, environment, timer), settings, timer, afterClose);
+            transport.greet();
+            return transport;
+        } catch (RuntimeException failed) {
+            afterClose.run();
+            throw failed;
+        }
+    }
+
+    /** Tries the credentials, and learns the zone in which the driver would show a TIMESTAMP_LTZ. */
+    private void greet() {
+        Reply reply = api.greet(request(TIME_ZONE.toString(), 1));
+        try {
+            for (Row row : read(await(reply, cancellations.get())).rows()) {
+                zone = ZoneId.of(row.text("value"), ZoneId.SHORT_IDS);
+            }
+        } catch (IOException failed) {
+            throw unanswered(failed);
+        } catch (DateTimeException unknownToJava) {
+            // The instants are the same in UTC.
+        }
+    }
+
+    @Override
+    public List<Result> execute(List<Sql> statements) {
+        int cancelledBefore = cancellations.get();
+        List<Result> results = new ArrayList<>();
+        try {
+            for (Sql statement : statements) {
+                results.add(read(run(statement.toString(), 1, cancelledBefore)));
+            }
+        } catch (IOException failed) {
+            throw unanswered(failed);
+        }
+        return List.copyOf(results);
+    }
+
+    /** In one request and so in one session, where USE, SET and transactions work. Snowflake wants a warehouse for it. */
+    public List<Result> execute(MultiStatement statements) {
+        try {
+            Reply all = run(statements.text(), statements.count(), cancellations.get());
+            List<JsonNode> handles =
+                    all.body().path("statementHandles").valueStream().toList();
+            return Parallel.map(handles, handle -> fetch(handle.asText()));
+        } catch (IOException failed) {
+            throw unanswered(failed);
+        }
+    }
+
+    /** The API cannot describe, but Snowflake answers a LIMIT 0 from the compiled query. */
+    @Override
+    public List<Column> describe(Sql query) {
+        return execute(Sql.of("SELECT * FROM (%s) LIMIT 0", query)).columns();
+    }
+
+    /** Each waiting thread cancels its own statement, since only it may know the handle. */
+    @Override
+    public void cancel() {
+        cancellations.incrementAndGet();
+    }
+
+    @Override
+    public String tag() {
+        return tag;
+    }
+
+    @Override
+    public void close() {
+        afterClose.run();
+    }
+
+    private Reply run(String text, int count, int cancelledBefore) throws IOException {
+        if (cancellations.get() != cancelledBefore) {
+            throw Refused.cancelled();
+        }
+        boolean async = count > 1 || !NEVER_SLOW.matcher(text).lookingAt();
+        return await(api.submit(request(text, count), async), cancelledBefore);
+    }
+
+    private JsonNode request(String text, int count) {
+        ObjectNode request = Json.object().put("statement", text);
+        for (Key key : List.of(Key.ROLE, Key.WAREHOUSE, Key.DATABASE, Key.SCHEMA)) {
+            if (settings.has(key)) {
+                request.put(key.toString(), asShown(settings.get(key)));
+            }
+        }
+        request.putObject("parameters").put("query_tag", tag).put("multi_statement_count", Integer.toString(count));
+        return request;
+    }
+
+    /** The API takes a name as SHOW prints it, and a connection has it as it is written in SQL. */
+    private static String asShown(String written) {
+        try {
+            return Identifier.parse(written).name();
+        } catch (InvalidText needsQuotes) {
+            return written;
+        }
+    }
+
+    private Reply await(Reply submitted, int cancelledBefore) throws IOException {
+        if (submitted.status() != SqlApi.RUNNING) {
+            return succeeded(submitted);
+        }
+        String handle = submitted.body().path("statementHandle").asText();
+        Duration waited = Duration.ZERO;
+        boolean cancelled = false;
+        while (true) {
+            // It may end before the cancel arrives, so only its status tells what became of it.
+            if (!cancelled && cancellations.get() != cancelledBefore) {
+                cancelled = api.cancel(handle).status() != SqlApi.BUSY;
+            }
+            Reply reply = api.status(handle);
+            if (reply.status() != SqlApi.RUNNING && reply.status() != SqlApi.BUSY) {
+                return succeeded(reply);
+            }
+            Duration pause = reply.status() == SqlApi.BUSY
+                    ? SLOWEST_POLL
+                    : Collections.min(List.of(FIRST_POLL.plus(waited.dividedBy(POLL_DIVISOR)), SLOWEST_POLL));
+            timer.pause(pause);
+            waited = waited.plus(pause);
+        }
+    }
+
+    /** Any other status may have come to a retry or a poll, and so leaves open whether the statement ran. */
+    private static Reply succeeded(Reply reply) throws IOException {
+        return switch (reply.status()) {
+            case SqlApi.DONE -> reply;
+            case SqlApi.FAILED -> throw new Refused(reply.body().path("code").asInt(), reply.message(), null);
+            case SqlApi.TIMED_OUT ->
+                throw new Refused(
+                        Refused.TIMED_OUT, "the statement reached its time limit, and Snowflake cancelled it", null);
+            default -> throw new IOException(reply.message());
+        };
+    }
+
+    private Result fetch(String handle) {
+        try {
+            return read(succeeded(api.partition(handle, 0)));
+        } catch (IOException failed) {
+            throw unanswered(failed);
+        }
+    }
+
+    private Result read(Reply reply) throws IOException {
+        JsonNode body = reply.body();
+        if (body.path("code").asText().equals(CUT_SHORT)) {
+            throw new Failure("the result is too large for the SQL API", "ask for fewer rows, or use --transport jdbc");
+        }
+        JsonNode about = body.path("resultSetMetaData");
+        JsonCells cells = new JsonCells(about.path("rowType"), zone);
+        Cells.requireRoom(about.path("numRows").asLong(), cells.columns());
+        List<List<@Nullable Object>> rows = new ArrayList<>();
+        body.path("data").forEach(row -> rows.add(cells.row(row)));
+        for (int partition = 1; partition < about.path("partitionInfo").size(); partition++) {
+            Reply more = succeeded(api.partition(body.path("statementHandle").asText(), partition));
+            more.body().path("data").forEach(row -> rows.add(cells.row(row)));
+        }
+        // A listing that lacks rows would read as objects that are gone.
+        if (!about.isObject() || rows.size() < about.path("numRows").asLong()) {
+            throw new IOException("the result is incomplete");
+        }
+        return new Result(cells.columns(), rows);
+    }
+
+    private Unanswered unanswered(IOException failed) {
+        return new Unanswered(
+                "no answer from %s: %s".formatted(settings.address(), api.reason(failed)),
+                settings.withoutSecrets(failed));
+    }
+}
