@@ -47,7 +47,9 @@ public final class Dagctl {
             ReleasesCommand.class,
             UnlockCommand.class,
             DestroyCommand.class,
+            InitCommand.class,
             DoctorCommand.class,
+            SelftestCommand.class,
             SqlCommand.class,
             LocalCommand.class);
 

@@ -1,0 +1,19 @@
+package dev.dagctl.onboard.selftest;
+
+import java.util.function.Function;
+import java.util.Optional;
+/**
+ * Something that can be found out about an account.
+ *
+ * @param id stays the same between versions, so that reports can be compared
+ * @param expected what dagctl needs the experiment to come to; empty for a question that it can take any answer to
+ */
+record Belief(String id, String text, Optional<String> expected, Function<Lab, Object> experiment) {
+    static Belief needed(String id, String claim, Object expected, Function<Lab, Object> experiment) {
+        return new Belief(id, claim, Optional.of(expected.toString()), experiment);
+    }
+
+    static Belief open(String id, String question, Function<Lab, Object> experiment) {
+        return new Belief(id, question, Optional.empty(), experiment);
+    }
+}

@@ -1,0 +1,147 @@
+package dev.dagctl.onboard.selftest;
+
+import java.time.Duration;
+import dev.dagctl.model.Durations;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.Found;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.account.Inspector;
+import java.time.Instant;
+import dev.dagctl.model.Interrupt;
+import dev.dagctl.kinds.Kind;
+import dev.dagctl.kinds.Kinds;
+import java.util.List;
+import dev.dagctl.model.ObjectId;
+import java.util.Objects;
+import java.util.Optional;
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.account.Refused;
+import dev.dagctl.sql.Sql;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import dev.dagctl.model.TaskState;
+import dev.dagctl.account.Transport;
+import dev.dagctl.account.Result;
+import dev.dagctl.model.Timer;
+
+/** What experiments are written with. In their SQL, {@code ~} stands for the scratch schema and {@code ~WH} for the warehouse. */
+record Lab(Transport transport, Scratch scratch, Timer timer, Interrupt interrupt) {
+    
+
+    /** The longest interval there is, so that no schedule fires during the test. */
+    static final String NEVER = "SCHEDULE = '11520 MINUTES'";
+
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final Duration POLL = Duration.ofSeconds(1);
+
+    Sql sql(String template, Sql... parts) {
+        Sql[] all = Stream.concat(Stream.of(parts), Stream.of(Sql.name(scratch.schema()), Sql.name(scratch.warehouse()))).toArray(Sql[]::new);
+        String schema = "%" + (parts.length + 1) + "$s";
+        return Sql.of(template.replace("~WH", "%" + (parts.length + 2) + "$s").replace("~", schema), all);
+    }
+
+    Result send(String template, Sql... parts) {
+        stopIfInterrupted();
+        return transport.execute(sql(template, parts));
+    }
+
+    void run(String... templates) {
+        Stream.of(templates).forEach(this::send);
+    }
+
+    /** Makes a task that runs on the warehouse. */
+    void task(String name, String rest) {
+        run("CREATE TASK ~.%s WAREHOUSE = ~WH %s".formatted(name, rest));
+    }
+
+    /** Makes a dynamic table that only a refresh by hand or task moves. */
+    void table(String verb, String name, String rest) {
+        run("%s DYNAMIC TABLE ~.%s SCHEDULER = DISABLE WAREHOUSE = ~WH %s".formatted(verb, name, rest));
+    }
+
+    /** The first cell of a query's answer. */
+    String value(String query) {
+        Result result = send(query);
+        return result.rows().isEmpty() ? "no row" : result.rows().get(0).text(result.columns().get(0).name());
+    }
+
+    /** How the account takes a statement: accepted, or with which error. */
+    String answer(Runnable statement) {
+        try {
+            statement.run();
+            return "accepted";
+        } catch (Refused refused) {
+            return describe(refused);
+        }
+    }
+
+    static String describe(Refused refused) {
+        return "refused with %06d: %s".formatted(refused.code(), refused.reason());
+    }
+
+    String answer(String template) {
+        return answer(() -> run(template));
+    }
+
+    /** The code of the error that a statement meets, or 0. */
+    int code(String template) {
+        try {
+            run(template);
+            return 0;
+        } catch (Refused refused) {
+            return refused.code();
+        }
+    }
+
+    QualifiedName name(String written) {
+        return scratch.schema().object(Identifier.parse(written));
+    }
+
+    /** An object as dagctl reads it. */
+    Found found(Kind kind, String name) {
+        ObjectId id = new ObjectId(kind.type(), name(name));
+        return new Inspector(transport).find(id).orElseThrow(() -> new Failure(id + " is not listed"));
+    }
+
+    String property(Kind kind, String name, String key) {
+        return found(kind, name).resource().text(key).orElse("unset");
+    }
+
+    TaskState state(String task) {
+        return Objects.requireNonNull(found(Kinds.TASK, task).state());
+    }
+
+    /** One cell of SHOW, as the account spells it. */
+    String shown(Kind kind, String name, String column) {
+        return new Inspector(transport).show(kind.plural(), scratch.schema()).stream()
+                .filter(row -> row.qualifiedName().equals(name(name)))
+                .map(row -> row.text(column))
+                .findFirst()
+                .orElse("not listed");
+    }
+
+    /** Whether PUBLIC holds a privilege on it. That opens nothing, as PUBLIC may not use the schema. */
+    boolean isGranted(Kind kind, String name) {
+        return new Inspector(transport).withGrants(found(kind, name)).resource().grants().stream()
+                .anyMatch(grant -> grant.grantee().equals(List.of(new Identifier("PUBLIC"))));
+    }
+
+    <T> T await(String what, Supplier<Optional<T>> look) {
+        Instant deadline = timer.instant().plus(PATIENCE);
+        while (timer.instant().isBefore(deadline)) {
+            stopIfInterrupted();
+            Optional<T> seen = look.get();
+            if (seen.isPresent()) {
+                return seen.get();
+            }
+            timer.pause(POLL);
+        }
+        throw new Failure("waited %s in vain for %s".formatted(Durations.format(PATIENCE), what));
+    }
+
+    void stopIfInterrupted() {
+        if (interrupt.requested()) {
+            throw new Failure("interrupted");
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package dev.dagctl.onboard.selftest;
+
+import java.util.Locale;
+/**
+ * What came of one experiment. No text here names the account or anything of the user's in it.
+ *
+ * @param expected empty for an open question
+ */
+public record Observation(String id, String text, Status status, String expected, String observed) {
+    public enum Status {
+        /** dagctl relies on it, and it is so. */
+        HOLDS,
+        /** dagctl relies on it, and it is not so. */
+        BROKEN,
+        /** dagctl works with either answer. */
+        ANSWERED,
+        /** The role lacks a privilege for the experiment. */
+        UNCHECKED;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package dev.dagctl.onboard.selftest;
+
+import dev.dagctl.model.Digest;
+import dev.dagctl.model.Failure;
+import dev.dagctl.sql.Identifier;
+import java.util.List;
+import java.util.Optional;
+import dev.dagctl.account.Refused;
+import dev.dagctl.sql.SchemaName;
+import dev.dagctl.sql.Sql;
+import java.util.stream.Stream;
+import dev.dagctl.account.Transport;
+import java.util.UUID;
+/**
+ * Where a selftest works. What the user does not lend it, it makes and removes.
+ *
+ * @param schema always its own
+ */
+public record Scratch(SchemaName schema, Identifier warehouse, boolean ownDatabase, boolean ownWarehouse) {
+    /** Only reads. What is not given is the connection's, or else new. */
+    public static Scratch choose(Transport transport, Optional<Identifier> database, Optional<Identifier> warehouse) {
+        Identifier name = Identifier.fromUnquoted("DAGCTL_SELFTEST_" + Digest.of(UUID.randomUUID().toString(), 12));
+        Optional<Identifier> lentDatabase = database.or(() -> current(transport, "DATABASE"));
+        Optional<Identifier> lentWarehouse = warehouse.or(() -> current(transport, "WAREHOUSE"));
+        return new Scratch(
+                new SchemaName(lentDatabase.orElse(name), name), lentWarehouse.orElse(name), lentDatabase.isEmpty(), lentWarehouse.isEmpty());
+    }
+
+    private static Optional<Identifier> current(Transport transport, String what) {
+        String name = transport.execute(Sql.of("SELECT CURRENT_%s() AS NAME", Sql.keywords(what))).rows().get(0).text("name");
+        return name.isEmpty() ? Optional.empty() : Optional.of(new Identifier(name));
+    }
+
+    /** What it makes, as it follows CREATE and DROP, in the order of making. */
+    public List<Sql> objects() {
+        return Stream.of(
+                        ownWarehouse ? Sql.of("WAREHOUSE %s", Sql.name(warehouse)) : Sql.NOTHING,
+                        ownDatabase ? Sql.of("DATABASE %s", Sql.name(schema.database())) : Sql.NOTHING,
+                        Sql.of("SCHEMA %s", Sql.name(schema)))
+                .filter(object -> !object.equals(Sql.NOTHING))
+                .toList();
+    }
+
+    /** Each object joins the list before it is asked for, since the answer may get lost. */
+    void create(Transport transport, List<Sql> made) {
+        for (Sql object : objects()) {
+            Sql settings = ownWarehouse && made.isEmpty()
+                    ? Sql.of(" WAREHOUSE_SIZE = XSMALL AUTO_SUSPEND = 60 INITIALLY_SUSPENDED = TRUE")
+                    : Sql.NOTHING;
+            made.add(0, object);
+            try {
+                transport.execute(Sql.of("CREATE %s%s", object, settings));
+            } catch (Refused refused) {
+                made.remove(0);
+                throw new Failure(
+                        "cannot create %s: %s".formatted(object, refused.reason()),
+                        "give --warehouse one that this role may use, and --database one in which it may create a schema",
+                        refused);
+            }
+        }
+        // Queries need the warehouse in the session. A transport that has no session cannot be told so.
+        if (!isCurrent(transport)) {
+            transport.execute(Sql.of("USE WAREHOUSE %s", Sql.name(warehouse)));
+        }
+        if (!isCurrent(transport)) {
+            throw new Failure("this connection cannot switch to warehouse " + warehouse, "set the warehouse in the connection");
+        }
+    }
+
+    private boolean isCurrent(Transport transport) {
+        return current(transport, "WAREHOUSE").equals(Optional.of(warehouse));
+    }
+}

@@ -1,0 +1,35 @@
+# Marks mistakes in a pull request and comments with its plan. Needs no Snowflake credentials.
+name: Plan
+
+on:
+  pull_request:
+
+permissions:
+  contents: read
+  pull-requests: write
+
+concurrency:
+  group: plan-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
+
+jobs:
+  plan:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2 # the merge commit, and the base branch as its first parent
+          persist-credentials: false
+      # Replace YOUR-ORG with the owner of your copy of dagctl.
+      - uses: YOUR-ORG/dagctl/.github/actions/setup@v0.1.0
+      - run: dagctl validate --format github
+      - run: |
+          dagctl plan --base HEAD^ --format markdown > "$RUNNER_TEMP/plan.md"
+          cat "$RUNNER_TEMP/plan.md" >> "$GITHUB_STEP_SUMMARY"
+      # A pull request from a fork may not comment, and has the job's summary instead.
+      - if: github.event.pull_request.head.repo.full_name == github.repository
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: gh pr comment "$NUMBER" --body-file "$RUNNER_TEMP/plan.md" --edit-last --create-if-none
