@@ -259,5 +259,45 @@
         </plugins>
       </build>
     </profile>
+    <!-- The contract suite alone, against the account of a named connection. It costs credits. -->
+    <profile>
+      <id>snowflake</id>
+      <properties>
+        <test>ContractElsewhereTest</test>
+        <connection>selftest</connection>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <contract.connection>${connection}</contract.connection>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- The contract suite alone, against an emulator in Docker. -->
+    <profile>
+      <id>emulator</id>
+      <properties>
+        <test>ContractElsewhereTest</test>
+        <image>localstack/snowflake:latest</image>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <contract.image>${image}</contract.image>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

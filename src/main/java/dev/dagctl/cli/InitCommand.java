@@ -1,11 +1,9 @@
 package dev.dagctl.cli;
 
-import java.nio.file.Path;
 import dev.dagctl.onboard.Starter;
 import dev.dagctl.render.StarterText;
+import java.nio.file.Path;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(

@@ -1,17 +1,16 @@
 package dev.dagctl.cli;
 
-import dev.dagctl.sql.Identifier;
-import org.jspecify.annotations.Nullable;
+import dev.dagctl.account.Transport;
 import dev.dagctl.onboard.selftest.Observation;
-import java.util.Optional;
 import dev.dagctl.onboard.selftest.Scratch;
 import dev.dagctl.onboard.selftest.Selftest;
 import dev.dagctl.render.SelftestView;
-import dev.dagctl.account.Transport;
+import dev.dagctl.sql.Identifier;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "selftest",
@@ -27,22 +26,41 @@ final class SelftestCommand extends Subcommand {
     @Mixin
     private FormatOption format;
 
-    @Option(names = "--database", paramLabel = "NAME", description = "Where to make the scratch schema. Default: the connection's, else a new one.")
+    @Option(
+            names = "--database",
+            paramLabel = "NAME",
+            description = "Where to make the scratch schema. Default: the connection's, else a new one.")
     private @Nullable String database;
 
-    @Option(names = "--warehouse", paramLabel = "NAME", description = "What to run on. Default: the connection's, else a new X-Small one.")
+    @Option(
+            names = "--warehouse",
+            paramLabel = "NAME",
+            description = "What to run on. Default: the connection's, else a new X-Small one.")
     private @Nullable String warehouse;
 
     @Override
     public Integer call() {
         try (Transport transport = target.connect(host())) {
             Scratch scratch = Scratch.choose(
-                    transport, Optional.ofNullable(database).map(Identifier::parse), Optional.ofNullable(warehouse).map(Identifier::parse));
+                    transport,
+                    Optional.ofNullable(database).map(Identifier::parse),
+                    Optional.ofNullable(warehouse).map(Identifier::parse));
             host().report(SelftestView.notice(scratch, target.label()));
             confirmation.require(host(), "Go ahead?");
-            String setting = "%s on Java %s".formatted(new Dagctl.Version().getVersion()[0], Runtime.version().feature());
-            Selftest.Report report = new Selftest(transport, scratch, host().timer(), host().interrupt(), text -> host().report(host().style().faint(text)))
-                    .run(found -> format.print(host(), () -> SelftestView.text(found, setting, host().style()), () -> SelftestView.json(found, setting)));
+            String setting = "%s on Java %s"
+                    .formatted(
+                            new Dagctl.Version().getVersion()[0],
+                            Runtime.version().feature());
+            Selftest.Report report = new Selftest(
+                            transport,
+                            scratch,
+                            host().timer(),
+                            host().interrupt(),
+                            text -> host().report(host().style().faint(text)))
+                    .run(found -> format.print(
+                            host(),
+                            () -> SelftestView.text(found, setting, host().style()),
+                            () -> SelftestView.json(found, setting)));
             if (!report.with(Observation.Status.BROKEN).isEmpty()) {
                 return ExitCode.RUN_FAILED;
             }

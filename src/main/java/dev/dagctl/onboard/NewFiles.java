@@ -1,23 +1,21 @@
 package dev.dagctl.onboard;
 
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.Words;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import dev.dagctl.model.Failure;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-import dev.dagctl.model.Words;
-import java.io.InputStream;
-import java.nio.file.LinkOption;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.FileSystemException;
 
 /** Writes files, and never over one that exists. */
 public final class NewFiles {
@@ -38,7 +36,9 @@ public final class NewFiles {
 
     /** All of the files, or none. */
     static void write(Path folder, Map<Path, String> files) {
-        List<Path> taken = files.keySet().stream().filter(file -> exists(folder.resolve(file))).toList();
+        List<Path> taken = files.keySet().stream()
+                .filter(file -> exists(folder.resolve(file)))
+                .toList();
         if (!taken.isEmpty()) {
             throw new Failure(
                     "nothing was written, because these files exist: " + Words.list(taken),
@@ -67,7 +67,8 @@ public final class NewFiles {
                 return reader.apply(folder);
             } finally {
                 try (Stream<Path> paths = Files.walk(folder)) {
-                    paths.sorted(Comparator.reverseOrder()).forEach(path -> path.toFile().delete());
+                    paths.sorted(Comparator.reverseOrder())
+                            .forEach(path -> path.toFile().delete());
                 }
             }
         } catch (IOException failed) {

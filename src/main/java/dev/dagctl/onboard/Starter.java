@@ -1,10 +1,11 @@
 package dev.dagctl.onboard;
 
 import dev.dagctl.model.Failure;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
+
 /**
  * A small project that works as it is.
  *
@@ -27,11 +28,17 @@ public record Starter(List<Path> written, List<Path> kept) {
             // The example would become part of that definition, and be deployed with it.
             throw new Failure("graphs/ is already in use here; nothing was written", "try dagctl init NEW-FOLDER");
         }
-        List<Path> kept = FILES.stream().filter(file -> NewFiles.exists(folder.resolve(file))).toList();
+        List<Path> kept = FILES.stream()
+                .filter(file -> NewFiles.exists(folder.resolve(file)))
+                .toList();
         Map<Path, String> files = new LinkedHashMap<>();
         // Build tools leave out resources whose names start with a dot.
-        FILES.stream().filter(file -> !kept.contains(file))
-                .forEach(file -> files.put(file, NewFiles.bundled("starter/" + file.getFileName().toString().replaceFirst("^\\.", ""))));
+        FILES.stream()
+                .filter(file -> !kept.contains(file))
+                .forEach(file -> files.put(
+                        file,
+                        NewFiles.bundled(
+                                "starter/" + file.getFileName().toString().replaceFirst("^\\.", ""))));
         NewFiles.write(folder, files);
         return new Starter(List.copyOf(files.keySet()), kept);
     }

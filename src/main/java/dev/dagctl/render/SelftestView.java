@@ -1,15 +1,15 @@
 package dev.dagctl.render;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.function.Function;
-import dev.dagctl.model.Json;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
+import dev.dagctl.model.Json;
 import dev.dagctl.onboard.selftest.Observation;
+import dev.dagctl.onboard.selftest.Observation.Status;
 import dev.dagctl.onboard.selftest.Scratch;
 import dev.dagctl.onboard.selftest.Selftest;
-import dev.dagctl.onboard.selftest.Observation.Status;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** What a selftest will do, and what it found. */
 public final class SelftestView {
@@ -22,43 +22,69 @@ public final class SelftestView {
                 In the schema it makes small tables, tasks and other objects, and runs about 20 tasks. It changes nothing else.
                 Expect warehouse %s to be awake for 10 to 15 minutes: about 0.25 credits at size X-Small.
                 """.formatted(
-                target,
-                scratch.objects().stream().map(object -> "  " + object).collect(Collectors.joining("\n")),
-                scratch.warehouse()));
+                        target,
+                        scratch.objects().stream().map(object -> "  " + object).collect(Collectors.joining("\n")),
+                        scratch.warehouse()));
     }
 
     /** The setting says which dagctl ran, and how. */
     public static String text(Selftest.Report report, String setting, Style style) {
-        List<String> lines = new ArrayList<>(List.of(style.bold("Selftest of %s, against Snowflake %s".formatted(setting, report.version()))));
-        section(lines, style.red("Broken: dagctl relies on these"), report.with(Status.BROKEN),
+        List<String> lines = new ArrayList<>(
+                List.of(style.bold("Selftest of %s, against Snowflake %s".formatted(setting, report.version()))));
+        section(
+                lines,
+                style.red("Broken: dagctl relies on these"),
+                report.with(Status.BROKEN),
                 found -> "\n      expected: %s\n      observed: %s".formatted(found.expected(), found.observed()));
-        section(lines, style.yellow("Not checked, for lack of a privilege"), report.with(Status.UNCHECKED), found -> "\n      " + found.observed());
+        section(
+                lines,
+                style.yellow("Not checked, for lack of a privilege"),
+                report.with(Status.UNCHECKED),
+                found -> "\n      " + found.observed());
         section(lines, style.green("Confirmed"), report.with(Status.HOLDS), found -> "");
-        section(lines, style.cyan("Open questions: dagctl works with any answer"), report.with(Status.ANSWERED), found -> "\n      " + found.observed());
-        String tally = "%s confirmed, %s broken, %s not checked, %s answered.".formatted(
-                report.with(Status.HOLDS).size(), report.with(Status.BROKEN).size(), report.with(Status.UNCHECKED).size(), report.with(Status.ANSWERED).size());
-        lines.add("\n" + style.bold(report.stopped().map("Stopped early (%s): "::formatted).orElse("") + tally));
+        section(
+                lines,
+                style.cyan("Open questions: dagctl works with any answer"),
+                report.with(Status.ANSWERED),
+                found -> "\n      " + found.observed());
+        String tally = "%s confirmed, %s broken, %s not checked, %s answered."
+                .formatted(
+                        report.with(Status.HOLDS).size(),
+                        report.with(Status.BROKEN).size(),
+                        report.with(Status.UNCHECKED).size(),
+                        report.with(Status.ANSWERED).size());
+        lines.add("\n"
+                + style.bold(
+                        report.stopped().map("Stopped early (%s): "::formatted).orElse("") + tally));
         return String.join("\n", lines);
     }
 
-    private static void section(List<String> lines, String title, List<Observation> observations, Function<Observation, String> detail) {
+    private static void section(
+            List<String> lines, String title, List<Observation> observations, Function<Observation, String> detail) {
         if (!observations.isEmpty()) {
             lines.add("\n" + title);
-            observations.forEach(found -> lines.add(Style.printable("  %s [%s]%s".formatted(found.text(), found.id(), detail.apply(found)))));
+            observations.forEach(found ->
+                    lines.add(Style.printable("  %s [%s]%s".formatted(found.text(), found.id(), detail.apply(found)))));
         }
     }
 
     public static JsonNode json(Selftest.Report report, String setting) {
         return Json.object()
-                .put("ok", report.stopped().isEmpty() && report.with(Status.BROKEN).isEmpty())
+                .put(
+                        "ok",
+                        report.stopped().isEmpty() && report.with(Status.BROKEN).isEmpty())
                 .put("client", setting)
                 .put("snowflake", report.version())
                 .put("stopped", report.stopped().orElse(null))
-                .set("results", Json.array(report.observations(), found -> Json.object()
-                        .put("id", found.id())
-                        .put("text", found.text())
-                        .put("status", found.status().toString())
-                        .put("expected", found.expected())
-                        .put("observed", found.observed())));
+                .set(
+                        "results",
+                        Json.array(
+                                report.observations(),
+                                found -> Json.object()
+                                        .put("id", found.id())
+                                        .put("text", found.text())
+                                        .put("status", found.status().toString())
+                                        .put("expected", found.expected())
+                                        .put("observed", found.observed())));
     }
 }

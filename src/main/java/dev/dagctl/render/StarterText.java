@@ -1,17 +1,20 @@
 package dev.dagctl.render;
 
+import dev.dagctl.model.Words;
+import dev.dagctl.onboard.Starter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.nio.file.Path;
-import dev.dagctl.onboard.Starter;
-import dev.dagctl.model.Words;
+
 /** What init wrote, and what to type next. */
 public final class StarterText {
     private StarterText() {}
 
     public static String of(Starter starter, Path folder, Style style) {
         List<String> lines = new ArrayList<>();
-        starter.written().forEach(file -> lines.add(style.green("wrote") + " " + Style.printable(folder.resolve(file).toString())));
+        starter.written()
+                .forEach(file -> lines.add(style.green("wrote") + " "
+                        + Style.printable(folder.resolve(file).toString())));
         for (Path file : starter.kept()) {
             String advice = file.endsWith(".gitignore") ? "; see that it lists .dagctl/" : "";
             lines.add(style.yellow("kept ") + " " + Style.printable(folder.resolve(file) + ", which exists" + advice));

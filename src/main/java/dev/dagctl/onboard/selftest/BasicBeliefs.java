@@ -1,52 +1,95 @@
 package dev.dagctl.onboard.selftest;
 
-import java.util.Collections;
-import dev.dagctl.model.Column;
-import java.util.List;
-import java.util.Optional;
+import static dev.dagctl.onboard.selftest.Belief.needed;
+import static dev.dagctl.onboard.selftest.Belief.open;
+
 import dev.dagctl.account.Parallel;
 import dev.dagctl.account.Privileges;
 import dev.dagctl.account.Refused;
+import dev.dagctl.model.Column;
 import dev.dagctl.sql.Sql;
-import static dev.dagctl.onboard.selftest.Belief.needed;
-import static dev.dagctl.onboard.selftest.Belief.open;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 
 /** What the lock, the journal and preflight rest on. */
 final class BasicBeliefs {
     private static final String AWKWARD = "it's \\ \"quoted\" $$ ; -- \u00e5\u00df\u6f22\n\tend";
 
     static final List<Belief> ALL = List.of(
-            needed("name-taken", "Creating a table whose name is taken fails with 002002", Refused.ALREADY_EXISTS,
+            needed(
+                    "name-taken",
+                    "Creating a table whose name is taken fails with 002002",
+                    Refused.ALREADY_EXISTS,
                     lab -> lab.code("CREATE TABLE ~.source (n INT)")),
-            needed("name-race", "Of several simultaneous CREATE TABLEs exactly one succeeds", 1,
-                    lab -> Collections.frequency(Parallel.map(List.of(1, 2, 3, 4), racer -> lab.code("CREATE TABLE ~.race (n INT)")), 0)),
-            needed("name-missing", "Altering a table that is gone fails with 002003", Refused.MISSING_OR_FORBIDDEN,
+            needed(
+                    "name-race",
+                    "Of several simultaneous CREATE TABLEs exactly one succeeds",
+                    1,
+                    lab -> Collections.frequency(
+                            Parallel.map(List.of(1, 2, 3, 4), racer -> lab.code("CREATE TABLE ~.race (n INT)")), 0)),
+            needed(
+                    "name-missing",
+                    "Altering a table that is gone fails with 002003",
+                    Refused.MISSING_OR_FORBIDDEN,
                     lab -> lab.code("ALTER TABLE ~.gone SET COMMENT = 'x'")),
             needed("quoted-names", "A quoted name keeps its case", true, lab -> {
                 lab.run("CREATE TABLE ~.\"odd Name\" (n INT)");
-                return lab.send("SHOW TABLES LIKE 'odd name' IN SCHEMA ~").rows().stream().anyMatch(row -> row.text("name").equals("odd Name"));
+                return lab.send("SHOW TABLES LIKE 'odd name' IN SCHEMA ~").rows().stream()
+                        .anyMatch(row -> row.text("name").equals("odd Name"));
             }),
-            needed("comment-text", "A comment with quotes, backslashes and line ends reads back unchanged", true,
+            needed(
+                    "comment-text",
+                    "A comment with quotes, backslashes and line ends reads back unchanged",
+                    true,
                     lab -> survives(lab, AWKWARD)),
-            needed("comment-size", "A comment holds 64 kB, as a journal's head does in a large project", true,
+            needed(
+                    "comment-size",
+                    "A comment holds 64 kB, as a journal's head does in a large project",
+                    true,
                     lab -> survives(lab, "x".repeat(64 << 10))),
-            open("comment-limit", "Does a comment hold 900 kB, the most that dagctl would write?",
+            open(
+                    "comment-limit",
+                    "Does a comment hold 900 kB, the most that dagctl would write?",
                     lab -> survives(lab, "x".repeat(900 << 10))),
-            needed("describe", "A query's columns can be had without running it", "[HALF]",
-                    lab -> lab.transport().describe(lab.sql("SELECT n / 0 AS half FROM ~.source")).stream().map(Column::name).toList()),
-            needed("unknown-column", "An unknown column fails with 000904", Refused.INVALID_IDENTIFIER,
+            needed(
+                    "describe",
+                    "A query's columns can be had without running it",
+                    "[HALF]",
+                    lab -> lab.transport().describe(lab.sql("SELECT n / 0 AS half FROM ~.source")).stream()
+                            .map(Column::name)
+                            .toList()),
+            needed(
+                    "unknown-column",
+                    "An unknown column fails with 000904",
+                    Refused.INVALID_IDENTIFIER,
                     lab -> lab.code("SELECT nothing FROM ~.source")),
-            needed("own-statements", "A user's statements can be found by their query tag", true, lab -> lab.await("the query history",
-                    () -> Optional.of(true).filter(found -> !lab.send(
-                            "SELECT 1 FROM TABLE(%s.INFORMATION_SCHEMA.QUERY_HISTORY_BY_USER(RESULT_LIMIT => 10000)) WHERE QUERY_TAG = %s LIMIT 1",
-                            Sql.name(lab.scratch().schema().database()), Sql.literal(lab.transport().tag())).rows().isEmpty()))),
-            open("own-grants", "Can this role read all of its own grants?", lab -> Privileges.read(lab.transport()).complete()));
+            needed(
+                    "own-statements",
+                    "A user's statements can be found by their query tag",
+                    true,
+                    lab -> lab.await(
+                            "the query history",
+                            () -> Optional.of(true)
+                                    .filter(found -> !lab.send(
+                                                    "SELECT 1 FROM TABLE(%s.INFORMATION_SCHEMA.QUERY_HISTORY_BY_USER(RESULT_LIMIT => 10000)) WHERE QUERY_TAG = %s LIMIT 1",
+                                                    Sql.name(lab.scratch()
+                                                            .schema()
+                                                            .database()),
+                                                    Sql.literal(lab.transport().tag()))
+                                            .rows()
+                                            .isEmpty()))),
+            open(
+                    "own-grants",
+                    "Can this role read all of its own grants?",
+                    lab -> Privileges.read(lab.transport()).complete()));
 
     private BasicBeliefs() {}
 
     private static boolean survives(Lab lab, String comment) {
         lab.run("CREATE TABLE IF NOT EXISTS ~.noted (n INT)");
         lab.send("ALTER TABLE ~.noted SET COMMENT = %s", Sql.literal(comment));
-        return lab.send("SHOW TABLES LIKE 'noted' IN SCHEMA ~").rows().stream().anyMatch(row -> row.text("comment").equals(comment));
+        return lab.send("SHOW TABLES LIKE 'noted' IN SCHEMA ~").rows().stream()
+                .anyMatch(row -> row.text("comment").equals(comment));
     }
 }

@@ -1,7 +1,8 @@
 package dev.dagctl.onboard.selftest;
 
-import java.util.function.Function;
 import java.util.Optional;
+import java.util.function.Function;
+
 /**
  * Something that can be found out about an account.
  *

@@ -1,32 +1,31 @@
 package dev.dagctl.onboard.selftest;
 
-import java.time.Duration;
+import dev.dagctl.account.Inspector;
+import dev.dagctl.account.Refused;
+import dev.dagctl.account.Result;
+import dev.dagctl.account.Transport;
+import dev.dagctl.kinds.Kind;
+import dev.dagctl.kinds.Kinds;
 import dev.dagctl.model.Durations;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Found;
-import dev.dagctl.sql.Identifier;
-import dev.dagctl.account.Inspector;
-import java.time.Instant;
 import dev.dagctl.model.Interrupt;
-import dev.dagctl.kinds.Kind;
-import dev.dagctl.kinds.Kinds;
-import java.util.List;
 import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.TaskState;
+import dev.dagctl.model.Timer;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.sql.Sql;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import dev.dagctl.sql.QualifiedName;
-import dev.dagctl.account.Refused;
-import dev.dagctl.sql.Sql;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
-import dev.dagctl.model.TaskState;
-import dev.dagctl.account.Transport;
-import dev.dagctl.account.Result;
-import dev.dagctl.model.Timer;
+import java.util.stream.Stream;
 
 /** What experiments are written with. In their SQL, {@code ~} stands for the scratch schema and {@code ~WH} for the warehouse. */
 record Lab(Transport transport, Scratch scratch, Timer timer, Interrupt interrupt) {
-    
 
     /** The longest interval there is, so that no schedule fires during the test. */
     static final String NEVER = "SCHEDULE = '11520 MINUTES'";
@@ -35,7 +34,9 @@ record Lab(Transport transport, Scratch scratch, Timer timer, Interrupt interrup
     private static final Duration POLL = Duration.ofSeconds(1);
 
     Sql sql(String template, Sql... parts) {
-        Sql[] all = Stream.concat(Stream.of(parts), Stream.of(Sql.name(scratch.schema()), Sql.name(scratch.warehouse()))).toArray(Sql[]::new);
+        Sql[] all = Stream.concat(
+                        Stream.of(parts), Stream.of(Sql.name(scratch.schema()), Sql.name(scratch.warehouse())))
+                .toArray(Sql[]::new);
         String schema = "%" + (parts.length + 1) + "$s";
         return Sql.of(template.replace("~WH", "%" + (parts.length + 2) + "$s").replace("~", schema), all);
     }
@@ -62,7 +63,9 @@ record Lab(Transport transport, Scratch scratch, Timer timer, Interrupt interrup
     /** The first cell of a query's answer. */
     String value(String query) {
         Result result = send(query);
-        return result.rows().isEmpty() ? "no row" : result.rows().get(0).text(result.columns().get(0).name());
+        return result.rows().isEmpty()
+                ? "no row"
+                : result.rows().get(0).text(result.columns().get(0).name());
     }
 
     /** How the account takes a statement: accepted, or with which error. */
@@ -113,17 +116,19 @@ record Lab(Transport transport, Scratch scratch, Timer timer, Interrupt interrup
 
     /** One cell of SHOW, as the account spells it. */
     String shown(Kind kind, String name, String column) {
-        return new Inspector(transport).show(kind.plural(), scratch.schema()).stream()
-                .filter(row -> row.qualifiedName().equals(name(name)))
-                .map(row -> row.text(column))
-                .findFirst()
-                .orElse("not listed");
+        return new Inspector(transport)
+                .show(kind.plural(), scratch.schema()).stream()
+                        .filter(row -> row.qualifiedName().equals(name(name)))
+                        .map(row -> row.text(column))
+                        .findFirst()
+                        .orElse("not listed");
     }
 
     /** Whether PUBLIC holds a privilege on it. That opens nothing, as PUBLIC may not use the schema. */
     boolean isGranted(Kind kind, String name) {
-        return new Inspector(transport).withGrants(found(kind, name)).resource().grants().stream()
-                .anyMatch(grant -> grant.grantee().equals(List.of(new Identifier("PUBLIC"))));
+        return new Inspector(transport)
+                .withGrants(found(kind, name)).resource().grants().stream()
+                        .anyMatch(grant -> grant.grantee().equals(List.of(new Identifier("PUBLIC"))));
     }
 
     <T> T await(String what, Supplier<Optional<T>> look) {

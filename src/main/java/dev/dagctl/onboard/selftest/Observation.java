@@ -1,6 +1,7 @@
 package dev.dagctl.onboard.selftest;
 
 import java.util.Locale;
+
 /**
  * What came of one experiment. No text here names the account or anything of the user's in it.
  *

@@ -1,28 +1,33 @@
 package dev.dagctl.onboard.selftest;
 
-import java.util.stream.Collectors;
+import dev.dagctl.account.Refused;
+import dev.dagctl.account.Transport;
+import dev.dagctl.model.Row;
+import dev.dagctl.sql.Sql;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
-import dev.dagctl.account.Refused;
-import dev.dagctl.model.Row;
-import dev.dagctl.sql.Sql;
-import dev.dagctl.account.Transport;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
 /** Takes out of a text whatever would tell whose account it came from. */
 final class Redaction {
     private static final int MAX_LENGTH = 400;
     private static final List<String> FACTS = List.of("ORGANIZATION_NAME", "ACCOUNT_NAME", "ACCOUNT", "USER", "ROLE");
-    private static final Pattern ADDRESS = Pattern.compile("(?i)https?://\\S++|(?<![\\w.-])[\\w.-]{1,200}\\.snowflakecomputing\\.\\S++");
+    private static final Pattern ADDRESS =
+            Pattern.compile("(?i)https?://\\S++|(?<![\\w.-])[\\w.-]{1,200}\\.snowflakecomputing\\.\\S++");
 
     private final Map<String, String> labels = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     Redaction(Transport transport, Scratch scratch) {
         for (String fact : FACTS) {
             try {
-                Row row = transport.execute(Sql.of("SELECT CURRENT_%s() AS NAME", Sql.keywords(fact))).rows().get(0);
+                Row row = transport
+                        .execute(Sql.of("SELECT CURRENT_%s() AS NAME", Sql.keywords(fact)))
+                        .rows()
+                        .get(0);
                 labels.put(row.text("name"), fact.replace("_NAME", ""));
             } catch (Refused unknownToAnEmulator) {
                 // What the account cannot say of itself is not in its messages either.
@@ -42,7 +47,8 @@ final class Redaction {
                 .collect(Collectors.joining("|"));
         String line = Pattern.compile("(?iu)(?<!\\w)(?:" + names + ")(?!\\w)")
                 .matcher(ADDRESS.matcher(text).replaceAll("<address>"))
-                .replaceAll(name -> "<%s>".formatted(labels.getOrDefault(name.group(), "NAME").toLowerCase(Locale.ROOT)))
+                .replaceAll(name -> "<%s>"
+                        .formatted(labels.getOrDefault(name.group(), "NAME").toLowerCase(Locale.ROOT)))
                 .replace("\n", "\\n");
         return line.length() > MAX_LENGTH ? line.substring(0, MAX_LENGTH) + "..." : line;
     }

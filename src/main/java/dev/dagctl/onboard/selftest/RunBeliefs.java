@@ -1,39 +1,54 @@
 package dev.dagctl.onboard.selftest;
 
-import dev.dagctl.account.Activity;
-import dev.dagctl.account.History;
-import java.time.Instant;
-import java.util.List;
-import dev.dagctl.model.RunState;
-import java.util.Set;
-import dev.dagctl.model.Sorted;
-import dev.dagctl.sql.Sql;
-import dev.dagctl.model.TaskRun;
 import static dev.dagctl.onboard.selftest.Belief.needed;
 import static dev.dagctl.onboard.selftest.Belief.open;
+
+import dev.dagctl.account.Activity;
+import dev.dagctl.account.History;
+import dev.dagctl.model.RunState;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.TaskRun;
+import dev.dagctl.sql.Sql;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
 
 /** How graphs run, and what the history says of it. */
 final class RunBeliefs {
     private static final String FAILS = "AS SELECT n / 0 FROM source";
 
     static final List<Belief> ALL = List.of(
-            needed("run-by-hand", "A suspended root can be executed, shows as run by hand, and stays suspended", "[SUCCEEDED, EXECUTE TASK, false]", lab -> {
-                lab.task("once", Lab.NEVER + " AS SELECT n FROM source");
-                TaskRun run = execute(lab, "once");
-                return List.of(ending(lab, run, 1), run.origin(), lab.state("once").started());
-            }),
-            needed("run-failure", "A failure stops its descendants but not the finalizer",
-                    "[FAILED, [BAD FAILED, BAD_END SUCCEEDED]]", lab -> {
-                lab.task("bad", FAILS);
-                below(lab, "bad_child", "AFTER ~.bad AS SELECT 1");
-                below(lab, "bad_end", "FINALIZE = ~.bad AS SELECT 1");
-                return outcome(lab, "bad");
-            }),
-            needed("run-paused-child", "A suspended child is left out of a run", "[SUCCEEDED, [PARTLY SUCCEEDED]]", lab -> {
-                lab.task("partly", "AS SELECT 1");
-                lab.task("partly_child", "AFTER ~.partly AS SELECT 1");
-                return outcome(lab, "partly");
-            }),
+            needed(
+                    "run-by-hand",
+                    "A suspended root can be executed, shows as run by hand, and stays suspended",
+                    "[SUCCEEDED, EXECUTE TASK, false]",
+                    lab -> {
+                        lab.task("once", Lab.NEVER + " AS SELECT n FROM source");
+                        TaskRun run = execute(lab, "once");
+                        return List.of(
+                                ending(lab, run, 1),
+                                run.origin(),
+                                lab.state("once").started());
+                    }),
+            needed(
+                    "run-failure",
+                    "A failure stops its descendants but not the finalizer",
+                    "[FAILED, [BAD FAILED, BAD_END SUCCEEDED]]",
+                    lab -> {
+                        lab.task("bad", FAILS);
+                        below(lab, "bad_child", "AFTER ~.bad AS SELECT 1");
+                        below(lab, "bad_end", "FINALIZE = ~.bad AS SELECT 1");
+                        return outcome(lab, "bad");
+                    }),
+            needed(
+                    "run-paused-child",
+                    "A suspended child is left out of a run",
+                    "[SUCCEEDED, [PARTLY SUCCEEDED]]",
+                    lab -> {
+                        lab.task("partly", "AS SELECT 1");
+                        lab.task("partly_child", "AFTER ~.partly AS SELECT 1");
+                        return outcome(lab, "partly");
+                    }),
             needed("run-retry", "RETRY LAST continues a failed run as its second attempt", "SUCCEEDED", lab -> {
                 lab.task("again", "AS SELECT n FROM late");
                 TaskRun run = execute(lab, "again");
@@ -58,15 +73,24 @@ final class RunBeliefs {
                 below(lab, "tidy_end", "FINALIZE = ~.tidy " + FAILS);
                 return outcome(lab, "tidy");
             }),
-            needed("run-drain", "A run shows as current after its root is suspended, and can be cancelled", "[true, true]", lab -> {
-                lab.task("slow", Lab.NEVER + " AS CALL SYSTEM$WAIT(120)");
-                lab.run("ALTER TASK ~.slow RESUME");
-                TaskRun run = execute(lab, "slow");
-                lab.run("ALTER TASK ~.slow SUSPEND");
-                boolean current = !new Activity(lab.transport(), run.task().schema().database()).runningGraphs(Set.of(run.task())).isEmpty();
-                lab.send("SELECT SYSTEM$USER_TASK_CANCEL_ONGOING_EXECUTIONS(%s)", Sql.literal(Sql.name(run.task()).toString()));
-                return List.of(current, ending(lab, run, 1).isFailure());
-            }),
+            needed(
+                    "run-drain",
+                    "A run shows as current after its root is suspended, and can be cancelled",
+                    "[true, true]",
+                    lab -> {
+                        lab.task("slow", Lab.NEVER + " AS CALL SYSTEM$WAIT(120)");
+                        lab.run("ALTER TASK ~.slow RESUME");
+                        TaskRun run = execute(lab, "slow");
+                        lab.run("ALTER TASK ~.slow SUSPEND");
+                        boolean current = !new Activity(
+                                        lab.transport(), run.task().schema().database())
+                                .runningGraphs(Set.of(run.task()))
+                                .isEmpty();
+                        lab.send(
+                                "SELECT SYSTEM$USER_TASK_CANCEL_ONGOING_EXECUTIONS(%s)",
+                                Sql.literal(Sql.name(run.task()).toString()));
+                        return List.of(current, ending(lab, run, 1).isFailure());
+                    }),
             open("run-await", "Does this account have EXECUTE TASK ... AWAIT?", lab -> {
                 lab.task("awaited", "AS SELECT 1");
                 return lab.answer("EXECUTE TASK ~.awaited AWAIT");
@@ -84,19 +108,29 @@ final class RunBeliefs {
         History history = new History(lab.transport());
         Instant since = history.now().minusSeconds(60);
         lab.run("EXECUTE TASK ~." + root);
-        return lab.await("a run in TASK_HISTORY",
-                () -> history.ofTask(lab.name(root), since).stream().filter(run -> run.state() != RunState.SCHEDULED).findFirst());
+        return lab.await(
+                "a run in TASK_HISTORY",
+                () -> history.ofTask(lab.name(root), since).stream()
+                        .filter(run -> run.state() != RunState.SCHEDULED)
+                        .findFirst());
     }
 
     private static RunState ending(Lab lab, TaskRun root, int attempt) {
-        return lab.await("a run in COMPLETE_TASK_GRAPHS", () -> new History(lab.transport()).ending(root.task(), root.group(), attempt)).state();
+        return lab.await(
+                        "a run in COMPLETE_TASK_GRAPHS",
+                        () -> new History(lab.transport()).ending(root.task(), root.group(), attempt))
+                .state();
     }
 
     /** How a run of the graph ends, and each task that has a row in it. */
     private static List<Object> outcome(Lab lab, String root) {
         TaskRun first = execute(lab, root);
         RunState ending = ending(lab, first, 1);
-        List<TaskRun> rows = new History(lab.transport()).underRoot(lab.scratch().schema(), first.rootId(), first.scheduled().minusSeconds(1));
+        List<TaskRun> rows = new History(lab.transport())
+                .underRoot(
+                        lab.scratch().schema(),
+                        first.rootId(),
+                        first.scheduled().minusSeconds(1));
         return List.of(ending, Sorted.set(rows.stream().map(row -> row.task().name() + " " + row.state())));
     }
 }

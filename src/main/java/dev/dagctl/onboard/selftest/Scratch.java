@@ -1,16 +1,17 @@
 package dev.dagctl.onboard.selftest;
 
+import dev.dagctl.account.Refused;
+import dev.dagctl.account.Transport;
 import dev.dagctl.model.Digest;
 import dev.dagctl.model.Failure;
 import dev.dagctl.sql.Identifier;
-import java.util.List;
-import java.util.Optional;
-import dev.dagctl.account.Refused;
 import dev.dagctl.sql.SchemaName;
 import dev.dagctl.sql.Sql;
-import java.util.stream.Stream;
-import dev.dagctl.account.Transport;
+import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
+
 /**
  * Where a selftest works. What the user does not lend it, it makes and removes.
  *
@@ -19,15 +20,23 @@ import java.util.UUID;
 public record Scratch(SchemaName schema, Identifier warehouse, boolean ownDatabase, boolean ownWarehouse) {
     /** Only reads. What is not given is the connection's, or else new. */
     public static Scratch choose(Transport transport, Optional<Identifier> database, Optional<Identifier> warehouse) {
-        Identifier name = Identifier.fromUnquoted("DAGCTL_SELFTEST_" + Digest.of(UUID.randomUUID().toString(), 12));
+        Identifier name = Identifier.fromUnquoted(
+                "DAGCTL_SELFTEST_" + Digest.of(UUID.randomUUID().toString(), 12));
         Optional<Identifier> lentDatabase = database.or(() -> current(transport, "DATABASE"));
         Optional<Identifier> lentWarehouse = warehouse.or(() -> current(transport, "WAREHOUSE"));
         return new Scratch(
-                new SchemaName(lentDatabase.orElse(name), name), lentWarehouse.orElse(name), lentDatabase.isEmpty(), lentWarehouse.isEmpty());
+                new SchemaName(lentDatabase.orElse(name), name),
+                lentWarehouse.orElse(name),
+                lentDatabase.isEmpty(),
+                lentWarehouse.isEmpty());
     }
 
     private static Optional<Identifier> current(Transport transport, String what) {
-        String name = transport.execute(Sql.of("SELECT CURRENT_%s() AS NAME", Sql.keywords(what))).rows().get(0).text("name");
+        String name = transport
+                .execute(Sql.of("SELECT CURRENT_%s() AS NAME", Sql.keywords(what)))
+                .rows()
+                .get(0)
+                .text("name");
         return name.isEmpty() ? Optional.empty() : Optional.of(new Identifier(name));
     }
 
@@ -63,7 +72,8 @@ public record Scratch(SchemaName schema, Identifier warehouse, boolean ownDataba
             transport.execute(Sql.of("USE WAREHOUSE %s", Sql.name(warehouse)));
         }
         if (!isCurrent(transport)) {
-            throw new Failure("this connection cannot switch to warehouse " + warehouse, "set the warehouse in the connection");
+            throw new Failure(
+                    "this connection cannot switch to warehouse " + warehouse, "set the warehouse in the connection");
         }
     }
 

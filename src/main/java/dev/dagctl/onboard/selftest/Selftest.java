@@ -1,24 +1,25 @@
 package dev.dagctl.onboard.selftest;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import dev.dagctl.model.Failure;
-import dev.dagctl.model.Interrupt;
-import java.util.List;
-import java.util.Optional;
 import dev.dagctl.account.Refused;
-import java.util.Set;
-import dev.dagctl.sql.Sql;
-import java.util.stream.Stream;
 import dev.dagctl.account.Transport;
 import dev.dagctl.account.Unanswered;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.Interrupt;
 import dev.dagctl.model.Timer;
 import dev.dagctl.onboard.selftest.Observation.Status;
+import dev.dagctl.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Runs every experiment in a scratch schema, and removes the schema whatever happens. */
 public final class Selftest {
-    private static final List<Belief> BELIEFS = Stream.of(BasicBeliefs.ALL, TaskBeliefs.ALL, TableBeliefs.ALL, RunBeliefs.ALL, Releases.ALL)
+    private static final List<Belief> BELIEFS = Stream.of(
+                    BasicBeliefs.ALL, TaskBeliefs.ALL, TableBeliefs.ALL, RunBeliefs.ALL, Releases.ALL)
             .flatMap(List::stream)
             .toList();
 
@@ -33,7 +34,9 @@ public final class Selftest {
      */
     public record Report(String version, List<Observation> observations, Optional<String> stopped) {
         public List<Observation> with(Status status) {
-            return observations.stream().filter(observation -> observation.status() == status).toList();
+            return observations.stream()
+                    .filter(observation -> observation.status() == status)
+                    .toList();
         }
     }
 
@@ -79,7 +82,9 @@ public final class Selftest {
         String version = lab.value("SELECT CURRENT_VERSION()");
         lab.run("CREATE TABLE ~.source (n INT)", "INSERT INTO ~.source VALUES (1), (2)");
         // Creating a schema makes it the session's, which would hide every name that is wrongly left bare.
-        lab.answer(() -> lab.send("USE SCHEMA %s.INFORMATION_SCHEMA", Sql.name(lab.scratch().schema().database())));
+        lab.answer(() -> lab.send(
+                "USE SCHEMA %s.INFORMATION_SCHEMA",
+                Sql.name(lab.scratch().schema().database())));
         List<Observation> observations = new ArrayList<>();
         for (Belief belief : BELIEFS) {
             progress.accept("[%s/%s] %s".formatted(observations.size() + 1, BELIEFS.size(), belief.text()));
@@ -112,8 +117,16 @@ public final class Selftest {
             // An answer of a shape that dagctl cannot read is just what this is looking for.
             observed = unexpected instanceof Failure failure ? failure.reason() : unexpected.toString();
         }
-        Status status = belief.expected().map(observed::equals).map(same -> same ? Status.HOLDS : Status.BROKEN).orElse(Status.ANSWERED);
-        return new Observation(belief.id(), belief.text(), permitted ? status : Status.UNCHECKED, belief.expected().orElse(""), redaction.apply(observed));
+        Status status = belief.expected()
+                .map(observed::equals)
+                .map(same -> same ? Status.HOLDS : Status.BROKEN)
+                .orElse(Status.ANSWERED);
+        return new Observation(
+                belief.id(),
+                belief.text(),
+                permitted ? status : Status.UNCHECKED,
+                belief.expected().orElse(""),
+                redaction.apply(observed));
     }
 
     private void remove() {
@@ -121,7 +134,10 @@ public final class Selftest {
         if (!left.isEmpty()) {
             throw new Failure(
                     "could not remove all that selftest made",
-                    "run: " + left.stream().map(object -> "DROP " + object + ";").collect(Collectors.joining(" ")));
+                    "run: "
+                            + left.stream()
+                                    .map(object -> "DROP " + object + ";")
+                                    .collect(Collectors.joining(" ")));
         }
     }
 

@@ -1,13 +1,14 @@
 package dev.dagctl.onboard.selftest;
 
-import dev.dagctl.model.Links;
-import java.util.List;
-import dev.dagctl.sql.QualifiedName;
-import dev.dagctl.kinds.TaskKind;
-import dev.dagctl.sql.UserSql;
+import static dev.dagctl.kinds.Kinds.TASK;
 import static dev.dagctl.onboard.selftest.Belief.needed;
 import static dev.dagctl.onboard.selftest.Belief.open;
-import static dev.dagctl.kinds.Kinds.TASK;
+
+import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Links;
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.sql.UserSql;
+import java.util.List;
 
 /** How tasks are defined, changed and read back. */
 final class TaskBeliefs {
@@ -20,7 +21,9 @@ final class TaskBeliefs {
             }),
             needed("task-body", "A bare block is one statement, and reads back with the same meaning", true, lab -> {
                 lab.task("block", "AS " + BLOCK);
-                return new UserSql(lab.property(TASK, "block", TaskKind.BODY)).meaning().equals(new UserSql(BLOCK).meaning());
+                return new UserSql(lab.property(TASK, "block", TaskKind.BODY))
+                        .meaning()
+                        .equals(new UserSql(BLOCK).meaning());
             }),
             open("task-body-edges", "How do comments and blanks around a body come back?", lab -> {
                 lab.task("padded", "AS  /* before */ SELECT 1 /* after */ ");
@@ -31,18 +34,32 @@ final class TaskBeliefs {
                 lab.task("linked", "AFTER ~.\"a.b c\" AS SELECT 1");
                 lab.task("linked_end", "FINALIZE = ~.\"a.b c\" AS SELECT 1");
                 QualifiedName root = lab.name("\"a.b c\"");
-                return List.of(links(lab, "linked").equals(Links.after(List.of(root))), links(lab, "linked_end").equals(Links.finalizing(root)));
+                return List.of(
+                        links(lab, "linked").equals(Links.after(List.of(root))),
+                        links(lab, "linked_end").equals(Links.finalizing(root)));
             }),
-            needed("task-parameters", "A task's own parameters can be told from inherited ones", "[60000, unset]", lab -> {
-                lab.run("ALTER SCHEMA ~ SET SUSPEND_TASK_AFTER_NUM_FAILURES = 7");
-                lab.task("tuned", "USER_TASK_TIMEOUT_MS = 60000 AS SELECT 1");
-                return List.of(lab.property(TASK, "tuned", "timeout"), lab.property(TASK, "tuned", "suspend_after_failures"));
-            }),
-            needed("task-pause", "Suspending a root is recorded as a user's doing, and leaves its children started", "[USER_SUSPENDED, true]", lab -> {
-                startGraph(lab, "paused");
-                lab.run("ALTER TASK ~.paused SUSPEND");
-                return List.of(lab.state("paused").suspendedBecause(), lab.state("paused_child").started());
-            }),
+            needed(
+                    "task-parameters",
+                    "A task's own parameters can be told from inherited ones",
+                    "[60000, unset]",
+                    lab -> {
+                        lab.run("ALTER SCHEMA ~ SET SUSPEND_TASK_AFTER_NUM_FAILURES = 7");
+                        lab.task("tuned", "USER_TASK_TIMEOUT_MS = 60000 AS SELECT 1");
+                        return List.of(
+                                lab.property(TASK, "tuned", "timeout"),
+                                lab.property(TASK, "tuned", "suspend_after_failures"));
+                    }),
+            needed(
+                    "task-pause",
+                    "Suspending a root is recorded as a user's doing, and leaves its children started",
+                    "[USER_SUSPENDED, true]",
+                    lab -> {
+                        startGraph(lab, "paused");
+                        lab.run("ALTER TASK ~.paused SUSPEND");
+                        return List.of(
+                                lab.state("paused").suspendedBecause(),
+                                lab.state("paused_child").started());
+                    }),
             open("task-edit-started", "Can a child be changed under a started root?", lab -> {
                 startGraph(lab, "busy");
                 return lab.answer("ALTER TASK ~.busy_child SET COMMENT = 'x'");
@@ -52,39 +69,63 @@ final class TaskBeliefs {
                 lab.run("ALTER TASK ~.lone RESUME");
                 return lab.answer("ALTER TASK ~.lone SET COMMENT = 'x'");
             }),
-            needed("task-restate", "CREATE OR ALTER keeps a task's id and grants, and unsets what it omits", "[true, true, unset]", lab -> {
-                lab.task("restated", Lab.NEVER + " AS SELECT 1");
-                String id = lab.state("restated").id();
-                lab.run("GRANT MONITOR ON TASK ~.restated TO ROLE PUBLIC", "CREATE OR ALTER TASK ~.restated WAREHOUSE = ~WH AS SELECT 2");
-                return List.of(lab.state("restated").id().equals(id), lab.isGranted(TASK, "restated"), lab.property(TASK, "restated", TaskKind.SCHEDULE));
-            }),
-            needed("task-rewire", "A root can become a child once its schedule is unset, and a root again", "[false, true]", lab -> {
-                lab.task("above", "AS SELECT 1");
-                lab.task("moved", Lab.NEVER + " AS SELECT 1");
-                lab.run("ALTER TASK ~.moved UNSET SCHEDULE", "CREATE OR ALTER TASK ~.moved WAREHOUSE = ~WH AFTER ~.above AS SELECT 1");
-                boolean rootMeanwhile = links(lab, "moved").isRoot();
-                lab.run("ALTER TASK ~.moved REMOVE AFTER ~.above");
-                return List.of(rootMeanwhile, links(lab, "moved").isRoot());
-            }),
+            needed(
+                    "task-restate",
+                    "CREATE OR ALTER keeps a task's id and grants, and unsets what it omits",
+                    "[true, true, unset]",
+                    lab -> {
+                        lab.task("restated", Lab.NEVER + " AS SELECT 1");
+                        String id = lab.state("restated").id();
+                        lab.run(
+                                "GRANT MONITOR ON TASK ~.restated TO ROLE PUBLIC",
+                                "CREATE OR ALTER TASK ~.restated WAREHOUSE = ~WH AS SELECT 2");
+                        return List.of(
+                                lab.state("restated").id().equals(id),
+                                lab.isGranted(TASK, "restated"),
+                                lab.property(TASK, "restated", TaskKind.SCHEDULE));
+                    }),
+            needed(
+                    "task-rewire",
+                    "A root can become a child once its schedule is unset, and a root again",
+                    "[false, true]",
+                    lab -> {
+                        lab.task("above", "AS SELECT 1");
+                        lab.task("moved", Lab.NEVER + " AS SELECT 1");
+                        lab.run(
+                                "ALTER TASK ~.moved UNSET SCHEDULE",
+                                "CREATE OR ALTER TASK ~.moved WAREHOUSE = ~WH AFTER ~.above AS SELECT 1");
+                        boolean rootMeanwhile = links(lab, "moved").isRoot();
+                        lab.run("ALTER TASK ~.moved REMOVE AFTER ~.above");
+                        return List.of(rootMeanwhile, links(lab, "moved").isRoot());
+                    }),
             needed("task-finalizer-swap", "A finalizer can be detached and another attached", false, lab -> {
                 lab.task("ended", "AS SELECT 1");
                 lab.task("old_end", "FINALIZE = ~.ended AS SELECT 1");
                 lab.task("new_end", "AS SELECT 1");
-                lab.run("ALTER TASK ~.old_end UNSET FINALIZE", "CREATE OR ALTER TASK ~.new_end WAREHOUSE = ~WH FINALIZE = ~.ended AS SELECT 1");
+                lab.run(
+                        "ALTER TASK ~.old_end UNSET FINALIZE",
+                        "CREATE OR ALTER TASK ~.new_end WAREHOUSE = ~WH FINALIZE = ~.ended AS SELECT 1");
                 return links(lab, "new_end").isRoot();
             }),
-            needed("task-serverless", "A task can go serverless and back if the old setting is unset first", "[SMALL, unset]", lab -> {
-                lab.task("switched", "AS SELECT 1");
-                lab.run("ALTER TASK ~.switched UNSET WAREHOUSE",
-                        "CREATE OR ALTER TASK ~.switched USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE = 'SMALL' AS SELECT 1");
-                String size = lab.property(TASK, "switched", "serverless.initial_size");
-                lab.run("ALTER TASK ~.switched UNSET USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE",
-                        "CREATE OR ALTER TASK ~.switched WAREHOUSE = ~WH AS SELECT 1");
-                return List.of(size, lab.property(TASK, "switched", "serverless.initial_size"));
-            }),
+            needed(
+                    "task-serverless",
+                    "A task can go serverless and back if the old setting is unset first",
+                    "[SMALL, unset]",
+                    lab -> {
+                        lab.task("switched", "AS SELECT 1");
+                        lab.run(
+                                "ALTER TASK ~.switched UNSET WAREHOUSE",
+                                "CREATE OR ALTER TASK ~.switched USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE = 'SMALL' AS SELECT 1");
+                        String size = lab.property(TASK, "switched", "serverless.initial_size");
+                        lab.run(
+                                "ALTER TASK ~.switched UNSET USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE",
+                                "CREATE OR ALTER TASK ~.switched WAREHOUSE = ~WH AS SELECT 1");
+                        return List.of(size, lab.property(TASK, "switched", "serverless.initial_size"));
+                    }),
             open("task-serverless-at-once", "Can one CREATE OR ALTER make a task serverless?", lab -> {
                 lab.task("flipped", "AS SELECT 1");
-                return lab.answer("CREATE OR ALTER TASK ~.flipped USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE = 'SMALL' AS SELECT 1");
+                return lab.answer(
+                        "CREATE OR ALTER TASK ~.flipped USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE = 'SMALL' AS SELECT 1");
             }),
             open("task-restate-log-level", "Does CREATE OR ALTER take LOG_LEVEL?", lab -> {
                 lab.task("logged", "AS SELECT 1");
@@ -100,8 +141,15 @@ final class TaskBeliefs {
                 lab.task("manual", "AS SELECT 1");
                 return lab.answer("ALTER TASK ~.manual RESUME");
             }),
-            needed("show-pages", "SHOW goes on from a name with LIMIT ... FROM", true, lab -> page(lab).contains("PAGE_2")),
-            open("show-pages-overlap", "Does such a page repeat the row that it starts from?", lab -> page(lab).contains("PAGE_1")));
+            needed(
+                    "show-pages",
+                    "SHOW goes on from a name with LIMIT ... FROM",
+                    true,
+                    lab -> page(lab).contains("PAGE_2")),
+            open(
+                    "show-pages-overlap",
+                    "Does such a page repeat the row that it starts from?",
+                    lab -> page(lab).contains("PAGE_1")));
 
     private TaskBeliefs() {}
 
@@ -116,7 +164,11 @@ final class TaskBeliefs {
     }
 
     private static List<String> page(Lab lab) {
-        lab.run("CREATE TASK IF NOT EXISTS ~.page_1 WAREHOUSE = ~WH AS SELECT 1", "CREATE TASK IF NOT EXISTS ~.page_2 WAREHOUSE = ~WH AS SELECT 1");
-        return lab.send("SHOW TASKS IN SCHEMA ~ LIMIT 2 FROM 'PAGE_1'").rows().stream().map(row -> row.text("name")).toList();
+        lab.run(
+                "CREATE TASK IF NOT EXISTS ~.page_1 WAREHOUSE = ~WH AS SELECT 1",
+                "CREATE TASK IF NOT EXISTS ~.page_2 WAREHOUSE = ~WH AS SELECT 1");
+        return lab.send("SHOW TASKS IN SCHEMA ~ LIMIT 2 FROM 'PAGE_1'").rows().stream()
+                .map(row -> row.text("name"))
+                .toList();
     }
 }

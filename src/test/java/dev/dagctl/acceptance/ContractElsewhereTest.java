@@ -1,0 +1,82 @@
+package dev.dagctl.acceptance;
+
+import dev.dagctl.cli.Dagctl;
+import dev.dagctl.cli.Host;
+import dev.dagctl.model.Interrupt;
+import dev.dagctl.model.Timer;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Reader;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+import org.testcontainers.containers.GenericContainer;
+import org.testcontainers.containers.wait.strategy.Wait;
+
+/** The beliefs of selftest, against what an ordinary build cannot reach. */
+class ContractElsewhereTest {
+    private static final int EMULATOR_PORT = 4566;
+
+    @Test
+    @EnabledIfSystemProperty(
+            named = "contract.connection",
+            matches = ".+",
+            disabledReason = "needs an account: mvn test -Psnowflake -Dconnection=NAME")
+    void snowflakeKeepsEveryBelief(@TempDir Path directory) {
+        selftest(System.getenv(), directory, "-c", System.getProperty("contract.connection"));
+    }
+
+    @Test
+    @EnabledIfSystemProperty(
+            named = "contract.image",
+            matches = ".+",
+            disabledReason = "needs Docker and LOCALSTACK_AUTH_TOKEN: mvn test -Pemulator")
+    void theEmulatorKeepsEveryBelief(@TempDir Path directory) throws IOException {
+        try (GenericContainer<?> emulator = new GenericContainer<>(System.getProperty("contract.image"))) {
+            emulator.withEnv("LOCALSTACK_AUTH_TOKEN", System.getenv().getOrDefault("LOCALSTACK_AUTH_TOKEN", ""))
+                    .withExposedPorts(EMULATOR_PORT)
+                    .waitingFor(Wait.forLogMessage("Ready\\.\\s*", 1).withStartupTimeout(Duration.ofMinutes(5)))
+                    .start();
+            // The emulator tells its services apart by host name. This one resolves to the loopback address.
+            Path connections = Files.writeString(Files.createTempFile(directory, "connections", ".toml"), """
+                    [connections.emulator]
+                    account = "test"
+                    user = "test"
+                    password = "test"
+                    host = "snowflake.localhost.localstack.cloud"
+                    port = %s
+                    """.formatted(
+                            emulator.getMappedPort(EMULATOR_PORT)));
+
+            selftest(Map.of(), directory, "-c", "emulator", "--config-file", connections.toString());
+        }
+    }
+
+    private static void selftest(Map<String, String> environment, Path directory, String... target) {
+        StringWriter out = new StringWriter();
+        Host host = new Host(
+                new BufferedReader(Reader.nullReader()),
+                new PrintWriter(out),
+                new PrintWriter(System.err, true, StandardCharsets.UTF_8),
+                environment,
+                directory,
+                false,
+                Timer.SYSTEM,
+                new Interrupt());
+
+        int exitCode = Dagctl.run(
+                host,
+                Stream.concat(Stream.of("selftest", "--yes"), Stream.of(target)).toArray(String[]::new));
+
+        System.out.println(out);
+        new Outcome(exitCode, out.toString(), "").assertSucceeded();
+    }
+}

@@ -1,0 +1,66 @@
+package dev.dagctl.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dagctl.model.Interrupt;
+import dev.dagctl.standin.Interceptor;
+import dev.dagctl.standin.result.SqlError;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The beliefs of selftest, against the stand-in. {@link ContractElsewhereTest} has them against the others. */
+class ContractTest {
+    @RegisterExtension
+    final Rehearsal rehearsal = new Rehearsal();
+
+    @Test
+    void theStandInKeepsEveryBeliefAndNothingIsLeftOrTold() {
+        List<String> databases = rehearsal.rows("SHOW DATABASES", "name");
+        rehearsal.run("selftest").assertExit(1).assertSays("SCHEMA DAGCTL_SELFTEST_", "credits", "add --yes");
+        assertThat(rehearsal.takeWrites()).isEmpty();
+
+        Outcome outcome = rehearsal
+                .run("selftest", "--yes", "--warehouse", "wh")
+                .assertSucceeded()
+                .assertSays(" 0 broken, 0 not checked", "[release-rollback]");
+
+        assertThat(rehearsal.rows("SHOW DATABASES", "name")).isEqualTo(databases);
+        String[] whose = rehearsal
+                .rows("SELECT CURRENT_ACCOUNT(), CURRENT_ROLE()")
+                .get(0)
+                .split(" ", -1);
+        assertThat(outcome.out())
+                .doesNotContain(whose)
+                .doesNotContain(rehearsal.standIn().endpoint().password(), "DAGCTL_SELFTEST", "\"WH\"");
+    }
+
+    @Test
+    void reportsABrokenBeliefAndRemovesItsSchemaAfterCtrlC() {
+        Interrupt interrupt = new Interrupt();
+        rehearsal.sql("CREATE DATABASE acme");
+        List<String> schemas = rehearsal.rows("SHOW SCHEMAS IN DATABASE acme", "name");
+        rehearsal.intercept(statement -> {
+            if (statement.text().contains(".race ")) {
+                throw new SqlError(1234, "42000", "No");
+            }
+            if (statement.text().contains("odd Name")) {
+                throw new SqlError(3001, "42501", "Insufficient privileges in ACME at https://acme.example/x");
+            }
+            if (statement.text().contains(".noted ")) {
+                interrupt.request();
+            }
+            return Interceptor.NONE.before(statement);
+        });
+
+        Outcome outcome = rehearsal
+                .run(interrupt, "selftest", "--yes", "--database", "acme", "--format", "json")
+                .assertExit(3);
+
+        assertThat(outcome.json().path("stopped").asText()).isEqualTo("interrupted");
+        assertThat(outcome.json().path("results").findValuesAsText("status"))
+                .containsExactly("holds", "broken", "holds", "unchecked");
+        assertThat(outcome.out()).contains("in <database> at <address>").doesNotContainIgnoringCase("acme");
+        assertThat(rehearsal.rows("SHOW SCHEMAS IN DATABASE acme", "name")).isEqualTo(schemas);
+    }
+}
