@@ -29,6 +29,8 @@ public final class Selftest {
     private static final int DROP_ATTEMPTS = 3;
 
     /**
+     * What was found.
+     *
      * @param version Snowflake's
      * @param stopped why it did not get to the end, if it did not
      */
