@@ -7,7 +7,6 @@ import dev.dagctl.model.Found;
 import dev.dagctl.model.Grant;
 import dev.dagctl.model.JournalHead;
 import dev.dagctl.model.ObjectId;
-import dev.dagctl.model.PauseNote;
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Row;
 import dev.dagctl.model.Snapshot;
@@ -16,7 +15,6 @@ import dev.dagctl.model.Value;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.SchemaName;
 import dev.dagctl.sql.Sql;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,12 +22,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Reads objects out of an account, with SHOW alone, so that it wakes no warehouse. */
 public final class Inspector {
@@ -42,27 +38,36 @@ public final class Inspector {
         this.transport = transport;
     }
 
-    /** Everything that dagctl could manage in the schemas. The chosen tasks come with their parameters. */
-    public Snapshot snapshot(String project, Collection<SchemaName> schemas, Predicate<Resource> chosen) {
-        SortedSet<SchemaName> missing = new TreeSet<>();
+    /** Everything that dagctl could manage in the schemas, without parameters and grants. */
+    public Snapshot snapshot(String project, Collection<SchemaName> schemas) {
+        SortedMap<SchemaName, Ledger> ledgers = new TreeMap<>();
+        Parallel.map(schemas, schema -> unlessMissing(() -> Map.entry(schema, Ledger.read(transport, project, schema))))
+                .forEach(read -> read.ifPresent(ledger -> ledgers.put(ledger.getKey(), ledger.getValue())));
         SortedMap<SchemaName, JournalHead> heads = new TreeMap<>();
-        List<PauseNote> notes = new ArrayList<>();
-        List<Found> objects = new ArrayList<>();
-        for (SchemaName schema : schemas) {
-            Optional<Ledger> ledger = unlessMissing(() -> Ledger.read(transport, project, schema));
-            if (ledger.isEmpty()) {
-                missing.add(schema);
-                continue;
-            }
-            ledger.get().head().ifPresent(head -> heads.put(schema, head));
-            notes.addAll(ledger.get().pauseNotes());
-            Kinds.ALL.forEach(kind -> objects.addAll(list(kind, schema)));
-        }
-        List<Found> tasks = objects.stream()
-                .filter(found -> found.id().isTask() && chosen.test(found.resource()))
-                .toList();
-        return new Snapshot(Sorted.index(objects.stream(), Found::id), missing, heads, notes)
-                .with(Parallel.map(tasks, this::withParameters));
+        ledgers.forEach((schema, ledger) -> ledger.head().ifPresent(head -> heads.put(schema, head)));
+        return new Snapshot(
+                list(ledgers.keySet().stream()
+                        .flatMap(schema -> Kinds.ALL.stream().map(kind -> new Listing(kind, schema)))),
+                Sorted.set(schemas.stream().filter(schema -> !ledgers.containsKey(schema))),
+                heads,
+                ledgers.values().stream()
+                        .flatMap(ledger -> ledger.pauseNotes().stream())
+                        .toList());
+    }
+
+    /** These objects, where they exist, and all others of their kinds in their schemas. */
+    public SortedMap<ObjectId, Found> listAround(Collection<ObjectId> objects) {
+        return list(
+                objects.stream().map(id -> new Listing(Kinds.of(id), id.name().schema())));
+    }
+
+    private record Listing(Kind kind, SchemaName schema) {}
+
+    private SortedMap<ObjectId, Found> list(Stream<Listing> listings) {
+        return Sorted.index(
+                Parallel.map(listings.distinct().toList(), listing -> list(listing.kind(), listing.schema())).stream()
+                        .flatMap(List::stream),
+                Found::id);
     }
 
     /** Without their parameters and grants. */

@@ -10,7 +10,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -19,6 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import net.snowflake.client.api.exception.ErrorCode;
+import net.snowflake.client.api.statement.SnowflakeStatement;
 
 /** One session of Snowflake's JDBC driver. */
 public final class JdbcTransport implements Transport {
@@ -71,30 +71,42 @@ public final class JdbcTransport implements Transport {
     @Override
     public List<Result> execute(List<Sql> statements) {
         int cancelledBefore = cancellations.get();
-        List<Result> results = new ArrayList<>();
-        for (Sql sql : statements) {
-            try (Statement statement = connection.createStatement()) {
-                results.add(run(statement, sql, cancelledBefore));
-            } catch (SQLException failed) {
-                throw translate(failed);
-            }
-        }
-        return List.copyOf(results);
+        return statements.stream()
+                .map(sql -> send(cancelledBefore, statement -> {
+                    // Unlike execute(), this also hands over the row that Snowflake answers DDL and DML with.
+                    try (ResultSet results = statement.executeQuery(sql.toString())) {
+                        return Cells.read(results);
+                    }
+                }))
+                .toList();
     }
 
-    private Result run(Statement statement, Sql sql, int cancelledBefore) throws SQLException {
-        running.add(statement);
-        try {
-            if (cancellations.get() != cancelledBefore) {
-                throw cancelled();
+    @Override
+    public void executeBatch(List<Sql> statements) {
+        send(cancellations.get(), statement -> {
+            statement.unwrap(SnowflakeStatement.class).setParameter("MULTI_STATEMENT_COUNT", statements.size());
+            return statement.execute(Sql.batch(statements).toString());
+        });
+    }
+
+    private interface Request<T> {
+        T send(Statement statement) throws SQLException;
+    }
+
+    private <T> T send(int cancelledBefore, Request<T> request) {
+        try (Statement statement = connection.createStatement()) {
+            running.add(statement);
+            try {
+                if (cancellations.get() != cancelledBefore) {
+                    throw cancelled();
+                }
+                statement.setEscapeProcessing(false);
+                return request.send(statement);
+            } finally {
+                running.remove(statement);
             }
-            statement.setEscapeProcessing(false);
-            // Unlike execute(), this also hands over the row that Snowflake answers DDL and DML with.
-            try (ResultSet results = statement.executeQuery(sql.toString())) {
-                return Cells.read(results);
-            }
-        } finally {
-            running.remove(statement);
+        } catch (SQLException failed) {
+            throw translate(failed);
         }
     }
 

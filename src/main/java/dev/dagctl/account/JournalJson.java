@@ -24,6 +24,7 @@ final class JournalJson {
         ObjectNode deployed = json.putObject("deployed");
         head.deployed().forEach((id, fingerprint) -> deployed.put(BlueprintJson.writeId(id), fingerprint));
         head.reasons().forEach(json.putObject("reasons")::put);
+        json.set("seals", Json.texts(head.seals()));
         head.open().ifPresent(open -> json.set("open", writeOpen(open)));
         return json;
     }
@@ -33,6 +34,7 @@ final class JournalJson {
                 json.path("last").asInt(),
                 readMap(json.path("deployed"), BlueprintJson::readId, JsonNode::asText),
                 readMap(json.path("reasons"), Function.identity(), JsonNode::asText),
+                BlueprintJson.readSet(json.path("seals"), Function.identity()),
                 Optional.ofNullable(json.get("open")).map(JournalJson::readOpen));
     }
 

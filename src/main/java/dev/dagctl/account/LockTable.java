@@ -60,6 +60,11 @@ public record LockTable(String project, SchemaName schema, long generation, Opti
         return Sql.of("ALTER TABLE %s SET COMMENT = %s", name(), comment());
     }
 
+    /** Writes nothing, and fails once the lock is lost. */
+    public Sql fence() {
+        return Sql.of("DESCRIBE TABLE %s", name());
+    }
+
     public Sql drop() {
         return Sql.of("DROP TABLE IF EXISTS %s", name());
     }

@@ -7,9 +7,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Reads side by side, because against a real account time is round trips. */
+/** Sends requests side by side, because against a real account time is round trips. */
 public final class Parallel {
     private static final int THREADS = 8;
 
@@ -36,6 +37,13 @@ public final class Parallel {
         } finally {
             threads.shutdown();
         }
+    }
+
+    public static <T> void forEach(Collection<T> things, Consumer<T> action) {
+        map(things, thing -> {
+            action.accept(thing);
+            return thing;
+        });
     }
 
     private static <T, R> Optional<R> attempt(T thing, Function<T, R> read, AtomicReference<RuntimeException> failure) {

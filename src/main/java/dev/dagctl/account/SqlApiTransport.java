@@ -111,6 +111,15 @@ public final class SqlApiTransport implements Transport {
         }
     }
 
+    @Override
+    public void executeBatch(List<Sql> statements) {
+        try {
+            run(Sql.batch(statements).toString(), statements.size(), cancellations.get());
+        } catch (IOException failed) {
+            throw unanswered(failed);
+        }
+    }
+
     /** The API cannot describe, but Snowflake answers a LIMIT 0 from the compiled query. */
     @Override
     public List<Column> describe(Sql query) {

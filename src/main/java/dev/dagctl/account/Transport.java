@@ -21,6 +21,12 @@ public interface Transport extends AutoCloseable {
         return execute(List.of(statement)).get(0);
     }
 
+    /**
+     * Like {@link #execute(List)}, but as one request, which needs a warehouse. The results are not read, and a failure
+     * does not tell which statement it was.
+     */
+    void executeBatch(List<Sql> statements);
+
     /** The columns that a query would have, without running it. */
     List<Column> describe(Sql query);
 

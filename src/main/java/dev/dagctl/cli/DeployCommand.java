@@ -4,12 +4,14 @@ import dev.dagctl.account.Transport;
 import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Failure;
+import dev.dagctl.model.Graph;
 import dev.dagctl.model.TextFile;
 import dev.dagctl.plan.Allowance;
 import dev.dagctl.plan.Directives;
 import dev.dagctl.release.Deployer;
 import dev.dagctl.release.Landed;
 import dev.dagctl.release.SavedPlan;
+import dev.dagctl.render.Style;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +49,9 @@ final class DeployCommand extends Subcommand {
             description = "Apply a plan saved by plan --out, unless the account has changed since.")
     private @Nullable Path planFile;
 
+    @Option(names = "--run", description = "Then run each changed graph once. Exits with 3 if a run fails.")
+    private boolean run;
+
     @Override
     public Integer call() {
         if (planFile != null) {
@@ -56,7 +61,10 @@ final class DeployCommand extends Subcommand {
         Directives directives = planOptions.directives(definition);
         try (Transport transport = target.connect(host(), definition)) {
             Deployer deployer = releaseOptions.deployer(host(), transport, target.label(), planOptions.allowances());
-            return finish(deployer.deploy("deploy", Blueprint.of(definition), directives));
+            return finish(
+                    deployer.deploy("deploy", Blueprint.of(definition), directives),
+                    transport,
+                    run ? definition : null);
         }
     }
 
@@ -67,6 +75,7 @@ final class DeployCommand extends Subcommand {
                     "give these to dagctl plan --out");
         }
         SavedPlan saved = SavedPlan.parse(TextFile.read(host().directory().resolve(file)), file.toString());
+        Definition toRun = run ? definitionOptions.load(host(), paths) : null;
         List<Allowance> allowances = Stream.concat(saved.allowances().stream(), planOptions.allowances().stream())
                 .toList();
         try (Transport transport = target.connect(
@@ -74,14 +83,34 @@ final class DeployCommand extends Subcommand {
                 saved.role().orElse(null),
                 saved.account().orElse(null),
                 saved.blueprint().resources().values().stream())) {
-            return finish(releaseOptions
-                    .deployer(host(), transport, target.label(), allowances)
-                    .deploy(saved));
+            return finish(
+                    releaseOptions
+                            .deployer(host(), transport, target.label(), allowances)
+                            .deploy(saved),
+                    transport,
+                    toRun);
         }
     }
 
-    private int finish(Optional<Landed> landed) {
+    private int finish(Optional<Landed> landed, Transport transport, @Nullable Definition toRun) {
         landed.ifPresent(release -> ReleaseOptions.announce(host(), release));
-        return ExitCode.FINE;
+        return landed.isPresent() && toRun != null ? runChanged(landed.get(), transport, toRun) : ExitCode.FINE;
+    }
+
+    private int runChanged(Landed landed, Transport transport, Definition definition) {
+        int exitCode = ExitCode.FINE;
+        for (String name : landed.changedGraphs()) {
+            host().print("");
+            Optional<Graph> graph = definition.graph(name);
+            if (graph.isEmpty() || landed.leavesPaused(name)) {
+                host().print("Graph %s is not run: %s."
+                        .formatted(
+                                Style.printable(name),
+                                graph.isEmpty() ? "the files do not declare it" : "it is paused"));
+            } else {
+                exitCode = Math.max(exitCode, GraphRunner.run(host(), transport, definition.project(), graph.get()));
+            }
+        }
+        return exitCode;
     }
 }

@@ -2,7 +2,9 @@ package dev.dagctl.model;
 
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /**
  * The part of a schema's journal that can be read with no warehouse.
@@ -10,13 +12,24 @@ import java.util.TreeMap;
  * @param last the number of the latest release, open or not
  * @param deployed the fingerprint of each object as the project last deployed it
  * @param reasons by {@link TaskState#stamp}, why a task had really been off before a failed release put it back
+ * @param seals the stamps that started roots had when their graphs were last known to be as deployed
  */
 public record JournalHead(
-        int last, SortedMap<ObjectId, String> deployed, SortedMap<String, String> reasons, Optional<OpenRelease> open) {
-    public static final JournalHead EMPTY = new JournalHead(0, new TreeMap<>(), new TreeMap<>(), Optional.empty());
+        int last,
+        SortedMap<ObjectId, String> deployed,
+        SortedMap<String, String> reasons,
+        SortedSet<String> seals,
+        Optional<OpenRelease> open) {
+    public static final JournalHead EMPTY =
+            new JournalHead(0, new TreeMap<>(), new TreeMap<>(), new TreeSet<>(), Optional.empty());
 
     public JournalHead {
         deployed = Sorted.map(deployed);
         reasons = Sorted.map(reasons);
+        seals = Sorted.set(seals);
+    }
+
+    public JournalHead opening(OpenRelease release) {
+        return new JournalHead(release.number(), deployed, reasons, seals, Optional.of(release));
     }
 }

@@ -94,9 +94,8 @@ public record OpenRelease(
 
     /** This release with a later one on top. What this one saw first wins: the later one may have seen a remnant. */
     public OpenRelease followedBy(OpenRelease later) {
-        SortedMap<ObjectId, SortedSet<Grant>> allGrants = new TreeMap<>(later.grants);
-        allGrants.keySet().removeAll(held);
-        allGrants.putAll(grants);
+        SortedMap<ObjectId, SortedSet<Grant>> allGrants = new TreeMap<>(grants);
+        later.grants.forEach((id, more) -> allGrants.merge(id, more, OpenRelease::union));
         Stream<Standing> laterStandings =
                 later.standings.stream().filter(standing -> !held.contains(ObjectId.task(standing.task())));
         return new OpenRelease(

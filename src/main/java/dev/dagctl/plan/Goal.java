@@ -1,11 +1,16 @@
 package dev.dagctl.plan;
 
+import dev.dagctl.model.Dag;
 import dev.dagctl.model.ObjectId;
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Snapshot;
 import dev.dagctl.model.Sorted;
 import dev.dagctl.sql.QualifiedName;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -47,5 +52,15 @@ public record Goal(
                 .map(Resource::id);
         return Sorted.set(Stream.concat(
                 differing, removed.stream().filter(id -> account.find(id).isPresent())));
+    }
+
+    /** The tasks in groups that hang together, in the account or in this goal. */
+    public List<SortedSet<ObjectId>> linkedTasks(Snapshot account) {
+        Map<ObjectId, List<ObjectId>> above = new HashMap<>();
+        Stream.concat(account.resources(), resources.values().stream())
+                .filter(resource -> resource.id().isTask())
+                .forEach(task -> above.computeIfAbsent(task.id(), id -> new ArrayList<>())
+                        .addAll(task.links().above()));
+        return Dag.of(above.keySet(), id -> above.getOrDefault(id, List.of())).components();
     }
 }

@@ -36,7 +36,7 @@ final class Impact {
         this.account = account;
         this.goal = goal;
         this.differing = Sorted.set(Stream.concat(goal.unmetIn(account).stream(), goal.rebuilds().keySet().stream()));
-        this.groups = groups(account, goal);
+        this.groups = goal.linkedTasks(account);
         this.recreated = findRecreated();
         Set<ObjectId> reached = new HashSet<>(differing);
         reached.addAll(recreated);
@@ -94,15 +94,6 @@ final class Impact {
         Resource wanted = goal.resources().get(id);
         return wanted != null
                 && account.resource(id).filter(wanted::matchesButForMarker).isPresent();
-    }
-
-    private static List<SortedSet<ObjectId>> groups(Snapshot account, Goal goal) {
-        Map<ObjectId, List<ObjectId>> above = new HashMap<>();
-        Stream.concat(account.resources(), goal.resources().values().stream())
-                .filter(resource -> resource.id().isTask())
-                .forEach(task -> above.computeIfAbsent(task.id(), id -> new ArrayList<>())
-                        .addAll(task.links().above()));
-        return Dag.of(above.keySet(), id -> above.getOrDefault(id, List.of())).components();
     }
 
     private Set<ObjectId> findRecreated() {

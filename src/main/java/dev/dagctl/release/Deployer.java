@@ -2,13 +2,13 @@ package dev.dagctl.release;
 
 import dev.dagctl.account.Journal;
 import dev.dagctl.account.Ledger;
+import dev.dagctl.account.Parallel;
 import dev.dagctl.account.Transport;
 import dev.dagctl.model.Actor;
 import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.JournalEntry;
-import dev.dagctl.model.OpenRelease;
 import dev.dagctl.model.Sorted;
 import dev.dagctl.model.Words;
 import dev.dagctl.plan.Allowance;
@@ -19,7 +19,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Takes a release from the first look at the account to its end: propose, have it approved, lock, look again, apply. */
 public final class Deployer {
@@ -93,7 +92,7 @@ public final class Deployer {
         for (int round = 0; round < MAX_PROPOSALS; round++) {
             // While another deploy is at work, what the account shows is no basis for a plan.
             Instant deadline = context.now().plus(limits.lockTimeout());
-            scope.schemas().forEach(schema -> Lease.awaitFree(context, scope.project(), schema, deadline));
+            Parallel.forEach(scope.schemas(), schema -> Lease.awaitFree(context, scope.project(), schema, deadline));
             Proposal planned = propose.get();
             Proposal shown = planned.noting(new Preflight(transport, planned).forDeploy(limits.allowances(), false));
             review.approve(shown);
@@ -112,10 +111,7 @@ public final class Deployer {
                     .forEach(schema -> createJournal(scope, schema));
             try (Lease lease = Lease.take(
                     context, scope.project(), scope.schemas(), context.now().plus(limits.lockTimeout()))) {
-                Stream<Actor> dead = Stream.concat(
-                        lease.ousted().stream(),
-                        Journals.read(transport, scope).open().map(OpenRelease::actor).stream());
-                Sorted.index(dead, Actor::tag)
+                Sorted.index(lease.ousted().stream(), Actor::tag)
                         .values()
                         .forEach(actor ->
                                 InFlight.cancel(context, scope.schemas().first(), actor));

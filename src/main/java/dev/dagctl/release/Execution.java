@@ -2,15 +2,10 @@ package dev.dagctl.release;
 
 import dev.dagctl.account.Activity;
 import dev.dagctl.account.Inspector;
-import dev.dagctl.account.Parallel;
-import dev.dagctl.account.Refused;
-import dev.dagctl.account.Unanswered;
-import dev.dagctl.kinds.Kinds;
 import dev.dagctl.model.Durations;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Found;
 import dev.dagctl.model.ObjectId;
-import dev.dagctl.model.Resource;
 import dev.dagctl.model.Sorted;
 import dev.dagctl.model.Words;
 import dev.dagctl.plan.Plan;
@@ -21,49 +16,43 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Sends the steps of one plan, phase by phase. It stops at the first failure and leaves the rest to its caller. */
 final class Execution {
-    private static final int ATTEMPTS = 3;
-    private static final Duration RESUME_PAUSE = Duration.ofSeconds(1);
     private static final Duration REPORT_EVERY = Duration.ofSeconds(30);
 
     private final Context context;
-    private final Lease lease;
     private final Plan plan;
     private final Runnable checkpoint;
-    private final Inspector inspector;
+    private final Sender sender;
+    private final ReadBack readBack;
 
-    /** The checkpoint runs before each step and during each wait, and may stop the execution by throwing. */
-    Execution(Context context, Lease lease, Plan plan, Runnable checkpoint) {
+    /** The checkpoint runs before each request and during each wait, and may stop the execution by throwing. */
+    Execution(Context context, Lease lease, Proposal proposal, Runnable checkpoint) {
         this.context = context;
-        this.lease = lease;
-        this.plan = plan;
+        this.plan = proposal.plan();
         this.checkpoint = checkpoint;
-        this.inspector = new Inspector(context.transport());
+        this.sender = new Sender(context, lease, proposal, checkpoint);
+        this.readBack = new ReadBack(new Inspector(context.transport()), proposal);
     }
 
     void prepare() {
         send(Step.Phase.PREPARE);
     }
 
-    /** Everything from the first suspend to the last resume. */
-    void switchOver(Duration drainTimeout) {
+    /** Everything from the first suspend to the last resume. Returns the resumed tasks as they are now. */
+    List<Found> switchOver(Duration drainTimeout) {
         send(Step.Phase.SUSPEND);
         drain(drainTimeout);
         send(Step.Phase.DETACH);
         send(Step.Phase.OBJECTS);
         send(Step.Phase.CREATE);
-        verifyDefinitions();
+        readBack.requireDefinitions();
         send(Step.Phase.RESUME);
-        verifyStates();
+        return readBack.requireStarted();
     }
 
     private void send(Step.Phase phase) {
@@ -71,43 +60,7 @@ final class Execution {
         if (!steps.isEmpty()) {
             context.say("%s (%s)".formatted(phase.title(), Words.count(steps.size(), "statement")));
         }
-        for (Step step : steps) {
-            if (!step.object().isTask() && step.action() != Step.Action.GRANT) {
-                context.say("  " + step.describe());
-            }
-            try {
-                send(step);
-            } catch (Refused | Unanswered failure) {
-                checkpoint.run();
-                throw new Failure("could not %s: %s".formatted(step.describe(), failure.reason()), null, failure);
-            }
-        }
-    }
-
-    private void send(Step step) {
-        for (int attempt = 1; ; attempt++) {
-            checkpoint.run();
-            lease.renew(step.object().name().schema());
-            try {
-                context.transport().execute(step.sql());
-                return;
-            } catch (Refused refused) {
-                // A resume can be refused while Snowflake still settles the changes before it.
-                if (attempt == ATTEMPTS || step.action() != Step.Action.RESUME) {
-                    throw refused;
-                }
-                context.pause(RESUME_PAUSE);
-            } catch (Unanswered unanswered) {
-                context.say("  no answer to \"%s\"; looking at what became of it".formatted(step.describe()));
-                InFlight.await(context, step.object().name().schema(), checkpoint);
-                if (step.isEvidentIn(inspector.find(step.object()), plan.goal())) {
-                    return;
-                }
-                if (attempt == ATTEMPTS) {
-                    throw unanswered;
-                }
-            }
-        }
+        sender.send(steps);
     }
 
     /** A run keeps its version of the tasks, but not of the tables that they use. */
@@ -139,50 +92,5 @@ final class Execution {
             throw new Failure("the run of %s did not end within the --drain-timeout of %s"
                     .formatted(Words.list(running), Durations.format(timeout)));
         }
-    }
-
-    /** No root starts on the word of a status row alone. */
-    private void verifyDefinitions() {
-        Set<ObjectId> written = Sorted.set(plan.steps().stream()
-                .filter(step -> step.phase() != Step.Phase.SUSPEND && step.phase() != Step.Phase.RESUME)
-                .map(Step::object));
-        Map<ObjectId, Found> live = read(written);
-        List<ObjectId> wrong = Parallel.map(
-                        written, id -> isAsWanted(id, live.get(id)) ? Optional.<ObjectId>empty() : Optional.of(id))
-                .stream()
-                .flatMap(Optional::stream)
-                .toList();
-        if (!wrong.isEmpty()) {
-            throw new Failure("read back, these differ from what was sent: " + Words.list(wrong));
-        }
-    }
-
-    private boolean isAsWanted(ObjectId id, @Nullable Found listed) {
-        Resource wanted = plan.goal().resources().get(id);
-        if (wanted == null || listed == null) {
-            return wanted == null && listed == null;
-        }
-        Resource found = (id.isTask() ? inspector.withParameters(listed) : listed).resource();
-        return found.without(Kinds.of(id)::keepsLive).matches(wanted.without(Kinds.of(id)::keepsLive));
-    }
-
-    private void verifyStates() {
-        Set<ObjectId> resumed = plan.objects(Step.Action.RESUME);
-        Map<ObjectId, Found> live = read(resumed);
-        List<ObjectId> off = resumed.stream()
-                .filter(id -> Stream.ofNullable(live.get(id)).noneMatch(Found::started))
-                .toList();
-        if (!off.isEmpty()) {
-            throw new Failure("still suspended after being resumed: " + Words.list(off));
-        }
-    }
-
-    private Map<ObjectId, Found> read(Set<ObjectId> objects) {
-        return Sorted.index(
-                objects.stream()
-                        .map(id -> Map.entry(Kinds.of(id), id.name().schema()))
-                        .distinct()
-                        .flatMap(listing -> inspector.list(listing.getKey(), listing.getValue()).stream()),
-                Found::id);
     }
 }

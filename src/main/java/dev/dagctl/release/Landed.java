@@ -1,11 +1,14 @@
 package dev.dagctl.release;
 
+import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Dag;
+import dev.dagctl.model.Enabled;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Sorted;
 import dev.dagctl.plan.Change;
+import dev.dagctl.plan.Goal;
 import dev.dagctl.plan.Plan;
 import dev.dagctl.sql.QualifiedName;
 import java.util.List;
@@ -34,5 +37,16 @@ public record Landed(int number, Proposal proposal, List<Finding> aftermath) {
                                 .map(Resource::graph)
                                 .toList())
                 .order();
+    }
+
+    /** Whether the graph has a schedule or a trigger and is off, without its definition asking for that. */
+    public boolean leavesPaused(String graph) {
+        Goal goal = proposal.plan().goal();
+        return Objects.requireNonNull(proposal.blueprint().graphs().get(graph)).enabled() == Enabled.AUTO
+                && goal.resources().values().stream()
+                        .anyMatch(root -> root.id().isTask()
+                                && root.graph().equals(graph)
+                                && TaskKind.runsByItself(root)
+                                && !goal.started().contains(root.id()));
     }
 }

@@ -27,12 +27,14 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The project's lock in each of its schemas, for as long as this process keeps renewing it. See {@link LockTable}. */
 final class Lease implements AutoCloseable {
     private static final Duration LENGTH = Duration.ofSeconds(60);
     private static final Duration RENEW_AFTER = Duration.ofSeconds(15);
-    private static final Duration HEARTBEAT = Duration.ofMillis(100);
+    private static final Duration HEARTBEAT = Duration.ofMillis(500);
     private static final int ATTEMPTS = 3;
 
     private final Context context;
@@ -88,9 +90,9 @@ final class Lease implements AutoCloseable {
         Failure failure = new Failure("the lock on %s keeps changing hands".formatted(schema));
         // Whatever CREATE answered, or if it did not, the next look tells who has the lock.
         for (int attempt = 0; attempt <= ATTEMPTS * ATTEMPTS; attempt++) {
-            List<LockTable> locks = awaitFree(context, project, schema, deadline)
-                    .map(Ledger::locks)
-                    .orElse(List.of());
+            Optional<Ledger> ledger = awaitFree(context, project, schema, deadline);
+            ledger.flatMap(Ledger::openRelease).ifPresent(open -> ousted.add(open.actor()));
+            List<LockTable> locks = ledger.map(Ledger::locks).orElse(List.of());
             LockTable last = locks.isEmpty()
                     ? new LockTable(project, schema, 0, Optional.empty(), Instant.EPOCH)
                     : locks.get(locks.size() - 1);
@@ -118,29 +120,58 @@ final class Lease implements AutoCloseable {
         held.put(lock.schema(), lock);
     }
 
-    /** Those whose locks had expired. They may have statements in flight. */
+    /** Those whose locks had expired, or who left a release open. They may have statements in flight. */
     List<Actor> ousted() {
         return List.copyOf(ousted);
     }
 
-    /** Proves that the lock is still ours. Every write is preceded by this. */
-    synchronized void renew(SchemaName schema) {
+    /** Proves that the lock is still ours. Every write is preceded by this, or by a fence in its own batch. */
+    void confirm(SchemaName schema) {
+        sendToLock(fresh(schema).fence());
+    }
+
+    /** Sends one request that does nothing if the lock on one of the schemas is lost. */
+    void sendBatch(Set<SchemaName> schemas, List<Sql> statements) {
+        context.transport()
+                .executeBatch(Stream.concat(
+                                schemas.stream().map(schema -> fresh(schema).fence()), statements.stream())
+                        .toList());
+    }
+
+    /** The lock, renewed first if that is due. */
+    private synchronized LockTable fresh(SchemaName schema) {
         LockTable lock = Objects.requireNonNull(held.get(schema));
-        LockTable renewed =
-                lock.heldBy(lock.holder().orElseThrow(), context.now().plus(LENGTH));
+        if (context.now().isAfter(lock.expires().minus(LENGTH).plus(RENEW_AFTER))) {
+            lock = lock.heldBy(lock.holder().orElseThrow(), context.now().plus(LENGTH));
+            sendToLock(lock.update());
+            hold(lock);
+        }
+        return lock;
+    }
+
+    private void sendToLock(Sql statement) {
         try {
-            sendRepeatable(renewed.update());
+            sendRepeatable(statement);
         } catch (Refused refused) {
             throw refused.code() == Refused.MISSING_OR_FORBIDDEN ? new LeaseLost(refused) : refused;
         }
-        hold(renewed);
     }
 
     /** Sends statements of dagctl's own bookkeeping, which do no harm if they arrive twice. */
     void write(SchemaName schema, List<Sql> statements) {
-        for (Sql statement : statements) {
-            renew(schema);
-            sendRepeatable(statement);
+        for (List<Sql> batch : Batches.of(statements, Function.identity())) {
+            try {
+                sendBatch(Set.of(schema), batch);
+            } catch (Refused | Unanswered failure) {
+                if (failure instanceof Unanswered) {
+                    // If it arrived late, it could overwrite what is written next.
+                    InFlight.await(context, schema, () -> {});
+                }
+                for (Sql statement : batch) {
+                    confirm(schema);
+                    sendRepeatable(statement);
+                }
+            }
         }
     }
 
@@ -159,14 +190,13 @@ final class Lease implements AutoCloseable {
 
     /** Keeps the lease alive through a long statement or a long wait. */
     private synchronized void renewWhatIsDue() {
-        for (LockTable lock : List.copyOf(held.values())) {
-            if (context.now().isAfter(lock.expires().minus(LENGTH).plus(RENEW_AFTER))) {
-                try {
-                    renew(lock.schema());
-                } catch (Failure failure) {
-                    // The renewal before the next write meets the same trouble, and acts on it.
-                    hold(lock.heldBy(lock.holder().orElseThrow(), context.now().plus(LENGTH)));
-                }
+        for (SchemaName schema : List.copyOf(held.keySet())) {
+            try {
+                fresh(schema);
+            } catch (LeaseLost lost) {
+                heartbeat.shutdown();
+            } catch (Failure failure) {
+                // The next write finds the renewal still due, meets the same trouble, and acts on it.
             }
         }
     }

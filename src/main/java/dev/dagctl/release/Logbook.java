@@ -2,6 +2,7 @@ package dev.dagctl.release;
 
 import dev.dagctl.account.Inspector;
 import dev.dagctl.account.Journal;
+import dev.dagctl.account.Parallel;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Found;
@@ -55,8 +56,13 @@ final class Logbook {
         Stream<Resource> found = account.resources()
                 .filter(resource ->
                         proposal.plan().held().contains(resource.id()) && !inherited.contains(resource.id()));
-        this.before = Blueprint.of(proposal.blueprint().project(), schemas(), Stream.empty(), found)
-                .plus(journals.before());
+        // The dead release did not read the grants of tasks that it only meant to alter.
+        Stream<Resource> asFoundThen = journals.before().resources().values().stream()
+                .map(old -> account.resource(old.id())
+                        .map(live -> old.withGrants(live.grants()))
+                        .orElse(old));
+        this.before = Blueprint.of(
+                proposal.blueprint().project(), schemas(), Stream.empty(), Stream.concat(found, asFoundThen));
         this.open = holding(
                 OpenRelease.Stage.PREPARING,
                 Sorted.set(proposal.plan().steps(Step.Phase.PREPARE).stream().map(Step::object)));
@@ -79,9 +85,9 @@ final class Logbook {
         JournalEntry entry =
                 new JournalEntry(number, command, open.actor(), summary, finishes, JournalEntry.Outcome.OPEN);
         Blueprint after = after();
-        schemas()
-                .forEach(schema ->
-                        lease.write(schema, journals.in(schema).begin(entry, before.in(schema), after.in(schema))));
+        Parallel.forEach(
+                schemas(),
+                schema -> lease.write(schema, journals.in(schema).begin(entry, before.in(schema), after.in(schema))));
     }
 
     /** While only new objects are made, the release holds no task, and so has no state of theirs to restore. */
@@ -99,15 +105,17 @@ final class Logbook {
         writeOpenHeads();
     }
 
-    void closeDone() {
-        close(JournalEntry.Outcome.DONE, proposal.goesBack());
+    void closeDone(List<Found> resumed) {
+        close(JournalEntry.Outcome.DONE, proposal.goesBack(), account.with(resumed));
     }
 
     void closeUndone() {
-        close(JournalEntry.Outcome.UNDONE, true);
+        close(JournalEntry.Outcome.UNDONE, true, account);
     }
 
-    private void close(JournalEntry.Outcome outcome, boolean wentBack) {
+    private void close(JournalEntry.Outcome outcome, boolean wentBack, Snapshot now) {
+        Set<ObjectId> declared =
+                wentBack ? Set.of() : proposal.blueprint().resources().keySet();
         for (SchemaName schema : schemas()) {
             JournalHead head = account.head(schema);
             SortedMap<ObjectId, String> deployed = new TreeMap<>(head.deployed());
@@ -119,9 +127,16 @@ final class Logbook {
                         .forEach(id -> deployed.put(id, Kinds.of(id).fingerprint(goal.resource(id))));
             }
             Journal journal = journals.in(schema);
-            JournalHead closed = new JournalHead(number, deployed, reasons(schema, wentBack), Optional.empty());
-            lease.write(schema, journal.end(number, outcome));
-            lease.write(schema, List.of(journal.setHead(closed)));
+            JournalHead closed = new JournalHead(
+                    number,
+                    deployed,
+                    reasons(schema, wentBack),
+                    Seals.renewed(schema, now, declared),
+                    Optional.empty());
+            lease.write(
+                    schema,
+                    Stream.concat(journal.end(number, outcome).stream(), Stream.of(journal.setHead(closed)))
+                            .toList());
         }
     }
 
@@ -147,8 +162,7 @@ final class Logbook {
 
     private void writeOpenHeads() {
         for (SchemaName schema : schemas()) {
-            JournalHead head = account.head(schema);
-            JournalHead opened = new JournalHead(number, head.deployed(), head.reasons(), Optional.of(open.in(schema)));
+            JournalHead opened = account.head(schema).opening(open.in(schema));
             lease.write(schema, List.of(journals.in(schema).setHead(opened)));
         }
     }
@@ -186,13 +200,18 @@ final class Logbook {
 
     /** The files may be only a part of the project, so what earlier releases declared and is still there is added. */
     private Blueprint after() {
-        Blueprint earlier = journals.asOf(number);
         if (proposal.goesBack()) {
-            return earlier;
+            return journals.asOf(number);
         }
         Predicate<Resource> stays =
                 resource -> proposal.plan().goal().resources().containsKey(resource.id());
         Blueprint declared = proposal.blueprint().only(stays);
+        if (declared.resources()
+                .keySet()
+                .containsAll(proposal.plan().goal().resources().keySet())) {
+            return declared;
+        }
+        Blueprint earlier = journals.asOf(number);
         Set<String> otherGraphs = Sorted.set(earlier.resources().values().stream()
                 .filter(resource -> resource.id().isTask() && resource.links().isRoot() && stays.test(resource))
                 .filter(root -> !declared.resources().containsKey(root.id()) && !declared.declaresGraphOf(root))

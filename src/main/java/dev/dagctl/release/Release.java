@@ -14,7 +14,6 @@ import dev.dagctl.model.Snapshot;
 import dev.dagctl.model.Standing;
 import dev.dagctl.model.Words;
 import dev.dagctl.plan.Change;
-import dev.dagctl.plan.Plan;
 import dev.dagctl.plan.Step;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.Sql;
@@ -47,8 +46,9 @@ final class Release {
         probeVanishedTasks();
         logbook.writeRows(command);
         context.interrupt().onRequest(this::cancelStatement);
+        List<Found> resumed;
         try {
-            goForward();
+            resumed = goForward();
         } catch (LeaseLost lost) {
             throw leftOpen(lost.reason(), lost);
         } catch (RuntimeException failure) {
@@ -57,7 +57,7 @@ final class Release {
             stopCancelling();
         }
         try {
-            logbook.closeDone();
+            logbook.closeDone(resumed);
         } catch (Failure failure) {
             throw new Failure(
                     "release %s has landed, but its journal entry could not be closed: %s"
@@ -68,16 +68,15 @@ final class Release {
         return new Landed(number(), proposal, Aftermath.of(proposal.plan(), logbook.open(), context.now()));
     }
 
-    private void goForward() {
-        Plan plan = proposal.plan();
-        Execution execution = new Execution(context, lease, plan, context::stopIfInterrupted);
-        if (!plan.steps(Step.Phase.PREPARE).isEmpty()) {
+    private List<Found> goForward() {
+        Execution execution = new Execution(context, lease, proposal, context::stopIfInterrupted);
+        if (!proposal.plan().steps(Step.Phase.PREPARE).isEmpty()) {
             logbook.beginPreparing();
             execution.prepare();
             requireTasksUnmoved();
         }
         logbook.beginSwitching();
-        execution.switchOver(drainTimeout);
+        return execution.switchOver(drainTimeout);
     }
 
     /** A first load can take long enough for someone to pause a graph, which the plan would then resume. */
@@ -110,7 +109,7 @@ final class Release {
                         .goal()
                         .resource(id)
                         .without(key -> !key.equals(TaskKind.WAREHOUSE) && !key.equals(TaskKind.BODY));
-                lease.renew(id.name().schema());
+                lease.confirm(id.name().schema());
                 try {
                     context.transport()
                             .execute(Kinds.TASK.create(
@@ -149,15 +148,13 @@ final class Release {
         for (int attempt = 1; ; attempt++) {
             try {
                 InFlight.cancel(context, proposal.blueprint().schemas().first(), context.actor());
-                Plan back = new Survey(context.transport())
-                        .undo(logbook.open(), logbook.before())
-                        .plan();
+                Proposal back = new Survey(context.transport()).undo(logbook.open(), logbook.before());
                 logbook.beginGoingBack();
                 Execution execution = new Execution(context, lease, back, () -> {});
-                aftermath.addAll(Aftermath.staleTables(back));
+                aftermath.addAll(Aftermath.staleTables(back.plan()));
                 execution.prepare();
                 execution.switchOver(drainTimeout);
-                aftermath.addAll(Aftermath.missedTicks(back, logbook.open(), context.now()));
+                aftermath.addAll(Aftermath.missedTicks(back.plan(), logbook.open(), context.now()));
                 logbook.closeUndone();
                 break;
             } catch (RuntimeException failure) {

@@ -8,16 +8,17 @@ import dev.dagctl.model.Found;
 import dev.dagctl.model.JournalHead;
 import dev.dagctl.model.ObjectId;
 import dev.dagctl.model.OpenRelease;
+import dev.dagctl.model.Resource;
 import dev.dagctl.model.Snapshot;
 import dev.dagctl.plan.Directives;
 import dev.dagctl.plan.Facts;
+import dev.dagctl.plan.Goal;
 import dev.dagctl.plan.Plan;
 import dev.dagctl.plan.Planner;
 import dev.dagctl.plan.Step;
 import dev.dagctl.sql.SchemaName;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -65,21 +66,22 @@ public final class Survey {
         SortedMap<SchemaName, JournalHead> heads = new TreeMap<>();
         for (SchemaName schema : before.schemas()) {
             // The release's own view counts: it may have failed to write the latest to the journal.
-            JournalHead head = listed.head(schema);
-            heads.put(
-                    schema,
-                    new JournalHead(head.last(), head.deployed(), head.reasons(), Optional.of(open.in(schema))));
+            heads.put(schema, listed.head(schema).opening(open.in(schema)));
         }
         Snapshot account = inDetail(listed.with(heads), Planner.undo(open, before, listed.with(heads)));
         return new Proposal(before, Directives.PLAIN, true, account, Planner.undo(open, before, account), List.of());
     }
 
     private Snapshot read(Blueprint blueprint) {
-        return inspector.snapshot(
-                blueprint.project(),
-                blueprint.schemas(),
-                task -> task.belongsTo(blueprint.project())
-                        || blueprint.resources().containsKey(task.id()));
+        Snapshot listed = inspector.snapshot(blueprint.project(), blueprint.schemas());
+        Seals seals = new Seals(listed);
+        List<Found> tasks = listed.objects().values().stream()
+                .filter(found -> found.id().isTask())
+                .filter(task -> task.resource().belongsTo(blueprint.project())
+                        || blueprint.resources().containsKey(task.id()))
+                .toList();
+        return listed.with(Parallel.map(
+                tasks, task -> seals.withParameters(task, blueprint).orElseGet(() -> inspector.withParameters(task))));
     }
 
     private Snapshot inDetail(Snapshot account, Plan draft) {
@@ -88,8 +90,19 @@ public final class Survey {
                 .map(Step::object)
                 .distinct()
                 .flatMap(id -> account.find(id).stream())
+                .filter(found -> !hasNoGrantsAtStake(found.resource(), draft.goal()))
                 .toList();
         return account.with(Parallel.map(
                 touched, found -> inspector.withGrants(found.id().isTask() ? found : inspector.withParameters(found))));
+    }
+
+    /** A task that is given no grant, and that neither this plan nor the way back from it drops. */
+    private static boolean hasNoGrantsAtStake(Resource found, Goal goal) {
+        Resource wanted = goal.resources().get(found.id());
+        return found.id().isTask()
+                && wanted != null
+                && wanted.grants().isEmpty()
+                && !goal.replaced().contains(found.graph())
+                && !goal.replaced().contains(wanted.graph());
     }
 }

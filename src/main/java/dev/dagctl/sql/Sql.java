@@ -79,6 +79,15 @@ public final class Sql {
                 .collect(Collectors.joining(separator)));
     }
 
+    /** The text of one request. Each statement goes as a literal, so that the account cannot cut one at a semicolon. */
+    public static Sql batch(List<Sql> statements) {
+        return join(
+                ";\n",
+                statements.stream()
+                        .map(statement -> of("EXECUTE IMMEDIATE %s", literal(statement.text)))
+                        .toList());
+    }
+
     /** This statement as it stands in a script: terminated, and in one piece for clients that cut at each semicolon. */
     public String forScript() {
         if (Lexer.tokens(text).stream().noneMatch(token -> token.is(";"))) {

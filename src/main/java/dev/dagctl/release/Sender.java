@@ -1,0 +1,181 @@
+package dev.dagctl.release;
+
+import dev.dagctl.account.Inspector;
+import dev.dagctl.account.Parallel;
+import dev.dagctl.account.Refused;
+import dev.dagctl.account.Unanswered;
+import dev.dagctl.model.Failure;
+import dev.dagctl.model.Found;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.Words;
+import dev.dagctl.plan.Goal;
+import dev.dagctl.plan.Step;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * Gets steps to the account in few requests. Steps on tasks go in batches: in order within a graph, and graphs side by
+ * side. Whenever it is unclear what a request did, the account is looked at.
+ */
+final class Sender {
+    private static final int ATTEMPTS = 3;
+    private static final Duration RESUME_PAUSE = Duration.ofSeconds(1);
+    private static final int ROOTS_IN_A_ROW = 10;
+
+    private enum Manner {
+        /** It may take long, and the next step may need it. */
+        ALONE,
+        BATCHED,
+        /** The resume of a root never waits at the end of a batch, where the lease may have run out. */
+        START
+    }
+
+    private final Context context;
+    private final Lease lease;
+    private final Goal goal;
+    private final Runnable checkpoint;
+    private final Inspector inspector;
+    private final Map<ObjectId, ObjectId> groupOf = new HashMap<>();
+
+    /** The checkpoint runs before each request and during each wait, and may stop the sending by throwing. */
+    Sender(Context context, Lease lease, Proposal proposal, Runnable checkpoint) {
+        this.context = context;
+        this.lease = lease;
+        this.goal = proposal.plan().goal();
+        this.checkpoint = checkpoint;
+        this.inspector = new Inspector(context.transport());
+        goal.linkedTasks(proposal.account()).forEach(group -> group.forEach(task -> groupOf.put(task, group.first())));
+    }
+
+    /** The steps of one phase. */
+    void send(List<Step> steps) {
+        int start = 0;
+        for (int end = 1; end <= steps.size(); end++) {
+            Manner manner = mannerOf(steps.get(start));
+            if (end == steps.size() || mannerOf(steps.get(end)) != manner) {
+                send(manner, steps.subList(start, end));
+                start = end;
+            }
+        }
+    }
+
+    private Manner mannerOf(Step step) {
+        if (!step.object().isTask()) {
+            return Manner.ALONE;
+        }
+        return step.action() == Step.Action.RESUME
+                        && goal.resource(step.object()).links().isRoot()
+                ? Manner.START
+                : Manner.BATCHED;
+    }
+
+    private void send(Manner manner, List<Step> steps) {
+        switch (manner) {
+            case ALONE -> steps.forEach(this::sendAlone);
+            case BATCHED ->
+                Parallel.forEach(
+                        lanes(steps, Batches.MAX_STATEMENTS),
+                        lane -> Batches.of(lane, Step::sql).forEach(this::sendBatch));
+            case START -> Parallel.forEach(lanes(steps, ROOTS_IN_A_ROW), lane -> lane.forEach(this::sendAlone));
+        }
+    }
+
+    /** Shares the steps out without splitting a graph. As many as fit stay together, in the order of the plan. */
+    private Collection<List<Step>> lanes(List<Step> steps, int size) {
+        Map<ObjectId, Integer> counts = new LinkedHashMap<>();
+        steps.forEach(step -> counts.merge(groupOf.get(step.object()), 1, Integer::sum));
+        Map<ObjectId, Integer> laneOf = new HashMap<>();
+        int lane = 0;
+        int filled = 0;
+        for (Map.Entry<ObjectId, Integer> group : counts.entrySet()) {
+            if (filled + group.getValue() > size) {
+                lane++;
+                filled = 0;
+            }
+            filled += group.getValue();
+            laneOf.put(group.getKey(), lane);
+        }
+        return steps.stream()
+                .collect(Collectors.groupingBy(
+                        step -> laneOf.getOrDefault(groupOf.get(step.object()), 0), TreeMap::new, Collectors.toList()))
+                .values();
+    }
+
+    /** A batch that fails does not say where. What is left of it is halved until one step has to answer for itself. */
+    private void sendBatch(List<Step> steps) {
+        if (steps.size() <= 1) {
+            steps.forEach(this::sendAlone);
+            return;
+        }
+        checkpoint.run();
+        List<ObjectId> objects = steps.stream().map(Step::object).toList();
+        try {
+            lease.sendBatch(
+                    Sorted.set(objects.stream().map(id -> id.name().schema())),
+                    steps.stream().map(Step::sql).toList());
+        } catch (Refused | Unanswered failure) {
+            checkpoint.run();
+            if (failure instanceof Unanswered) {
+                awaitUnanswered("a batch of " + Words.count(steps.size(), "statement"), objects.get(0));
+            }
+            Map<ObjectId, Found> live = inspector.listAround(objects);
+            // A listing lacks the parameters that would prove an ALTER, and one that is sent again does no harm.
+            List<Step> left = steps.stream()
+                    .filter(step -> step.action() == Step.Action.ALTER
+                            || !step.isEvidentIn(Optional.ofNullable(live.get(step.object())), goal))
+                    .toList();
+            sendBatch(left.subList(0, left.size() / 2));
+            sendBatch(left.subList(left.size() / 2, left.size()));
+        }
+    }
+
+    private void sendAlone(Step step) {
+        if (!step.object().isTask() && step.action() != Step.Action.GRANT) {
+            context.say("  " + step.describe());
+        }
+        try {
+            sendUntilSettled(step);
+        } catch (Refused | Unanswered failure) {
+            checkpoint.run();
+            throw new Failure("could not %s: %s".formatted(step.describe(), failure.reason()), null, failure);
+        }
+    }
+
+    private void sendUntilSettled(Step step) {
+        for (int attempt = 1; ; attempt++) {
+            checkpoint.run();
+            lease.confirm(step.object().name().schema());
+            try {
+                context.transport().execute(step.sql());
+                return;
+            } catch (Refused refused) {
+                // A resume can be refused while Snowflake still settles the changes before it.
+                if (attempt == ATTEMPTS || step.action() != Step.Action.RESUME) {
+                    throw refused;
+                }
+                context.pause(RESUME_PAUSE);
+            } catch (Unanswered unanswered) {
+                awaitUnanswered('"' + step.describe() + '"', step.object());
+                if (step.isEvidentIn(inspector.find(step.object()), goal)) {
+                    return;
+                }
+                if (attempt == ATTEMPTS) {
+                    throw unanswered;
+                }
+            }
+        }
+    }
+
+    private void awaitUnanswered(String what, ObjectId object) {
+        context.say("  no answer to %s; looking at what became of it".formatted(what));
+        InFlight.await(context, object.name().schema(), checkpoint);
+    }
+}
