@@ -4,6 +4,7 @@ import dev.dagctl.cli.Dagctl;
 import dev.dagctl.cli.Host;
 import dev.dagctl.model.Interrupt;
 import dev.dagctl.model.Json;
+import dev.dagctl.sql.Lexer;
 import dev.dagctl.standin.Endpoint;
 import dev.dagctl.standin.Interceptor;
 import dev.dagctl.standin.StandIn;
@@ -43,7 +44,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 public final class Rehearsal implements BeforeEachCallback, AfterEachCallback {
     public static final String HEADER = "project: shop\ndatabase: DB\nschema: S\nwarehouse: WH\n";
 
-    private static final Pattern READS = Pattern.compile("(?is)(SHOW|SELECT|DESC|WITH)\\b.*");
+    private static final Pattern READS = Pattern.compile("(?is)(SHOW|SELECT|DESC|DESCRIBE|WITH)\\b.*");
 
     private final TestTimer timer = new TestTimer();
     private final Map<String, String> environment = new ConcurrentHashMap<>();
@@ -182,12 +183,27 @@ public final class Rehearsal implements BeforeEachCallback, AfterEachCallback {
 
     /** Replaces the interceptor, and goes on recording what dagctl sends. */
     public void intercept(Interceptor interceptor) {
-        standIn.intercept(statement -> {
+        standIn.intercept(wrapped -> {
+            Interceptor.Statement statement = unwrapped(wrapped);
             if (isFromDagctl(statement)) {
                 sent.add(statement.text());
             }
             return interceptor.before(statement);
         });
+    }
+
+    /** A statement of a batch, without the EXECUTE IMMEDIATE around it. */
+    public static Interceptor.Statement unwrapped(Interceptor.Statement statement) {
+        if (!statement.text().startsWith("EXECUTE IMMEDIATE '")) {
+            return statement;
+        }
+        return new Interceptor.Statement(
+                Lexer.tokens(statement.text()).get(2).value(),
+                statement.session(),
+                statement.user(),
+                statement.role(),
+                statement.queryTag(),
+                statement.task());
     }
 
     public static boolean isFromDagctl(Interceptor.Statement statement) {

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
@@ -181,7 +182,7 @@ class RunRootTest {
         Interrupt interrupt = new Interrupt();
         holdRisky(reached, release, text -> {
             if (reached.getCount() == 0 && !interrupt.requested()) {
-                CompletableFuture.runAsync(interrupt::request);
+                Future<?> unused = CompletableFuture.runAsync(interrupt::request);
             }
         });
 

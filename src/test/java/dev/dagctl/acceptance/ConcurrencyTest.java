@@ -1,0 +1,215 @@
+package dev.dagctl.acceptance;
+
+import static dev.dagctl.acceptance.DeployTest.CHAIN;
+import static dev.dagctl.acceptance.DeployTest.OTHER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dagctl.cli.Main;
+import dev.dagctl.standin.Interceptor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Releases beside running graphs, other releases and operators. */
+class ConcurrencyTest {
+    private static final String CHANGED = CHAIN.replace("'a'", "'a2'");
+
+    @RegisterExtension
+    final Rehearsal dagctl = new Rehearsal();
+
+    private final CountDownLatch arrived = new CountDownLatch(1);
+    private final CountDownLatch proceed = new CountDownLatch(1);
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+
+    @AfterEach
+    void letGo() {
+        proceed.countDown();
+        threads.shutdown();
+    }
+
+    private void hold() {
+        arrived.countDown();
+        Sent.await(proceed);
+    }
+
+    private CompletableFuture<Outcome> inBackground(String... arguments) {
+        return CompletableFuture.supplyAsync(() -> dagctl.run(arguments), threads);
+    }
+
+    @Test
+    void aDeployWaitsForTheRunInFlightOrGivesUpAndPutsEverythingBack() {
+        dagctl.deploy(CHAIN).assertSucceeded();
+        List<String> before = dagctl.tasks("id", "state");
+        CountDownLatch polled = new CountDownLatch(3);
+        dagctl.intercept(statement -> {
+            if ("DB.S.A".equals(statement.task())) {
+                hold();
+            } else if (statement.text().contains("CURRENT_TASK_GRAPHS")) {
+                polled.countDown();
+            }
+            return Interceptor.Verdict.PROCEED;
+        });
+        dagctl.sql("EXECUTE TASK R");
+        Sent.await(arrived);
+
+        dagctl.deploy(CHANGED, "--drain-timeout", "0s").assertExit(1).assertSays("--drain-timeout", "rolled back");
+        assertThat(dagctl.tasks("id", "state")).isEqualTo(before);
+
+        CompletableFuture<Outcome> patient = inBackground("deploy", "--yes");
+        Sent.await(polled);
+        assertThat(dagctl.tasks("definition")).contains("A SELECT 'a'");
+        proceed.countDown();
+        patient.join().assertSucceeded().assertSays("waiting for the run of DB.S.R");
+    }
+
+    @Test
+    void aLongFirstLoadKeepsItsLeaseAndSuspendsNothing() {
+        dagctl.sql("CREATE TABLE ORDERS AS SELECT 1 AS ID");
+        dagctl.deploy(CHAIN + OTHER).assertSucceeded();
+        dagctl.define(CHAIN + "    big: {after: b, dynamic_table: SELECT id FROM orders}\n" + OTHER);
+        dagctl.intercept(Sent.before("CREATE DYNAMIC TABLE", this::hold));
+        CompletableFuture<Outcome> first = inBackground("deploy", "--yes");
+        Sent.await(arrived);
+
+        String lock = lock();
+        dagctl.timer().advance(Duration.ofMinutes(30));
+        for (int look = 0; look < 5000 && lock().equals(lock); look++) {
+            dagctl.timer().pause(Duration.ofMillis(2));
+        }
+
+        dagctl.run("deploy", "--yes", "--lock-timeout", "0s").assertExit(4);
+        assertThat(dagctl.tasks("state")).allMatch(task -> task.endsWith("started"));
+        proceed.countDown();
+        first.join().assertSucceeded();
+    }
+
+    private String lock() {
+        return dagctl.rows("SHOW TABLES LIKE 'DAGCTL_LOCK%'", "comment").toString();
+    }
+
+    @Test
+    void aPauseDuringAFirstLoadIsNotUndone() {
+        dagctl.sql("CREATE TABLE ORDERS AS SELECT 1 AS ID");
+        dagctl.deploy(CHAIN).assertSucceeded();
+        dagctl.intercept(Sent.before("CREATE DYNAMIC TABLE", () -> dagctl.sql("ALTER TASK R SUSPEND")));
+
+        dagctl.deploy(CHAIN + "    big: {after: b, dynamic_table: SELECT id FROM orders}\n")
+                .assertExit(1)
+                .assertSays("by someone else");
+
+        assertThat(dagctl.tasks("state")).containsExactly("A started", "B started", "R suspended");
+        assertThat(dagctl.rows("SHOW DYNAMIC TABLES")).isEmpty();
+    }
+
+    @Test
+    void aDeployThatLostItsLeaseStopsWritingAndItsStatementIsCancelled() {
+        dagctl.deploy(CHAIN).assertSucceeded();
+        dagctl.define(CHANGED);
+        dagctl.intercept(Sent.before("DROP TASK IF EXISTS DB.S.A", this::hold));
+        CompletableFuture<Outcome> ousted = inBackground("deploy", "--yes");
+        Sent.await(arrived);
+
+        dagctl.run("unlock", "--yes").assertSucceeded();
+        dagctl.deploy(CHAIN.replace("'a'", "'a3'")).assertSucceeded().assertSays("Cancelling statement");
+
+        ousted.join().assertExit(1).assertSays("lost its lock");
+        assertThat(dagctl.tasks("state", "definition"))
+                .containsExactly("A started SELECT 'a3'", "B started SELECT 'b'", "R started SELECT 'r'");
+        dagctl.assertPlanIsEmpty();
+    }
+
+    @Test
+    void withSchedulesFiringAndDeploysRacingNoRunMixesVersions() {
+        dagctl.sql("CREATE TABLE ONE AS SELECT 1 AS N", "CREATE TABLE SEEN (RUN VARCHAR, VERSION INT)");
+        String run = "SYSTEM$TASK_RUNTIME_INFO('CURRENT_TASK_GRAPH_RUN_GROUP_ID')";
+        String graph = """
+                graphs:
+                  g:
+                    schedule: 10 seconds
+                    strategy: %3$s
+                    nodes:
+                      r: {sql: "INSERT INTO seen SELECT %1$s, %2$s"}
+                      t: {after: r, dynamic_table: SELECT n * %2$s AS version FROM one}
+                      z: {after: t, sql: "INSERT INTO seen SELECT %1$s, version FROM t UNION ALL SELECT %1$s, %2$s"}
+                """;
+        IntStream.rangeClosed(1, 7)
+                .forEach(version -> dagctl.write(
+                        "v%s/p.yaml".formatted(version),
+                        Rehearsal.HEADER + graph.formatted(run, version, version % 2 == 0 ? "replace" : "in-place")));
+        dagctl.run("deploy", "--yes", "v1").assertSucceeded();
+        // A tick falls just before each suspend and just after each resume, where it can do most harm.
+        dagctl.intercept(statement -> {
+            if (Rehearsal.isFromDagctl(statement)
+                    && (statement.text().endsWith("SUSPEND") || statement.text().contains("'OUTCOME', 0"))) {
+                dagctl.timer().advance(Duration.ofSeconds(11));
+            }
+            if (Rehearsal.isFromDagctl(statement)) {
+                dagctl.standIn().tick();
+            }
+            return Interceptor.Verdict.PROCEED;
+        });
+
+        for (int version = 2; version < 7; version += 2) {
+            CompletableFuture<Outcome> rival = inBackground("deploy", "--yes", "v" + (version + 1));
+            dagctl.run("deploy", "--yes", "v" + version).assertSucceeded();
+            rival.join().assertSucceeded();
+            assertThat(dagctl.tasks("state")).containsExactly("R started", "REFRESH_T started", "Z started");
+        }
+        dagctl.standIn().awaitIdle();
+
+        assertThat(dagctl.rows("SELECT COUNT(*), COUNT(DISTINCT version) FROM seen GROUP BY run"))
+                .hasSizeGreaterThan(5)
+                .containsOnly("3 1");
+    }
+
+    @Test
+    void aKilledProcessIsFinishedByTheNextDeployAndATerminatedOneGoesBack() throws IOException, InterruptedException {
+        dagctl.deploy(CHAIN).assertSucceeded();
+        dagctl.define(CHANGED);
+
+        Process terminated = startDeployAndHoldIt(new CountDownLatch(1));
+        terminated.destroy();
+        assertThat(terminated.waitFor()).isEqualTo(1);
+        assertThat(Files.readString(dagctl.directory().resolve("process.log"))).contains("rolled back");
+        assertThat(dagctl.tasks("state", "definition")).contains("R started SELECT 'r'", "A started SELECT 'a'");
+
+        startDeployAndHoldIt(new CountDownLatch(1)).destroyForcibly().waitFor();
+        assertThat(dagctl.tasks("state")).containsExactly("A suspended", "R suspended");
+        dagctl.timer().advance(Duration.ofMinutes(2));
+        dagctl.run("deploy", "--yes").assertSucceeded().assertSays("Cancelling statement");
+        assertThat(dagctl.tasks("state", "definition"))
+                .containsExactly("A started SELECT 'a2'", "B started SELECT 'b'", "R started SELECT 'r'");
+    }
+
+    private Process startDeployAndHoldIt(CountDownLatch held) throws IOException {
+        dagctl.intercept(Sent.before("CREATE TASK DB.S.B", () -> {
+            held.countDown();
+            Sent.await(proceed);
+        }));
+        ProcessBuilder builder = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Main.class.getName(),
+                        "deploy",
+                        "--yes")
+                .directory(dagctl.directory().toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(dagctl.directory().resolve("process.log").toFile());
+        builder.environment().putAll(dagctl.environment());
+        Process process = builder.start();
+        Sent.await(held);
+        return process;
+    }
+}

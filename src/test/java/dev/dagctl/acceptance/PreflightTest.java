@@ -1,0 +1,157 @@
+package dev.dagctl.acceptance;
+
+import static dev.dagctl.acceptance.DeployTest.CHAIN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What is found before the first write, and what a role with few privileges is told. */
+class PreflightTest {
+    private static final String PIPELINE = CHAIN + """
+            t: {schedule: 1h, nodes: {base: {dynamic_table: SELECT id FROM orders}, tidy: {after: base, serverless: true, sql: CALL tidy()}}}
+            """;
+    private static final Pattern GRANT = Pattern.compile("GRANT [^;]+;");
+
+    @RegisterExtension
+    final Rehearsal dagctl = new Rehearsal();
+
+    @BeforeEach
+    void roles() {
+        dagctl.sql("CREATE TABLE ORDERS AS SELECT 1 AS ID", "ALTER TABLE ORDERS SET CHANGE_TRACKING = TRUE");
+        for (String role : List.of("DEPLOYER", "READER")) {
+            dagctl.sql(
+                    "CREATE ROLE " + role,
+                    "GRANT ROLE %s TO ROLE SYSADMIN".formatted(role),
+                    "GRANT ROLE %s TO USER %s"
+                            .formatted(role, dagctl.standIn().endpoint().user()),
+                    "GRANT USAGE ON DATABASE DB TO ROLE " + role,
+                    "GRANT USAGE ON SCHEMA DB.S TO ROLE " + role);
+        }
+    }
+
+    @Test
+    void allThatIsMissingIsNamedTogether() {
+        dagctl.write(
+                "graphs/other.yaml",
+                "database: DB\nschema: GONE\nwarehouse: WH\ngraphs: {o: {nodes: {o: {sql: SELECT 1}}}}");
+        dagctl.write("graphs/third.yaml", "database: NOWHERE\nschema: S\n");
+
+        dagctl.deploy("t: {warehouse: nope, nodes: {base: {dynamic_table: SELECT id FROM lost}}}")
+                .assertExit(1)
+                .assertSays(
+                        "schema DB.GONE does not exist",
+                        "database NOWHERE",
+                        "warehouse NOPE does not exist",
+                        "reads DB.S.LOST");
+
+        assertThat(dagctl.takeWrites()).isEmpty();
+    }
+
+    @Test
+    void theGrantsThatItPrintsAreAllThatADeployAndARunNeedAlsoThroughAnotherRole() {
+        dagctl.useRole("DEPLOYER");
+        Outcome refused = dagctl.deploy(PIPELINE)
+                .assertExit(1)
+                .assertSays(
+                        "GRANT EXECUTE TASK ON ACCOUNT TO ROLE DEPLOYER;",
+                        "GRANT EXECUTE MANAGED TASK ON ACCOUNT TO ROLE DEPLOYER;",
+                        "GRANT CREATE TASK ON SCHEMA DB.S TO ROLE DEPLOYER;",
+                        "GRANT CREATE DYNAMIC TABLE ON SCHEMA DB.S TO ROLE DEPLOYER;");
+        assertThat(grantsIn(dagctl.run("doctor").assertExit(1))).isEqualTo(grantsIn(refused));
+        assertThat(dagctl.takeWrites()).isEmpty();
+
+        dagctl.sql(
+                "CREATE ROLE BASE_ROLE",
+                "CREATE ROLE MIDDLE",
+                "GRANT ROLE BASE_ROLE TO ROLE MIDDLE",
+                "GRANT ROLE MIDDLE TO ROLE DEPLOYER");
+        grantsIn(refused).forEach(grant -> dagctl.sql(grant.replace("DEPLOYER", "BASE_ROLE")));
+
+        dagctl.run("doctor").assertSucceeded();
+        assertThat(dagctl.deploy(PIPELINE).assertSucceeded().all()).doesNotContain("warning");
+        assertThat(dagctl.deploy(PIPELINE.replace("'a'", "'a2'").replace("FROM orders", "FROM orders WHERE id > 0"))
+                        .assertSucceeded()
+                        .all())
+                .doesNotContain("warning");
+        dagctl.run("run-root", "g").assertSucceeded();
+    }
+
+    @Test
+    void whatCannotBeDeterminedIsAWarning() {
+        dagctl.intercept(Sent.refusing("SHOW GRANTS TO"));
+
+        dagctl.deploy(CHAIN).assertSucceeded().assertSays("warning", "could not be read");
+    }
+
+    @Test
+    void aQueryThatDoesNotCompileIsFoundBeforeAnythingIsSuspended() {
+        dagctl.deploy(PIPELINE).assertSucceeded();
+        dagctl.takeWrites();
+
+        dagctl.deploy(PIPELINE.replace("SELECT id", "SELECT idd")).assertExit(1).assertSays("does not compile", "IDD");
+
+        assertThat(dagctl.takeWrites()).isEmpty();
+    }
+
+    @Test
+    void aTaskThatWasGivenAwayStopsTheDeployBeforeAnySuspend() {
+        deployAsDeployer();
+        dagctl.sql(
+                "ALTER TASK R SUSPEND",
+                "ALTER TASK B SUSPEND",
+                "GRANT OWNERSHIP ON TASK B TO ROLE READER COPY CURRENT GRANTS",
+                "ALTER TASK R RESUME");
+        dagctl.takeWrites();
+
+        dagctl.deploy(PIPELINE).assertExit(1).assertSays("task DB.S.B exists, but has another owner");
+        dagctl.sql("GRANT MONITOR ON TASK B TO ROLE DEPLOYER");
+        dagctl.deploy(PIPELINE)
+                .assertExit(1)
+                .assertSays("owned by role READER", "GRANT OWNERSHIP ON TASK DB.S.B TO ROLE DEPLOYER");
+
+        assertThat(dagctl.takeWrites()).noneMatch(sql -> sql.endsWith("SUSPEND"));
+    }
+
+    @Test
+    void aReadOnlyRoleIsToldWhatItCannotSeeAndWakesNoWarehouse() {
+        deployAsDeployer();
+        dagctl.useRole("READER");
+        String grown = PIPELINE + "new: {nodes: {fresh: {sql: SELECT 1}}}\n";
+
+        JsonNode blind =
+                dagctl.plan(PIPELINE, "--format", "json").assertSucceeded().json();
+        assertThat(blind.path("steps")).isEmpty();
+        assertThat(blind.path("unverified")).hasSize(6);
+
+        dagctl.sql(
+                "GRANT MONITOR ON ALL TASKS IN SCHEMA DB.S TO ROLE READER",
+                "GRANT SELECT ON DYNAMIC TABLE BASE TO ROLE READER",
+                "GRANT REFERENCES ON TABLE DAGCTL_JOURNAL_SHOP TO ROLE READER");
+        JsonNode partly =
+                dagctl.plan(grown, "--format", "json").assertSucceeded().json();
+        assertThat(partly.path("unverified").toString()).isEqualTo("[\"DB.S.BASE\"]");
+        assertThat(partly.path("steps").findValuesAsText("object")).containsExactly("DB.S.FRESH");
+
+        dagctl.sql("GRANT MONITOR ON DYNAMIC TABLE BASE TO ROLE READER");
+        dagctl.define(PIPELINE);
+        dagctl.assertPlanIsEmpty();
+    }
+
+    private void deployAsDeployer() {
+        dagctl.useRole("DEPLOYER");
+        grantsIn(dagctl.deploy(PIPELINE)).forEach(dagctl::sql);
+        dagctl.deploy(PIPELINE).assertSucceeded();
+    }
+
+    private static List<String> grantsIn(Outcome outcome) {
+        return GRANT.matcher(outcome.all())
+                .results()
+                .map(grant -> grant.group())
+                .toList();
+    }
+}

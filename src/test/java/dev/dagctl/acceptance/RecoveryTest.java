@@ -1,0 +1,219 @@
+package dev.dagctl.acceptance;
+
+import static dev.dagctl.acceptance.DeployTest.CHAIN;
+import static dev.dagctl.acceptance.DeployTest.OTHER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dagctl.model.Interrupt;
+import dev.dagctl.standin.Interceptor;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A release that fails, is interrupted, dies or is regretted. */
+class RecoveryTest {
+    private static final String CHANGED = CHAIN.replace("'a'", "'a2'").replace("'b'", "'b2'");
+    private static final String[] OLD = {"A started SELECT 'a'", "B started SELECT 'b'", "R started SELECT 'r'"};
+    private static final String[] NEW = {"A started SELECT 'a2'", "B started SELECT 'b2'", "R started SELECT 'r'"};
+
+    @RegisterExtension
+    final Rehearsal dagctl = new Rehearsal();
+
+    @BeforeEach
+    void firstRelease() {
+        dagctl.deploy(CHAIN).assertSucceeded();
+        dagctl.takeWrites();
+    }
+
+    private List<String> graph() {
+        return dagctl.tasks("state", "definition");
+    }
+
+    private List<String> outcomes() {
+        return dagctl.run("releases", "--format", "json").json().findValuesAsText("outcome");
+    }
+
+    @Test
+    void aRefusedStatementBringsBackTheOldVersionWithItsGrantsAndTables() {
+        dagctl.sql(
+                "CREATE TABLE ORDERS AS SELECT 1 AS ID",
+                "CREATE ROLE ON_CALL",
+                "GRANT OPERATE ON TASK B TO ROLE ON_CALL");
+        String table = "t: {nodes: {kept: {dynamic_table: SELECT id FROM orders%s}}}\n";
+        dagctl.deploy(CHAIN + table.formatted("")).assertSucceeded();
+        dagctl.intercept(Sent.refusingOnTheWayForward("CREATE TASK DB.S.B"));
+
+        dagctl.deploy(CHANGED + table.formatted(" WHERE id > 1")
+                        + "u: {nodes: {fresh: {dynamic_table: SELECT id FROM orders}}}")
+                .assertExit(1)
+                .assertSays("could not create task DB.S.B", "rolled back", "DB.S.KEPT is stale");
+
+        assertThat(graph()).contains(OLD).hasSize(4);
+        assertThat(dagctl.rows("SHOW DYNAMIC TABLES", "name", "text"))
+                .singleElement()
+                .asString()
+                .startsWith("KEPT")
+                .doesNotContain("id > 1");
+        assertThat(dagctl.rows("SHOW GRANTS ON TASK B", "privilege", "grantee_name"))
+                .contains("OPERATE ON_CALL");
+        assertThat(outcomes()).containsExactly("undone", "done", "done");
+    }
+
+    @Test
+    void ifTheWayBackIsRefusedTooTheRootStaysOffAndItSaysSo() {
+        dagctl.intercept(Sent.refusing("CREATE TASK DB.S.B"));
+
+        dagctl.deploy(CHANGED).assertExit(1).assertSays("Going back failed too", "OFF: DB.S.R", "dagctl rollback");
+        assertThat(dagctl.tasks("state")).contains("R suspended");
+
+        dagctl.intercept(Interceptor.NONE);
+        dagctl.run("rollback", "--yes").assertSucceeded();
+        assertThat(graph()).containsExactly(OLD);
+    }
+
+    @Test
+    void aRefusedResumeIsTriedAgainAndNeverPassedOver() {
+        dagctl.intercept(Sent.once("ALTER TASK DB.S.R RESUME", () -> Interceptor.Verdict.REFUSE));
+        dagctl.deploy(CHANGED).assertSucceeded();
+        assertThat(graph()).containsExactly(NEW);
+
+        dagctl.intercept(Sent.refusing("ALTER TASK DB.S.R RESUME"));
+        dagctl.deploy(CHAIN).assertExit(1).assertSays("OFF: DB.S.R");
+    }
+
+    @Test
+    void whatReadsBackDifferentlyIsNotStarted() {
+        dagctl.intercept(
+                Sent.before("CREATE TASK DB.S.B", () -> dagctl.sql("ALTER TASK A MODIFY AS SELECT 'meddled'")));
+
+        dagctl.deploy(CHANGED).assertExit(1).assertSays("differ from what was sent: task DB.S.A");
+
+        assertThat(graph()).containsExactly(OLD);
+    }
+
+    @Test
+    void aLostReplyIsSettledByLooking() {
+        dagctl.environment().put("SNOWFLAKE_MAX_HTTP_RETRIES", "1");
+        dagctl.intercept(Sent.once("CREATE TASK DB.S.A", () -> Interceptor.Verdict.LOSE_REPLY));
+
+        dagctl.deploy(CHANGED).assertSucceeded().assertSays("no answer");
+
+        assertThat(graph()).containsExactly(NEW);
+        assertThat(Sent.headings(dagctl.takeWrites())).containsOnlyOnce("CREATE TASK A");
+    }
+
+    @Test
+    void ctrlCCancelsTheStatementInFlightAndGoesBack() {
+        Interrupt interrupt = new Interrupt();
+        dagctl.intercept(Sent.before("CREATE TASK DB.S.B", () -> {
+            CompletableFuture<Boolean> unused = CompletableFuture.supplyAsync(interrupt::request);
+            Sent.await(new CountDownLatch(1));
+        }));
+        dagctl.define(CHANGED);
+
+        dagctl.run(interrupt, "deploy", "--yes").assertExit(1).assertSays("interrupted", "rolled back");
+
+        assertThat(graph()).containsExactly(OLD);
+    }
+
+    @Test
+    void afterACrashThePlanSaysWhatIsOffAndTheNextDeployFinishes() {
+        dagctl.sql(
+                "CREATE ROLE ON_CALL",
+                "GRANT OPERATE ON TASK B TO ROLE ON_CALL",
+                "ALTER TASK R SUSPEND",
+                "ALTER TASK A SUSPEND",
+                "ALTER TASK R RESUME");
+        dagctl.intercept(Sent.dyingAt("CREATE TASK DB.S.A"));
+        dagctl.deploy(CHANGED).assertExit(1);
+
+        dagctl.run("plan", "--detailed-exitcode").assertExit(2).assertSays("Release 2 is open", "OFF: DB.S.R");
+        dagctl.run("run-root", "g").assertExit(1).assertSays("release 2");
+        dagctl.run("deploy", "--yes", "--lock-timeout", "0s").assertExit(4).assertSays("tester");
+        dagctl.timer().advance(Duration.ofHours(2));
+        dagctl.run("deploy", "--yes").assertSucceeded();
+
+        assertThat(dagctl.tasks("state")).containsExactly("A suspended", "B started", "R started");
+        assertThat(dagctl.rows("SHOW GRANTS ON TASK B", "privilege", "grantee_name"))
+                .contains("OPERATE ON_CALL");
+        assertThat(outcomes()).containsExactly("done", "interrupted", "done");
+        dagctl.assertPlanIsEmpty();
+    }
+
+    @Test
+    void aFailureAfterACrashGoesBackToTheLastGoodVersionNotTheRemnant() {
+        dagctl.intercept(Sent.dyingAt("CREATE TASK DB.S.B"));
+        dagctl.deploy(CHANGED).assertExit(1);
+        dagctl.run("unlock", "--yes").assertSucceeded().assertSays("Release 2 is still open");
+        dagctl.intercept(Sent.refusingOnTheWayForward("CREATE TASK DB.S.B"));
+
+        dagctl.deploy(CHANGED).assertExit(1).assertSays("rolled back");
+
+        assertThat(graph()).containsExactly(OLD);
+    }
+
+    @Test
+    void filesThatDoNotDeclareAHalfChangedGraphCannotFinishItsRelease() {
+        dagctl.intercept(Sent.dyingAt("CREATE TASK DB.S.B"));
+        dagctl.deploy(CHANGED).assertExit(1);
+        dagctl.timer().advance(Duration.ofMinutes(2));
+
+        dagctl.deploy(OTHER).assertExit(1).assertSays("left graph g half changed");
+
+        assertThat(dagctl.tasks("state")).containsExactly("A suspended", "R suspended");
+    }
+
+    @Test
+    void aCronTickThatFellMeanwhileIsNamed() {
+        String hourly = CHAIN.replace("60 minutes", "30 * * * * UTC");
+        assertThat(dagctl.deploy(hourly).assertSucceeded().all()).doesNotContain("missed");
+        dagctl.intercept(Sent.before("CREATE TASK DB.S.B", () -> dagctl.timer().advance(Duration.ofMinutes(31))));
+
+        dagctl.deploy(hourly.replace("'a'", "'a2'"))
+                .assertSucceeded()
+                .assertSays("graph g missed its run at 2026-01-05T10:30:00Z");
+    }
+
+    @Test
+    void rollbackReturnsToThePreviousReleaseOrToAny() {
+        dagctl.run("rollback", "--yes").assertExit(1).assertSays("no earlier release");
+        dagctl.environment().put("GITHUB_SHA", "0123456789abcdef");
+        dagctl.deploy(CHANGED + OTHER).assertSucceeded();
+
+        dagctl.run("rollback", "--yes").assertSucceeded();
+        assertThat(graph()).containsExactly(OLD);
+
+        dagctl.run("rollback", "--yes", "--to", "2").assertSucceeded();
+        assertThat(graph()).contains(NEW).contains("X started SELECT 'x'");
+        dagctl.assertPlanIsEmpty();
+
+        dagctl.run("rollback", "--yes", "--to", "9").assertExit(1).assertSays("no release 9");
+        dagctl.run("releases").assertSucceeded().assertSays("rollback", "tester", "0123456789ab");
+    }
+
+    @Test
+    void rollbackKnowsTheWholeProjectWhenFilesWereDeployedOneByOne() {
+        dagctl.write("graphs/other.yaml", Rehearsal.HEADER + "graphs:\n  " + OTHER);
+        dagctl.run("deploy", "--yes", "graphs/other.yaml").assertSucceeded();
+        dagctl.deploy(CHANGED, "graphs/pipeline.yaml").assertSucceeded();
+
+        dagctl.run("rollback", "--yes").assertSucceeded();
+
+        assertThat(graph()).contains(OLD).contains("X started SELECT 'x'");
+    }
+
+    @Test
+    void whatWasDestroyedCanBeBroughtBack() {
+        dagctl.run("destroy").assertExit(1).assertSays("--yes");
+        dagctl.run("destroy", "--yes").assertSucceeded();
+        assertThat(graph()).isEmpty();
+
+        dagctl.run("rollback", "--yes").assertSucceeded();
+
+        assertThat(graph()).containsExactly(OLD);
+    }
+}
