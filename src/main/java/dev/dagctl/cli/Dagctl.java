@@ -2,7 +2,6 @@ package dev.dagctl.cli;
 
 import dev.dagctl.model.Durations;
 import dev.dagctl.model.Failure;
-import dev.dagctl.model.Strategy;
 import dev.dagctl.plan.Allowance;
 import dev.dagctl.release.LockHeld;
 import dev.dagctl.render.Style;
@@ -72,16 +71,15 @@ public final class Dagctl {
                         && command.getAnnotation(Command.class).name().equals(arguments[0]))
                 .toList();
         (meant.isEmpty() ? COMMANDS : meant).forEach(commandLine::addSubcommand);
+        EnumOptions.respell(commandLine.getCommandSpec());
         int exitCode = commandLine
                 .setOut(host.out())
                 .setErr(host.err())
                 .setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setColorScheme(CommandLine.Help.defaultColorScheme(
                         host.style() == Style.COLOUR ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF))
                 .registerConverter(Duration.class, readBy(Durations::parse))
                 .registerConverter(Allowance.class, readBy(Allowance::parse))
-                .registerConverter(Strategy.class, readBy(Strategy::parse))
                 .setParameterExceptionHandler((mistake, given) -> dagctl.explainUsage(mistake))
                 .setExecutionExceptionHandler((failure, command, parsed) -> dagctl.explain(failure))
                 .execute(arguments);

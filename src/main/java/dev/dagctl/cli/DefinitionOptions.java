@@ -47,14 +47,18 @@ final class DefinitionOptions {
     }
 
     Loader.Loaded read(Host host, List<Path> plainArguments) {
+        return read(host, host.directory(), paths(plainArguments));
+    }
+
+    /** Other files, with the same variables and environment. */
+    Loader.Loaded read(Host host, Path directory, List<Path> paths) {
+        return Loader.load(new Request(directory, paths, variables, environment, host.environment()));
+    }
+
+    List<Path> paths(List<Path> plainArguments) {
         List<Path> paths =
                 Stream.concat(files.stream(), plainArguments.stream()).toList();
-        return Loader.load(new Request(
-                host.directory(),
-                paths.isEmpty() ? List.of(DEFAULT_FOLDER) : paths,
-                variables,
-                environment,
-                host.environment()));
+        return paths.isEmpty() ? List.of(DEFAULT_FOLDER) : paths;
     }
 
     /** Whether no definition was named, and there is none in the default place. */

@@ -4,11 +4,18 @@ import dev.dagctl.account.Transport;
 import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Failure;
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.Snapshot;
 import dev.dagctl.model.Words;
+import dev.dagctl.plan.Baseline;
 import dev.dagctl.plan.Directives;
+import dev.dagctl.plan.Facts;
+import dev.dagctl.plan.Plan;
+import dev.dagctl.plan.Planner;
 import dev.dagctl.release.Proposal;
 import dev.dagctl.release.SavedPlan;
 import dev.dagctl.release.Survey;
+import dev.dagctl.render.PlanMarkdown;
 import dev.dagctl.render.PlanView;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,8 +31,18 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "plan",
         description = "Show what a deploy would change. Only reads.",
-        footer = "%nExample:%n  dagctl plan -c prod --detailed-exitcode --out release.plan")
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  dagctl plan -c prod --detailed-exitcode --out release.plan",
+            "  dagctl plan --base origin/main --format markdown"
+        })
 final class PlanCommand extends Subcommand {
+    enum Format {
+        TEXT,
+        JSON,
+        MARKDOWN
+    }
+
     @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
     private List<Path> paths = new ArrayList<>();
 
@@ -38,8 +55,14 @@ final class PlanCommand extends Subcommand {
     @Mixin
     private PlanOptions planOptions;
 
-    @Mixin
-    private FormatOption format;
+    @Option(names = "--format", paramLabel = "FORMAT", description = FormatOption.DESCRIPTION)
+    private Format format = Format.TEXT;
+
+    @Option(
+            names = "--base",
+            paramLabel = "DIR|GIT-REF",
+            description = "Compare with this earlier definition instead of an account.")
+    private @Nullable String base;
 
     @Option(names = "--detailed-exitcode", description = "Exit with 2 if changes are pending.")
     private boolean detailedExitCode;
@@ -51,12 +74,15 @@ final class PlanCommand extends Subcommand {
     public Integer call() {
         Definition definition = definitionOptions.load(host(), paths);
         Directives directives = planOptions.directives(definition);
-        Proposal proposal;
-        try (Transport transport = target.connect(host(), definition)) {
-            proposal = new Survey(transport).review(Blueprint.of(definition), directives);
-        }
-        format.print(
-                host(), () -> PlanView.text(proposal, target.label(), host().style()), () -> PlanView.json(proposal));
+        Proposal proposal =
+                base == null ? againstAccount(definition, directives) : against(base, definition, directives);
+        String where = base == null ? target.label() : "top of " + base;
+        host().print(
+                        switch (format) {
+                            case TEXT -> PlanView.text(proposal, where, host().style());
+                            case JSON -> PlanView.json(proposal).toPrettyString();
+                            case MARKDOWN -> PlanMarkdown.of(proposal, definition, where);
+                        });
         host().reportErrors(proposal.findings());
         if (proposal.isRefused()) {
             return ExitCode.ERROR;
@@ -65,6 +91,34 @@ final class PlanCommand extends Subcommand {
             save(SavedPlan.of(definition, proposal, planOptions.allowances()), out);
         }
         return detailedExitCode && proposal.isPending() ? ExitCode.CHANGES_PENDING : ExitCode.FINE;
+    }
+
+    private Proposal againstAccount(Definition definition, Directives directives) {
+        try (Transport transport = target.connect(host(), definition)) {
+            return new Survey(transport).review(Blueprint.of(definition), directives);
+        }
+    }
+
+    private Proposal against(String earlier, Definition definition, Directives directives) {
+        if (target.isGiven() || out != null) {
+            throw new Failure(
+                    "--base reads no account, so it takes no target and its plan cannot be saved",
+                    "leave out --base, or -c, --local and --out");
+        }
+        Snapshot imagined = new Base(host(), definitionOptions, definitionOptions.paths(paths), earlier)
+                .read()
+                .map(Blueprint::of)
+                .map(Baseline::after)
+                .orElse(Snapshot.EMPTY);
+        Blueprint blueprint = Blueprint.of(definition);
+        Plan plan = Planner.plan(blueprint, imagined, directives, Facts.NONE);
+        List<Finding> findings = new ArrayList<>(plan.findings());
+        if (!plan.steps().isEmpty()) {
+            findings.add(Finding.note(
+                    "only files were compared; an account may add drift, pauses, and rebuilds for changed columns",
+                    ""));
+        }
+        return new Proposal(blueprint, directives, false, imagined, plan, findings);
     }
 
     private void save(SavedPlan plan, Path file) {

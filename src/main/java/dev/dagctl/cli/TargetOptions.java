@@ -19,7 +19,6 @@ import dev.dagctl.standin.Endpoint;
 import dev.dagctl.standin.LocalAccount;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -32,12 +31,7 @@ final class TargetOptions {
 
     private enum Way {
         JDBC,
-        SQL_API;
-
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT).replace('_', '-');
-        }
+        SQL_API
     }
 
     @Option(
@@ -81,6 +75,10 @@ final class TargetOptions {
             }
         }
         return transport;
+    }
+
+    boolean isGiven() {
+        return local || connection != null || configFile != null || localDirectory != null;
     }
 
     /** The target, for messages. The account's name is known only once connected. */

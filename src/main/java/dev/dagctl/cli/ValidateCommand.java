@@ -1,6 +1,7 @@
 package dev.dagctl.cli;
 
 import dev.dagctl.definition.Loader;
+import dev.dagctl.render.Annotations;
 import dev.dagctl.render.DiagnosticView;
 import dev.dagctl.render.Style;
 import java.nio.file.Path;
@@ -19,7 +20,8 @@ import picocli.CommandLine.Parameters;
 final class ValidateCommand extends Subcommand {
     enum Format {
         TEXT,
-        JSON
+        JSON,
+        GITHUB
     }
 
     @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
@@ -28,18 +30,28 @@ final class ValidateCommand extends Subcommand {
     @Mixin
     private DefinitionOptions definitionOptions;
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "text (the default) or json.")
+    @Option(names = "--format", paramLabel = "FORMAT", description = FormatOption.DESCRIPTION)
     private Format format = Format.TEXT;
 
     @Override
     public Integer call() {
         Loader.Loaded loaded = definitionOptions.read(host(), paths);
-        if (format == Format.JSON) {
-            host().print(DiagnosticView.json(loaded.diagnostics()));
-        } else {
-            String findings = DiagnosticView.text(loaded.diagnostics(), host().style());
-            host().print((findings.isEmpty() ? "" : findings + "\n") + verdict(loaded, host().style()));
-        }
+        Style style = host().style();
+        host().print(
+                        switch (format) {
+                            case TEXT -> {
+                                String findings = DiagnosticView.text(loaded.diagnostics(), style);
+                                yield (findings.isEmpty() ? "" : findings + "\n") + verdict(loaded, style);
+                            }
+                            case JSON ->
+                                DiagnosticView.json(loaded.diagnostics()).toPrettyString();
+                            case GITHUB -> {
+                                Path checkout = host().directory()
+                                        .resolve(host().environment().getOrDefault("GITHUB_WORKSPACE", ""));
+                                yield Annotations.of(loaded.diagnostics(), host().directory(), checkout)
+                                        + verdict(loaded, style);
+                            }
+                        });
         return loaded.definition().isPresent() ? ExitCode.FINE : ExitCode.ERROR;
     }
 

@@ -15,9 +15,12 @@ public final class GraphMarkup {
     private GraphMarkup() {}
 
     public static String mermaid(Definition definition, Function<Node, Look> looks) {
+        return mermaid(Drawing.of(definition, looks));
+    }
+
+    static String mermaid(List<Drawing> drawings) {
         List<String> lines = new ArrayList<>(List.of("flowchart LR"));
         Set<Look.Tone> tones = EnumSet.noneOf(Look.Tone.class);
-        List<Drawing> drawings = Drawing.of(definition, looks);
         for (int graph = 0; graph < drawings.size(); graph++) {
             Drawing drawing = drawings.get(graph);
             lines.add("  subgraph g%s[\"%s\"]".formatted(graph, inMermaid(drawing.title())));

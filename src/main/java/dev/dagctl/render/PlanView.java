@@ -34,10 +34,9 @@ public final class PlanView {
     public static String text(Proposal proposal, String target, Style style) {
         Plan plan = proposal.plan();
         List<String> sections = new ArrayList<>();
-        sections.add(style.bold(summary(proposal, target)));
+        sections.add(style.bold(summary(proposal, proposal.blueprint().project(), target)));
         proposal.account().openRelease().ifPresent(open -> sections.add(style.yellow(openRelease(open, proposal))));
-        Sorted.set(plan.steps().stream().map(step -> graphOf(step.object(), proposal)))
-                .forEach(graph -> sections.add(graph(graph, proposal, style)));
+        sections.addAll(graphs(proposal, style));
         if (!plan.steps().isEmpty()) {
             sections.add(style.bold("Statements, in order:") + "\n\n" + script(plan.steps(), style));
         }
@@ -141,9 +140,9 @@ public final class PlanView {
                                 .put("hint", finding.hint())));
     }
 
-    private static String summary(Proposal proposal, String target) {
+    static String summary(Proposal proposal, String project, String target) {
         Plan plan = proposal.plan();
-        String subject = "project %s on %s".formatted(proposal.blueprint().project(), target);
+        String subject = "project %s on %s".formatted(project, target);
         String unverified = plan.unverified().isEmpty()
                 ? ""
                 : " %s unverified.".formatted(Words.count(plan.unverified().size(), "object"));
@@ -159,7 +158,7 @@ public final class PlanView {
                 : "No changes in what this role can see of %s.%s".formatted(subject, unverified);
     }
 
-    private static String openRelease(OpenRelease open, Proposal proposal) {
+    static String openRelease(OpenRelease open, Proposal proposal) {
         List<QualifiedName> off = proposal.rootsOff();
         return "Release %s is open: begun by %s, and last seen %s.\n%s\n%s"
                 .formatted(
@@ -172,6 +171,12 @@ public final class PlanView {
                         proposal.goesBack()
                                 ? "This plan undoes it."
                                 : "Unless it is still at work, a deploy of this plan finishes it.");
+    }
+
+    static List<String> graphs(Proposal proposal, Style style) {
+        return Sorted.set(proposal.plan().steps().stream().map(step -> graphOf(step.object(), proposal))).stream()
+                .map(graph -> graph(graph, proposal, style))
+                .toList();
     }
 
     private static String graph(String graph, Proposal proposal, Style style) {

@@ -1,0 +1,81 @@
+package dev.dagctl.render;
+
+import dev.dagctl.model.Definition;
+import dev.dagctl.model.Graph;
+import dev.dagctl.model.Hazard;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Words;
+import dev.dagctl.plan.Plan;
+import dev.dagctl.release.Proposal;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** A plan as a comment on a pull request. What matters most comes first, and is the last to be cut. */
+public final class PlanMarkdown {
+    /** GitHub takes 65,536 characters; the rest is left for what a workflow adds. */
+    static final int MAX_BYTES = 60_000;
+
+    /** GitHub colours a line of a diff by its first character. */
+    private static final Pattern INDENTED_SIGN = Pattern.compile("(?m)^( +)([-+~!]) ");
+
+    private PlanMarkdown() {}
+
+    public static String of(Proposal proposal, Definition definition, String target) {
+        Plan plan = proposal.plan();
+        Markdown page = new Markdown(MAX_BYTES);
+        page.add("**%s**"
+                .formatted(PlanView.summary(proposal, Markdown.code(definition.project()), Markdown.code(target))));
+        proposal.account()
+                .openRelease()
+                .ifPresent(open -> page.addCode("", "text", PlanView.openRelease(open, proposal), 0.1));
+        List<String> hazards = hazards(plan);
+        if (!hazards.isEmpty()) {
+            page.add("#### Hazards");
+            page.addList(hazards, 0.3);
+        }
+        page.addCode("", "text", PlanView.findings(proposal.findings(), Style.PLAIN), 0.2);
+        if (!plan.steps().isEmpty()) {
+            page.add("#### Changes");
+            addPictures(page, plan, definition);
+            String changes = String.join("\n\n", PlanView.graphs(proposal, Style.PLAIN));
+            page.addCode("", "diff", INDENTED_SIGN.matcher(changes).replaceAll("$2$1 "), 0.7);
+            page.addCode(
+                    Words.count(plan.steps().size(), "statement") + ", in order",
+                    "sql",
+                    PlanView.script(plan.steps(), Style.PLAIN),
+                    1);
+        }
+        return page.toString();
+    }
+
+    private static List<String> hazards(Plan plan) {
+        return plan.steps().stream()
+                .flatMap(step -> step.hazards().stream().map(hazard -> Map.entry(hazard, step.object())))
+                .distinct()
+                .sorted(Map.Entry.comparingByKey())
+                .map(entry -> hazard(entry.getKey(), entry.getValue()))
+                .toList();
+    }
+
+    private static String hazard(Hazard hazard, ObjectId object) {
+        String leave = "--allow " + Words.argument(hazard + ":" + object.name());
+        return "**%s** %s: %s.%s"
+                .formatted(
+                        hazard,
+                        Markdown.code(object.name().toString()),
+                        hazard.consequence(),
+                        hazard.needsPermission() ? " Needs %s.".formatted(Markdown.code(leave)) : "");
+    }
+
+    /** Half a picture does not draw, so each is shown whole or not at all. */
+    private static void addPictures(Markdown page, Plan plan, Definition definition) {
+        int keptForText = page.room() * 2 / 3;
+        for (Graph graph : definition.graphs()) {
+            ChangeDrawing.of(graph, plan.changes())
+                    .map(drawing -> "```mermaid\n%s\n```".formatted(GraphMarkup.mermaid(List.of(drawing))))
+                    .filter(picture -> page.room() - Markdown.size(picture) >= keptForText)
+                    .ifPresent(page::add);
+        }
+    }
+}
