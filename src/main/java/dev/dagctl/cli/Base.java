@@ -10,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -80,17 +79,10 @@ final class Base {
             }
             fromTop.add(top.relativize(real));
         }
-        Path scratch = Files.createTempDirectory("dagctl-base");
-        try {
-            Path files = git.export(commit, scratch);
+        try (Scratch scratch = Scratch.create()) {
+            Path files = git.export(commit, scratch.folder());
             List<Path> then = existing(files, fromTop.stream());
             return then.isEmpty() ? Optional.empty() : Optional.of(load(files, then));
-        } finally {
-            try (Stream<Path> all = Files.walk(scratch)) {
-                for (Path file : all.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(file);
-                }
-            }
         }
     }
 

@@ -50,7 +50,8 @@ public final class Dagctl {
             DoctorCommand.class,
             SelftestCommand.class,
             SqlCommand.class,
-            LocalCommand.class);
+            LocalCommand.class,
+            CompletionCommand.class);
 
     private final Host host;
 
@@ -64,15 +65,13 @@ public final class Dagctl {
     /** Runs one command line and returns its exit code. */
     public static int run(Host host, String... arguments) {
         Dagctl dagctl = new Dagctl(host);
-        CommandLine commandLine = new CommandLine(dagctl);
-        // Reading a command's options is slow, so the others are left out when it is clear which one is meant.
+
+        // Reading a command's annotations is slow, so the others are left out when it is clear which one is meant.
+        String named = arguments.length == 0 ? "" : arguments[0].replace("-", "") + "Command";
         List<Class<? extends Subcommand>> meant = COMMANDS.stream()
-                .filter(command -> arguments.length > 0
-                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                .filter(command -> command.getSimpleName().equalsIgnoreCase(named))
                 .toList();
-        (meant.isEmpty() ? COMMANDS : meant).forEach(commandLine::addSubcommand);
-        EnumOptions.respell(commandLine.getCommandSpec());
-        int exitCode = commandLine
+        int exitCode = dagctl.with(meant.isEmpty() ? COMMANDS : meant)
                 .setOut(host.out())
                 .setErr(host.err())
                 .setExpandAtFiles(false)
@@ -86,6 +85,17 @@ public final class Dagctl {
         host.out().flush();
         host.err().flush();
         return exitCode;
+    }
+
+    static CommandLine withAllCommands(Host host) {
+        return new Dagctl(host).with(COMMANDS);
+    }
+
+    private CommandLine with(List<Class<? extends Subcommand>> commands) {
+        CommandLine commandLine = new CommandLine(this);
+        commands.forEach(commandLine::addSubcommand);
+        EnumOptions.respell(commandLine.getCommandSpec());
+        return commandLine;
     }
 
     Host host() {

@@ -17,12 +17,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        // The driver logs failed logins and cancels by itself, which would say twice what we say once.
-        System.getProperties().putIfAbsent("net.snowflake.jdbc.loggerImpl", "net.snowflake.client.log.SLF4JLogger");
-        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "off");
-
-        // Java would not pass a proxy its password on the way to an HTTPS host.
-        System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
+        configureLibraries();
         Host host = new Host(
                 new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8)),
                 writer(System.out),
@@ -44,6 +39,18 @@ public final class Main {
             exitCode.complete(ExitCode.ERROR);
         }
         System.exit(exitCode.join());
+    }
+
+    static void configureLibraries() {
+        // The driver logs failed logins and cancels by itself, which would say twice what we say once.
+        System.getProperties().putIfAbsent("net.snowflake.jdbc.loggerImpl", "net.snowflake.client.log.SLF4JLogger");
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "off");
+
+        // Looking for Groovy would have Java open every library, and the converters are for types that no option has.
+        System.getProperties().putIfAbsent("picocli.disable.closures", "true");
+        System.getProperties().putIfAbsent("picocli.converters.excludes", "java\\.(sql|time).*");
+        // Java would not pass a proxy its password on the way to an HTTPS host.
+        System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
     }
 
     private static PrintWriter writer(OutputStream stream) {

@@ -53,13 +53,17 @@ public final class Lexer {
         } else if (isWordPart(first)) {
             add(Token.Type.WORD, endOfRun(Lexer::isWordPart));
         } else {
-            int length = LONG_SYMBOLS.stream()
-                    .filter(this::at)
-                    .mapToInt(String::length)
-                    .findFirst()
-                    .orElse(1);
-            add(Token.Type.SYMBOL, position + length);
+            add(Token.Type.SYMBOL, position + symbolLength());
         }
+    }
+
+    private int symbolLength() {
+        for (String symbol : LONG_SYMBOLS) {
+            if (at(symbol)) {
+                return symbol.length();
+            }
+        }
+        return 1;
     }
 
     private void skipBlockComment() {

@@ -1,0 +1,17 @@
+package dev.dagctl.cli;
+
+import picocli.AutoComplete;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "completion",
+        description = "Prints a script that completes commands and options in bash and zsh.",
+        footerHeading = "%nExample:%n",
+        footer = "  dagctl completion > ~/.local/share/bash-completion/completions/dagctl")
+final class CompletionCommand extends Subcommand {
+    @Override
+    public Integer call() {
+        host().print(AutoComplete.bash("dagctl", Dagctl.withAllCommands(host())));
+        return ExitCode.FINE;
+    }
+}
