@@ -1,5 +1,6 @@
 package dev.dagctl.standin;
 
+import java.util.function.Consumer;
 import dev.dagctl.standin.catalog.Catalog;
 import dev.dagctl.standin.catalog.Store;
 import dev.dagctl.standin.engine.Engine;
@@ -50,10 +51,10 @@ public final class StandIn implements AutoCloseable {
     public void tick() {
         account.queries().cancelOverdue();
         account.scheduler().tick();
+account.refreshSchedule().tick();
     }
 
-    /** Waits until no graph is running or queued. */
-    public void awaitIdle() {
+    /** Waits until no graph is running or queued, and no scheduled refresh. */ public void awaitIdle() { account.refreshSchedule().awaitIdle();
         try {
             if (!account.scheduler().awaitIdle(IDLE_LIMIT)) {
                 throw new IllegalStateException("A task graph is still running after " + IDLE_LIMIT);
@@ -64,7 +65,10 @@ public final class StandIn implements AutoCloseable {
         }
     }
 
-    /** Replaces the interceptor; {@link Interceptor#NONE} removes it. */
+    /** Replaces who is told when a substitute runs. */
+public void onNotice(Consumer<String> listener) { account.notices().listen(listener); }
+
+/** Replaces the interceptor; {@link Interceptor#NONE} removes it. */
     public void intercept(Interceptor interceptor) {
         account.runner().intercept(interceptor);
     }

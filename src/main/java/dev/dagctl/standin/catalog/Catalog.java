@@ -1,5 +1,6 @@
 package dev.dagctl.standin.catalog;
 
+import java.util.HashMap;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -38,7 +39,10 @@ public final class Catalog {
     private static final String TABLE = "objects";
 
     private final Map<Kind, NavigableMap<List<String>, Entry>> entries = new EnumMap<>(Kind.class);
-    /** What each key held before the change that is under way. */
+    private final Map<String, Entry> byId = new HashMap<>();
+private final TaskIndex tasks = new TaskIndex();
+
+/** What each key held before the change that is under way. */
     private final Map<Key, Optional<Entry>> before = new LinkedHashMap<>();
 
     private final Store store;
@@ -62,17 +66,19 @@ public final class Catalog {
         return Optional.ofNullable(of(key.kind()).get(key.path()));
     }
 
-    /** For an object that is known to exist. */
+    public synchronized Optional<Entry> withId(String id) { return Optional.ofNullable(byId.get(id)); }
+
+/** For an object that is known to exist. */
     public Entry get(Key key) {
         return find(key).orElseThrow(() -> Errors.missing(key));
     }
 
-    /** Whatever holds this name, which for a table may also be a view or a dynamic table. */
+    /** Whatever holds this name, which for a table may also be a view, a dynamic table or a stream. */
     public synchronized Optional<Entry> holderOf(Key key) {
-        if (!Kind.RELATIONS.contains(key.kind())) {
+        if (!Kind.READABLE.contains(key.kind())) {
             return find(key);
         }
-        return Kind.RELATIONS.stream()
+        return Kind.READABLE.stream()
                 .map(kind -> of(kind).get(key.path()))
                 .filter(Objects::nonNull)
                 .findFirst();
@@ -92,7 +98,13 @@ public final class Catalog {
         return found;
     }
 
-    /** Everything in a container, and the container itself. */
+    /** The root tasks that are started. */
+public synchronized List<Entry> startedRoots() { return tasks.startedRoots().stream().map(this::get).toList(); }
+
+/** To be used only while the monitor is held. */
+TaskIndex tasks() { return tasks; }
+
+/** Everything in a container, and the container itself. */
     public synchronized List<Entry> everythingIn(Key container) {
         List<Entry> found = new ArrayList<>();
         find(container).ifPresent(found::add);
@@ -147,14 +159,13 @@ public final class Catalog {
     }
 
     private void set(Key key, @Nullable Entry entry) {
-        if (entry == null) {
-            of(key.kind()).remove(key.path());
-        } else {
-            of(key.kind()).put(key.path(), entry);
-        }
-    }
+        Entry old = entry == null ? of(key.kind()).remove(key.path()) : of(key.kind()).put(key.path(), entry);
+if (old != null) { byId.remove(old.id(), old); }
+if (entry != null) { byId.put(entry.id(), entry); }
+if (key.kind() == Kind.TASK) { tasks.update(key, old, entry); }
+}
 
-    private NavigableMap<List<String>, Entry> of(Kind kind) {
+private NavigableMap<List<String>, Entry> of(Kind kind) {
         return entries.computeIfAbsent(kind, unused -> new TreeMap<>(BY_PATH));
     }
 }

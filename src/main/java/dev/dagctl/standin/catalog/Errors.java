@@ -22,7 +22,7 @@ public final class Errors {
         return SqlError.compilation(2002, "42710", "Object '" + key.name() + "' already exists.");
     }
 
-    public static SqlError wrongKind(Kind found, Kind named) {
+    public static SqlError wrongKind(String found, String named) {
         return SqlError.compilation(
                 2203, "42601", "Object found is of type '%s', not specified type '%s'.".formatted(found, named));
     }
@@ -52,7 +52,10 @@ public final class Errors {
                         + "Select an active warehouse with the 'use warehouse' command.");
     }
 
-    public static SqlError withUnknownCode(String message, Object... values) {
+    /** A compilation error whose code is not known. */
+public static SqlError refusal(String detail, Object... values) { return withUnknownCode("SQL compilation error:\n" + detail, values); }
+
+public static SqlError withUnknownCode(String message, Object... values) {
         return new SqlError(UNKNOWN_CODE, "42601", String.format(Locale.ROOT, message, values));
     }
 }

@@ -1,10 +1,12 @@
 package dev.dagctl.standin.catalog;
 
+import java.util.stream.Collectors;
+import dev.dagctl.standin.result.ColumnType;
 import dev.dagctl.standin.parsing.QualifiedName;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The kind and full name of an object, each part exactly as stored. */
+/** The kind and full name of an object, each part exactly as stored. A routine's fourth part is its argument types. */
 public record Key(Kind kind, List<String> path) {
     public static final Key ACCOUNT = new Key(Kind.ACCOUNT, List.of());
 
@@ -17,7 +19,7 @@ public record Key(Kind kind, List<String> path) {
     }
 
     public String name() {
-        return path.isEmpty() ? Catalog.ACCOUNT_LOCATOR : path.get(path.size() - 1);
+        return path.isEmpty() ? Catalog.ACCOUNT_LOCATOR : path.get(Math.min(path.size(), 3) - 1);
     }
 
     public String database() {
@@ -31,7 +33,7 @@ public record Key(Kind kind, List<String> path) {
     /** The schema, database or account that holds this object. */
     public Key parent() {
         return switch (path.size()) {
-            case 3 -> new Key(Kind.SCHEMA, path.subList(0, 2));
+            case 3, 4 -> new Key(Kind.SCHEMA, path.subList(0, 2));
             case 2 -> new Key(Kind.DATABASE, path.subList(0, 1));
             default -> ACCOUNT;
         };
@@ -43,12 +45,18 @@ public record Key(Kind kind, List<String> path) {
         return new Key(childKind, longer);
     }
 
-    public Key sibling(String name) {
+    /** The overload of a routine with these argument types, whose lengths do not count. */
+public Key taking(List<ColumnType> types) {
+return child(kind, types.stream().map(ColumnType::family).collect(Collectors.joining(", ")));
+}
+
+public Key sibling(String name) {
         return parent().child(kind, name);
     }
 
     @Override
     public String toString() {
-        return path.isEmpty() ? name() : new QualifiedName(path).toString();
+        if (path.size() > 3) { return new QualifiedName(path.subList(0, 3)) + "(" + path.get(3) + ")"; }
+return path.isEmpty() ? name() : new QualifiedName(path).toString();
     }
 }

@@ -12,21 +12,29 @@ public enum Kind {
     ROLE(1, ""),
     USER(1, "IMPERSONATE,MONITOR"),
     WAREHOUSE(1, "MODIFY,MONITOR,OPERATE,USAGE"),
-    DATABASE(1, "CREATE SCHEMA,MODIFY,MONITOR,USAGE"),
+    INTEGRATION(1, "USAGE"),
+DATABASE(1, "CREATE SCHEMA,MODIFY,MONITOR,USAGE"),
     SCHEMA(
             2,
-            "CREATE DYNAMIC TABLE,CREATE FUNCTION,CREATE MATERIALIZED VIEW,CREATE PROCEDURE,CREATE STAGE,"
+            "CREATE CODE BUNDLE,CREATE DYNAMIC TABLE,CREATE FUNCTION,CREATE GIT REPOSITORY," + "CREATE MATERIALIZED VIEW,CREATE PROCEDURE,CREATE STAGE,"
                     + "CREATE STREAM,CREATE TABLE,CREATE TAG,CREATE TASK,CREATE VIEW,MODIFY,MONITOR,USAGE"),
     TABLE(3, "DELETE,EVOLVE SCHEMA,INSERT,REFERENCES,SELECT,TRUNCATE,UPDATE"),
     VIEW(3, "REFERENCES,SELECT"),
     DYNAMIC_TABLE(3, "MONITOR,OPERATE,SELECT"),
     TASK(3, "MONITOR,OPERATE"),
-    TAG(3, "APPLY,READ");
+    TAG(3, "APPLY,READ"),
+MATERIALIZED_VIEW(3, "REFERENCES,SELECT"), STREAM(3, "SELECT"), FUNCTION(3, "USAGE"), PROCEDURE(3, "USAGE"),
+STAGE(3, "READ,USAGE,WRITE"), GIT_REPOSITORY(3, "READ,WRITE"), CODE_BUNDLE(3, "USAGE"),
+/** Only the stand-in has this: SQL to run in the place of a body that it cannot run. */
+SUBSTITUTE(3, "");
 
-    /** These share one namespace in a schema. */
-    public static final List<Kind> RELATIONS = List.of(TABLE, VIEW, DYNAMIC_TABLE);
+    /** The tables and views. */
+public static final List<Kind> RELATIONS = List.of(TABLE, VIEW, DYNAMIC_TABLE, MATERIALIZED_VIEW);
 
-    private final int depth;
+/** What a query can read. These share one namespace in a schema. */
+public static final List<Kind> READABLE = List.of(TABLE, VIEW, DYNAMIC_TABLE, MATERIALIZED_VIEW, STREAM);
+
+private final int depth;
     private final String privileges;
 
     Kind(int depth, String privileges) {
@@ -48,7 +56,12 @@ public enum Kind {
         return name().replace('_', ' ');
     }
 
-    /** As messages spell it: {@code Dynamic table}. */
+    /** As SHOW spells it. */
+public String plural() { return keyword().replaceFirst("Y$", "IE") + "S"; }
+
+public boolean isRoutine() { return this == FUNCTION || this == PROCEDURE; }
+
+/** As messages spell it: {@code Dynamic table}. */
     public String label() {
         return keyword().charAt(0) + keyword().substring(1).toLowerCase(Locale.ROOT);
     }

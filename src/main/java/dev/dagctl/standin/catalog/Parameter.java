@@ -100,7 +100,7 @@ public record Parameter(String name, Scope scope, String type, Setting.Form form
             case TASK -> scope != Scope.TABLE;
             case TABLE, DYNAMIC_TABLE -> scope == Scope.TABLE;
             case USER -> scope == Scope.SESSION;
-            case ROLE, WAREHOUSE, VIEW, TAG -> false;
+            default -> false;
         };
     }
 

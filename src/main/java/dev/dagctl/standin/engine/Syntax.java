@@ -1,5 +1,6 @@
 package dev.dagctl.standin.engine;
 
+import dev.dagctl.standin.engine.function.Functions;
 import dev.dagctl.standin.engine.syntax.DmlParser;
 import dev.dagctl.standin.engine.syntax.Keywords;
 import dev.dagctl.standin.engine.syntax.QueryParser;
@@ -40,7 +41,9 @@ public final class Syntax {
         }
     }
 
-    /** The tables and views that a query names, as written and once each. Views are not looked into. */
+    public static boolean isAggregate(String function) { return Functions.isAggregate(function); }
+
+/** The tables and views that a query names, as written and once each. Views are not looked into. */
     public static List<QualifiedName> reads(String query) {
         Cursor cursor = new Cursor(query);
         QueryParser parser = new QueryParser(cursor);

@@ -1,5 +1,9 @@
 package dev.dagctl.standin.engine;
 
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Objects;
+import java.util.function.Supplier;
 import dev.dagctl.standin.engine.translation.Changes;
 import dev.dagctl.standin.result.SqlError;
 import java.util.ArrayList;
@@ -21,7 +25,12 @@ final class Transaction {
     private final WriteLocks locks;
     private final Map<String, Draft> drafts = new TreeMap<>();
 
-    Transaction(Database database, WriteLocks locks) {
+    /** By a stream's offset: a copy of its table as it was when the stream was first read. */
+private final Map<StoredTable, StoredTable> pins = new HashMap<>();
+
+private final List<Runnable> afterCommit = new ArrayList<>();
+
+Transaction(Database database, WriteLocks locks) {
         this.database = database;
         this.locks = locks;
     }
@@ -46,15 +55,29 @@ final class Transaction {
         if (!appendsOnly && !draft.whole()) {
             locks.acquire(table.storageName(), this, canceled);
             database.run(List.of(Changes.replace(
-                    draft.name(),
-                    table.columns().size(),
+                    draft.name(), table.storedColumns().size(),
                     "FROM " + source(table).orElseThrow())));
             drafts.put(table.storageName(), new Draft(table, draft.name(), true));
         }
         return draft.name();
     }
 
-    void commit(BooleanSupplier canceled) {
+    /** Locks the offset, so that no other transaction consumes the same changes. */
+StoredTable pinned(StoredTable offset, Supplier<StoredTable> copy, BooleanSupplier canceled) {
+    locks.acquire(offset.storageName(), this, canceled);
+    return pins.computeIfAbsent(offset, unused -> copy.get());
+}
+
+/** The pinned copies become the offsets, in the same step as all that was written. Initial rows move no offset. */
+void consume(Relation.Delta delta) {
+    for (StoredTable offset : delta.initial().getAsBoolean() ? List.<StoredTable>of() : delta.offsets().values()) {
+        Iterator<StoredTable> pin = Objects.requireNonNull(pins.get(offset)).parts().iterator();
+        offset.parts().forEach(part -> drafts.put(part.storageName(), new Draft(part, pin.next().storageName(), true)));
+    }
+    afterCommit.add(delta.consumed());
+}
+
+void commit(BooleanSupplier canceled) {
         drafts.keySet().forEach(name -> locks.acquire(name, this, canceled));
         List<String> statements = new ArrayList<>();
         List<String> written = new ArrayList<>();
@@ -75,8 +98,8 @@ final class Transaction {
         });
         if (!statements.isEmpty()) {
             database.run(statements);
-            written.forEach(database::created);
-        }
+            written.forEach(database::created); }
+afterCommit.forEach(Runnable::run);
     }
 
     /** Ends it, forgetting whatever was not committed. */
@@ -84,6 +107,8 @@ final class Transaction {
         try {
             drafts.values().forEach(draft -> database.drop(draft.name()));
             drafts.clear();
+pins.values().forEach(database::drop);
+pins.clear();
         } finally {
             locks.releaseAll(this);
         }

@@ -63,7 +63,10 @@ public record ColumnType(Kind kind, int precision, int scale, int length) {
         return new ColumnType(Kind.TEXT, 0, 0, length);
     }
 
-    /** As DESCRIBE prints it: {@code NUMBER(38,0)}. */
+    /** Without length, precision or scale: {@code NUMBER}. */
+public String family() { return sql().replaceFirst("\\(.*", ""); }
+
+/** As DESCRIBE prints it: {@code NUMBER(38,0)}. */
     public String sql() {
         return switch (kind) {
             case FIXED -> "NUMBER(" + precision + "," + scale + ")";

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One try at running a graph. Retries share its {@code groupId} and {@code originalTime}.
  *
- * @param scheduledFrom SCHEDULE, EXECUTE TASK, MANUAL RETRY or AUTOMATIC RETRY
+ * @param scheduledFrom SCHEDULE, TRIGGER, EXECUTE TASK, MANUAL RETRY or AUTOMATIC RETRY
  */
 public record Attempt(
         String groupId,

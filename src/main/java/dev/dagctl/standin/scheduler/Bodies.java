@@ -1,5 +1,6 @@
 package dev.dagctl.standin.scheduler;
 
+import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.session.Execution;
 import dev.dagctl.standin.session.RunningTask;
@@ -12,7 +13,10 @@ public interface Bodies {
 
     boolean holds(String condition, Execution execution);
 
-    void run(String body, Execution execution);
+    /** A value that changes whenever a stream in the task's condition may have got new data. It runs no query. */
+String streamsOf(Entry task);
+
+void run(String body, Execution execution);
 
     /** Ends the statement and its session. */
     void close(Execution execution, @Nullable SqlError error);

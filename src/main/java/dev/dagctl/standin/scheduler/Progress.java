@@ -21,11 +21,10 @@ public record Progress(
         SUCCEEDED,
         FAILED,
         FAILED_AND_AUTO_SUSPENDED,
-        CANCELLED,
-        SKIPPED;
+        CANCELLED, SKIPPED, UPSTREAM_FAILED;
 
         public boolean failed() {
-            return this == FAILED || this == FAILED_AND_AUTO_SUSPENDED;
+            return this == FAILED || this == UPSTREAM_FAILED || this == FAILED_AND_AUTO_SUSPENDED;
         }
 
         public boolean failedOrCancelled() {

@@ -25,7 +25,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides when a graph runs: on its schedule, by EXECUTE TASK, or as a retry. Guarded by the catalog's monitor. */
+/** Decides when a graph runs: on its schedule, on a trigger, by EXECUTE TASK, or as a retry. Guarded by the catalog's monitor. */
 public final class Scheduler {
     private static final Duration RETRY_WINDOW = Duration.ofDays(14);
     private static final Duration LOOK_AHEAD = Duration.ofDays(8);
@@ -33,7 +33,8 @@ public final class Scheduler {
     private final Catalog catalog;
     private final RunHistory history;
     private final Walker walker;
-    private final Instant startedOn;
+    private final Triggers triggers;
+private final Instant startedOn;
     /** By root id: the run that waits for the overlap policy to let it start. */
     private final Map<String, Walk> queued = new HashMap<>();
     /** By root id: when its schedule was last found due. */
@@ -42,7 +43,8 @@ public final class Scheduler {
     public Scheduler(Catalog catalog, Store store, Bodies bodies, Executor threads) {
         this.catalog = catalog;
         this.startedOn = catalog.now();
-        this.history = new RunHistory(store, startedOn);
+        this.triggers = new Triggers(catalog, bodies);
+this.history = new RunHistory(store, startedOn);
         this.walker = new Walker(catalog, history, bodies, threads, this::taskEnded);
     }
 
@@ -50,8 +52,11 @@ public final class Scheduler {
     public void tick() {
         synchronized (catalog) {
             Instant now = catalog.now();
-            for (Entry root : catalog.list(Kind.TASK, Key.ACCOUNT)) {
-                nextTime(root).filter(time -> !time.isAfter(now)).ifPresent(time -> {
+            for (Entry root : catalog.startedRoots()) {
+if (!root.has("SCHEDULE") && walker.walks().stream().noneMatch(walk -> walk.root().id().equals(root.id()))) {
+    triggers.poll(root, now, () -> submit(walk(Attempt.first(root, UUID.randomUUID().toString(), now, "TRIGGER", null, root.property("CONFIG")), root, Map.of())));
+}
+nextTime(root).filter(time -> !time.isAfter(now)).ifPresent(time -> {
                     lastDue.put(root.id(), now);
                     if (mayStart(root)) {
                         walker.start(walk(scheduled(root, time), root, Map.of()));
@@ -198,7 +203,7 @@ public final class Scheduler {
     }
 
     private Walk walk(Attempt attempt, Entry root, Map<String, TaskRun> earlier) {
-        return new Walk(attempt, root, new TaskLinks(catalog, root.key().parent()), earlier, new CompletableFuture<>());
+        return new Walk(attempt, root, TaskLinks.snapshot(catalog, root), earlier, new CompletableFuture<>());
     }
 
     private CompletableFuture<GraphRun> submit(Walk walk) {

@@ -1,17 +1,17 @@
 package dev.dagctl.standin.scheduler;
 
+import dev.dagctl.standin.catalog.Parameter;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Task;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** A row of TASK_HISTORY. */
+/** A row of TASK_HISTORY. It has a {@code serverlessSize} exactly if its task has no warehouse. */
 public record TaskRun(
         Attempt attempt,
         Key task,
-        String owner,
-        String body,
+        String owner, @Nullable String serverlessSize, String body,
         @Nullable String condition,
         Instant scheduledTime,
         @Nullable String queryId,
@@ -23,8 +23,7 @@ public record TaskRun(
         return new TaskRun(
                 attempt,
                 entry.key(),
-                entry.owner(),
-                task.body(),
+                entry.owner(), entry.has("WAREHOUSE") ? null : Parameter.size(entry.property("USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE", "MEDIUM")), task.body(),
                 task.condition(),
                 scheduledTime,
                 null,
@@ -34,7 +33,7 @@ public record TaskRun(
 
     TaskRun with(@Nullable String newQueryId, Progress newProgress, @Nullable String newReturnValue) {
         return new TaskRun(
-                attempt, task, owner, body, condition, scheduledTime, newQueryId, newProgress, newReturnValue);
+                attempt, task, owner, serverlessSize, body, condition, scheduledTime, newQueryId, newProgress, newReturnValue);
     }
 
     TaskRun with(Progress newProgress) {

@@ -107,14 +107,14 @@ final class SimpleSteps {
         return Optional.empty();
     }
 
-    /** An SQL statement, which if it is a query may have INTO. */
+    /** An SQL statement, which if it is a query or a call may have INTO. */
     Step sql() {
         if (cursor.atEnd() || cursor.at(";")) {
             throw cursor.unexpected();
         }
         String text = Statements.take(cursor);
         Cursor inner = new Cursor(text);
-        boolean query = inner.at("SELECT") || inner.at("WITH");
+        boolean query = inner.at("SELECT") || inner.at("WITH") || inner.at("CALL") || inner.at("EXECUTE", "CODE");
         while (query && !inner.atEnd() && !inner.at("INTO")) {
             inner.next();
         }

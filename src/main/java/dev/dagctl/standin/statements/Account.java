@@ -33,12 +33,14 @@ public final class Account implements AutoCloseable {
     private static final long STOP_SECONDS = 10;
 
     private final ExecutorService threads = Executors.newCachedThreadPool(DAEMONS);
-    private final Store store;
+    private final Notices notices = new Notices();
+private final Store store;
     private final Engine engine;
     private final Catalog catalog;
     private final QueryLog queries;
     private final Refresher refresher;
-    private final Runner runner;
+    private final RefreshSchedule refreshSchedule;
+private final Runner runner;
     private final Scheduler scheduler;
 
     public Account(Store store, Engine engine, InstantSource clock) {
@@ -47,7 +49,8 @@ public final class Account implements AutoCloseable {
         this.catalog = new Catalog(store, clock);
         this.queries = new QueryLog(clock);
         this.refresher = new Refresher(catalog, store);
-        this.runner = new Runner(this);
+        this.refreshSchedule = new RefreshSchedule(this);
+this.runner = new Runner(this);
         this.scheduler = new Scheduler(catalog, store, new TaskBodies(this), threads);
         if (store.isOnDisk()) {
             engine.retainOnly(storageInUse());
@@ -70,7 +73,11 @@ public final class Account implements AutoCloseable {
         return scheduler;
     }
 
-    public Executor threads() {
+    public RefreshSchedule refreshSchedule() { return refreshSchedule; }
+
+public Notices notices() { return notices; }
+
+public Executor threads() {
         return threads;
     }
 
@@ -85,9 +92,9 @@ public final class Account implements AutoCloseable {
     /** The storage names of all tables in the catalog. */
     Set<String> storageInUse() {
         synchronized (catalog) {
-            return Stream.of(Kind.TABLE, Kind.DYNAMIC_TABLE)
+            return Stream.of(Kind.TABLE, Kind.DYNAMIC_TABLE, Kind.STREAM)
                     .flatMap(kind -> catalog.list(kind, Key.ACCOUNT).stream())
-                    .flatMap(entry -> entry.stored().stream())
+                    .flatMap(entry -> entry.storage().stream()).flatMap(table -> table.parts().stream())
                     .map(StoredTable::storageName)
                     .collect(Collectors.toSet());
         }

@@ -7,7 +7,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** SHOW for databases, schemas, warehouses, roles, users and tags: the documented columns that mean something here. */
+/** SHOW for databases, schemas, warehouses, roles, users, tags and code bundles: the documented columns that mean something here. */
 final class ContainerListings {
     private ContainerListings() {}
 

@@ -22,9 +22,6 @@ final class Containers {
     static Result create(Request request, Creation creation) {
         Cursor cursor = request.cursor();
         Key key = creation.key();
-        if (creation.alters()) {
-            throw SqlError.unsupported("CREATE OR ALTER " + key.kind().keyword());
-        }
         if (key.kind() == Kind.SCHEMA && cursor.accept("WITH", "MANAGED", "ACCESS")) {
             creation.properties().put(MANAGED_ACCESS, "true");
         }

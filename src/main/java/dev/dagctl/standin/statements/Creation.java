@@ -1,5 +1,7 @@
 package dev.dagctl.standin.statements;
 
+import java.util.function.Consumer;
+import java.util.function.Function;
 import dev.dagctl.standin.catalog.Access;
 import dev.dagctl.standin.catalog.Catalog;
 import dev.dagctl.standin.catalog.Detail;
@@ -26,7 +28,12 @@ final class Creation {
     static final String TRANSIENT = "TRANSIENT";
     static final String CLUSTER_BY = "CLUSTER BY";
 
-    private enum Mode {
+    /** The sort of a table or an integration: EXTERNAL, NOTIFICATION and so on. */
+static final String FLAVOR = "SORT OF";
+
+private static final Set<Kind> ALTERABLE = Set.of(Kind.TASK, Kind.DYNAMIC_TABLE, Kind.VIEW, Kind.STREAM, Kind.FUNCTION, Kind.PROCEDURE);
+
+private enum Mode {
         PLAIN,
         IF_NOT_EXISTS,
         OR_REPLACE,
@@ -55,7 +62,8 @@ final class Creation {
                 .filter(cursor::at)
                 .findFirst();
         modifier.ifPresent(cursor::expect);
-        Kind kind = request.kind(false)
+        Optional<String> flavor = request.flavor(false);
+Kind kind = request.kind(false)
                 .filter(found -> found != Kind.ACCOUNT
                         && modifier.map(word -> takes(found, word)).orElse(true))
                 .orElseThrow(request::unsupported);
@@ -67,13 +75,20 @@ final class Creation {
             }
             mode = Mode.IF_NOT_EXISTS;
         }
-        Creation creation = new Creation(request, mode, request.key(kind));
+        if (mode == Mode.OR_ALTER && !ALTERABLE.contains(kind)) { throw SqlError.unsupported("CREATE OR ALTER " + kind.keyword()); }
+Creation creation = new Creation(request, mode, kind.isRoutine() ? Routines.key(request, kind) : request.key(kind));
+flavor.ifPresent(words -> creation.properties.put(FLAVOR, words));
         modifier.ifPresent(word -> creation.properties.put(word.equals("TEMP") ? "TEMPORARY" : word, "true"));
         return switch (kind) {
             case TASK -> TaskStatements.create(request, creation);
             case DYNAMIC_TABLE -> DynamicTables.create(request, creation);
             case TABLE -> Tables.create(request, creation);
-            case VIEW -> Tables.createView(request, creation);
+            case VIEW, MATERIALIZED_VIEW -> Views.create(request, creation);
+case STREAM -> Streams.create(request, creation);
+case FUNCTION, PROCEDURE -> Routines.create(request, creation);
+case CODE_BUNDLE -> CodeBundles.create(request, creation);
+case SUBSTITUTE -> Substitutes.create(request, creation);
+case STAGE, GIT_REPOSITORY, INTEGRATION -> Sites.create(request, creation);
             default -> Containers.create(request, creation);
         };
     }
@@ -102,7 +117,7 @@ final class Creation {
             before = cursor.mark();
             if (relation && key.kind() != Kind.VIEW && cursor.accept("CLUSTER", "BY")) {
                 properties.put(CLUSTER_BY, cursor.parenthesized().strip());
-            } else if (!alters() && relation && (cursor.accept("COPY", "GRANTS") || cursor.accept("COPY", "TAGS"))) {
+            } else if (!alters() && (relation || key.kind() == Kind.STREAM || key.kind().isRoutine()) && (cursor.accept("COPY", "GRANTS") || cursor.accept("COPY", "TAGS"))) {
                 copied.add(cursor.previous().value());
             } else if (!alters() && (cursor.accept("WITH", "TAG", "(") || cursor.accept("TAG", "("))) {
                 tags.putAll(Tags.assignments(request));
@@ -167,14 +182,36 @@ final class Creation {
                 .orElse(request.role());
     }
 
-    /** Enters the object in one step with the check of its name, so that of two sessions exactly one wins. */
+    /** The object as it will be, less its detail, grants and tags. */
+Entry draft() { return Entry.created(key, owner(), request.session().user(), request.catalog().now()).withProperties(properties); }
+
+/** The object that CREATE OR ALTER is to change, if there is one. */
+Optional<Entry> altered() { return existing().filter(found -> alters()); }
+
+/** CREATE OR ALTER of an object that exists: it gets the new properties, and the detail made from its present entry. */
+Result alter(Function<Entry, Detail> detail) {
+    Catalog catalog = request.catalog();
+    catalog.change(() -> {
+        Entry old = catalog.get(key);
+        catalog.put(old.withProperties(properties).with(detail.apply(old)));
+    });
+    return Request.done();
+}
+
+/** Alters the object, if that is asked and {@code check} lets it pass, and else enters it. */
+Result installOrAlter(Detail detail, Consumer<Entry> check) {
+return request.catalog().changeAndGet(() -> altered().map(old -> {
+        check.accept(old);
+        return alter(unused -> detail);
+    }).orElseGet(() -> install(detail)));
+}
+
+/** Enters the object in one step with the check of its name, so that of two sessions exactly one wins. */
     Result install(@Nullable Detail detail) {
         Catalog catalog = request.catalog();
         return catalog.changeAndGet(() -> moot().orElseGet(() -> {
             Optional<Entry> old = catalog.find(key);
-            Entry entry = Entry.created(key, owner(), request.session().user(), catalog.now())
-                    .withProperties(properties)
-                    .withGrants(old.filter(found -> copied.contains("GRANTS"))
+            Entry entry = draft().withGrants(old.filter(found -> copied.contains("GRANTS"))
                             .map(Entry::grants)
                             .orElseGet(this::firstGrants));
             Map<String, String> allTags = new HashMap<>(tags);
@@ -192,13 +229,14 @@ final class Creation {
             case TRANSIENT ->
                 Set.of(Kind.DATABASE, Kind.SCHEMA, Kind.TABLE, Kind.DYNAMIC_TABLE)
                         .contains(kind);
-            case "SECURE" -> kind == Kind.VIEW;
+            case "SECURE" -> kind == Kind.VIEW || kind == Kind.MATERIALIZED_VIEW || kind.isRoutine();
             default -> kind == Kind.TABLE;
         };
     }
 
     private Result created() {
-        return Request.status(key.kind().label() + " " + key.name() + " successfully created.");
+        // Recorded by others: a procedure, too, is called a function here.
+return Request.status((key.kind().isRoutine() ? Kind.FUNCTION : key.kind()).label() + " " + key.name() + " successfully created.");
     }
 
     private Result alreadyThere() {

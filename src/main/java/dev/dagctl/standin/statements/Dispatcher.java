@@ -110,8 +110,7 @@ final class Dispatcher {
     }
 
     private static Result definition(Request request, Token verb) {
-        // Documented: DDL commits the open transaction.
-        request.session().engine().commit();
+        request.endTransaction(true);
         return switch (verb.value()) {
             case "CREATE" -> Creation.run(request);
             case "DROP" -> Drop.run(request);
@@ -139,11 +138,8 @@ final class Dispatcher {
         Cursor cursor = request.cursor();
         int start = cursor.mark();
         QualifiedName name = cursor.qualifiedName();
-        if (!Functions.has(name) || !name.name().startsWith("SYSTEM$")) {
-            throw SqlError.compilation(
-                    2140, "42601", "Unknown function " + name + ". The local stand-in has no such procedure.");
-        }
-        cursor.reset(start);
+        if (!Functions.has(name) || !name.name().startsWith("SYSTEM$")) { return Procedures.call(request, name); }
+cursor.reset(start);
         return Result.single(StatementType.SELECT, name.name(), request.evaluate(cursor.rest(), request.variables()));
     }
 
@@ -152,7 +148,8 @@ final class Dispatcher {
         if (cursor.accept("TASK")) {
             return TaskRuns.execute(request);
         }
-        if (!cursor.accept("IMMEDIATE")) {
+        if (cursor.accept("CODE", "BUNDLE")) { return CodeBundles.execute(request); }
+if (!cursor.accept("IMMEDIATE")) {
             throw request.unsupported();
         }
         Value sql = request.evaluate(Syntax.expression(cursor), request.variables());

@@ -47,7 +47,7 @@ final class Drop {
         switch (key.kind()) {
             case TASK -> {
                 TaskLinks links = new TaskLinks(catalog, key.parent());
-                TaskRules.requireReplaceable(links, entry, false);
+                TaskRules.requireReplaceable(catalog, links, entry, false);
                 TaskRules.cutLinksTo(catalog, links, entry);
             }
             case ROLE, USER -> forget(request, key);
@@ -55,7 +55,7 @@ final class Drop {
         }
         boolean holdsOthers = key.kind() == Kind.DATABASE || key.kind() == Kind.SCHEMA;
         for (Entry each : holdsOthers ? catalog.everythingIn(key) : List.of(entry)) {
-            each.stored().ifPresent(request::freeUnlessKept);
+            each.storage().forEach(request::freeUnlessKept);
             catalog.remove(each.key());
         }
     }

@@ -29,13 +29,11 @@ final class DynamicTableRules {
     private static final Duration SHORTEST_LAG = Duration.ofMinutes(1);
     private static final Pattern LAG = Pattern.compile("(?i)\\s*(\\d{1,9})\\s*(second|minute|hour|day)s?\\s*");
     private static final Set<String> NOT_INCREMENTAL =
-            Set.of("EXCEPT", "MINUS", "INTERSECT", "LIMIT", "ROLLUP", "CUBE", "RECURSIVE");
-    private static final Set<String> NOT_IN_SELECT_LIST =
+            Set.of(Traits.SUBQUERY, "EXCEPT", "MINUS", "INTERSECT", "LIMIT", "ROLLUP", "CUBE", "RECURSIVE");
+    static final Set<String> CHANGING_VALUES =
             Set.of("RANDOM", "UUID_STRING", "CURRENT_TIMESTAMP", "CURRENT_DATE", "SYSDATE");
-    private static final Set<String> CLAUSES =
-            Set.of("SELECT", "FROM", "JOIN", "ON", "WHERE", "HAVING", "QUALIFY", "WITH", "UNION");
-
-    private DynamicTableRules() {}
+    
+private DynamicTableRules() {}
 
     static String readLag(Setting setting) {
         if (setting.text().equalsIgnoreCase("DOWNSTREAM")) {
@@ -71,7 +69,7 @@ final class DynamicTableRules {
     }
 
     static void checkSources(Key key, Map<String, String> properties, List<Source> sources) {
-        if (sources.isEmpty()) {
+        if (sources.stream().noneMatch(source -> source.entry().stored().isPresent())) {
             throw Errors.withUnknownCode("SQL compilation error: Dynamic Tables must have at least one base table.");
         }
         Duration own = lag(properties.getOrDefault("TARGET_LAG", "")).orElse(ChronoUnit.FOREVER.getDuration());
@@ -80,7 +78,11 @@ final class DynamicTableRules {
             if (read.equals(key)) {
                 throw refusal("Dynamic table " + key + " cannot read itself.");
             }
-            if (read.kind() == Kind.DYNAMIC_TABLE && source.throughView()) {
+            if (read.kind() == Kind.STREAM || read.kind() == Kind.MATERIALIZED_VIEW || "EXTERNAL".equals(source.entry().property(Creation.FLAVOR))) {
+throw refusal("A dynamic table cannot read " + read + ", which is a stream, a materialized view or an external table.");
+}
+if (source.beyondBoundary()) { continue; }
+if (read.kind() == Kind.DYNAMIC_TABLE && source.throughView()) {
                 throw refusal("A dynamic table cannot read a view that reads the dynamic table " + read + ".");
             }
             if (lag(source.entry().property("TARGET_LAG", ""))
@@ -93,33 +95,11 @@ final class DynamicTableRules {
 
     /** Why a query cannot be refreshed incrementally, as far as its tokens tell. */
     static Optional<String> obstacle(String query) {
-        Cursor cursor = new Cursor(query);
-        Deque<String> outer = new ArrayDeque<>();
-        String clause = "WITH";
-        while (!cursor.atEnd()) {
-            boolean qualified = cursor.previous().is(".") || cursor.previous().is(":");
-            boolean subquery = cursor.at("(", "SELECT")
-                    && !Set.of("FROM", "JOIN", "WITH", "UNION").contains(clause);
-            Token token = cursor.next();
-            String word = token.kind() == Token.Kind.WORD && !qualified ? token.value() : "";
-            if (subquery
-                    || NOT_INCREMENTAL.contains(word)
-                    || (clause.equals("SELECT") && NOT_IN_SELECT_LIST.contains(word))) {
-                return Optional.of(
-                        "Change tracking is not supported on queries with " + (subquery ? "subqueries" : word) + ".");
-            }
-            if (token.is("(")) {
-                outer.push(clause);
-            } else if (token.is(")") && !outer.isEmpty()) {
-                clause = outer.pop();
-            } else if (CLAUSES.contains(word)) {
-                clause = word;
-            }
-        }
-        return Optional.empty();
-    }
+        Traits traits = new Traits(query);
+return traits.anyOf(NOT_INCREMENTAL).or(() -> traits.anySelected(CHANGING_VALUES)).map(Offsets::untrackable);
+}
 
-    /** CREATE OR ALTER may drop, add and rename only at the end of the list. Widening, too, is refused: the stricter reading. */
+/** CREATE OR ALTER may drop, add and rename only at the end of the list. Widening, too, is refused: the stricter reading. */
     static void checkAlteration(Entry old, Map<String, String> properties, List<TableColumn> columns) {
         if (old.has(Creation.TRANSIENT) != properties.containsKey(Creation.TRANSIENT)
                 || !old.property("INITIALIZE", "ON_CREATE")
@@ -157,6 +137,6 @@ final class DynamicTableRules {
     }
 
     private static SqlError refusal(String detail) {
-        return Errors.withUnknownCode("SQL compilation error:\n%s", detail);
+        return Errors.refusal("%s", detail);
     }
 }

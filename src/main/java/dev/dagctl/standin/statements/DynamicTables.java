@@ -1,5 +1,6 @@
 package dev.dagctl.standin.statements;
 
+import dev.dagctl.standin.catalog.Offset;
 import dev.dagctl.standin.catalog.Detail;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Errors;
@@ -25,7 +26,8 @@ import java.util.Set;
 /** CREATE and ALTER DYNAMIC TABLE. */
 final class DynamicTables {
     static final String SUSPENDED_ON = "SUSPENDED ON";
-    static final String COLUMN_LIST = "COLUMN LIST";
+    static final String CUSTOM = "CUSTOM_INCREMENTAL";
+static final String COLUMN_LIST = "COLUMN LIST";
 
     private DynamicTables() {}
 
@@ -38,19 +40,24 @@ final class DynamicTables {
             creation.properties().put(COLUMN_LIST, " " + cursor.textFrom(parenthesis));
         }
         creation.readOptions();
-        if (!cursor.accept("AS")) {
-            throw request.unsupported();
-        }
-        Token first = cursor.peek();
-        String written = request.restAsWritten();
-        String query = cursor.textFrom(first);
-        return request.account()
+        boolean custom = cursor.accept("REFRESH", "USING");
+if (!custom && !cursor.accept("AS")) { throw request.unsupported(); }
+Token first = cursor.peek();
+String written = custom ? cursor.parenthesized().strip() : request.restAsWritten();
+String query = custom ? written : cursor.textFrom(first);
+cursor.expectEnd();
+String mode = creation.properties().getOrDefault("REFRESH_MODE", "AUTO");
+if (!mode.equals("AUTO") && custom != mode.equals(CUSTOM)) {
+    throw Errors.refusal("REFRESH USING and REFRESH_MODE = %s go together.", CUSTOM);
+}
+return request.account()
                 .refresher()
                 .exclusively(
                         request,
                         creation.key(),
-                        () -> creation.moot().orElseGet(() -> define(request, creation, declared, query, written)));
-    }
+                        () -> creation.moot().orElseGet(() -> custom ? defineCustom(request, creation, declared, query) : define(request, creation, declared, query, written))); }
+
+static boolean isCustom(Entry table) { return table.dynamicTable().refreshMode().equals(CUSTOM); }
 
     static void alter(Request request, Entry entry) {
         Cursor cursor = request.cursor();
@@ -106,9 +113,9 @@ final class DynamicTables {
                 .flatMap(key -> request.target(key, ifExists).stream())
                 .toList();
         tables.forEach(table -> Refresher.requireOperate(request.access(), table, 2756));
-        Map<Key, Refresh> done = new HashMap<>();
-        Instant asOf = request.catalog().now();
-        tables.forEach(table -> request.account().refresher().refresh(request, table.key(), asOf, done));
+        Refresher.Round round = new Refresher.Round("MANUAL", request.catalog().now());
+Map<Key, Refresh> done = round.done();
+        tables.forEach(table -> request.account().refresher().refresh(request, table.key(), round));
         Result result = new Listing<Refresh>()
                 .text("dt_name", Refresh::table)
                 .text(
@@ -125,11 +132,9 @@ final class DynamicTables {
             Request request, Creation creation, List<Declared> declared, String query, String written) {
         Key key = creation.key();
         Map<String, String> properties = creation.properties();
-        Optional<Entry> altered = creation.existing().filter(found -> creation.alters());
-        String owner = altered.map(Entry::owner).orElseGet(creation::owner);
-        DynamicTableRules.checkProperties(properties, request.access());
-        QueryContext context = new QueryContext(request, Scope.of(request.catalog(), key, owner), Purpose.DEFINE);
-        List<TableColumn> columns = Declared.apply(request, declared, query, context);
+        Optional<Entry> altered = creation.altered();
+QueryContext context = new QueryContext(request, scope(request, creation), Purpose.DEFINE);
+List<TableColumn> columns = Declared.apply(request, declared, query, context);
         DynamicTableRules.checkSources(key, properties, context.sources());
 
         String mode = properties.getOrDefault("REFRESH_MODE", "AUTO");
@@ -142,40 +147,48 @@ final class DynamicTables {
                     ? "FULL"
                     : altered.map(old -> old.dynamicTable().refreshMode()).orElse("ADAPTIVE");
         }
-        StoredTable empty = request.freeUnlessKept(StoredTable.empty(columns));
-        Detail.DynamicTable table =
-                new Detail.DynamicTable(empty, query, written, mode, obstacle.orElse(null), null, 0);
-        if (altered.isPresent()) {
-            return alterInPlace(request, altered.get(), properties, table);
-        }
-        if (!"ON_SCHEDULE".equals(properties.get("INITIALIZE"))) {
-            Entry unborn = Entry.created(key, owner, "", request.catalog().now())
-                    .withProperties(properties)
-                    .with(table);
-            table = request.account().refresher().initialize(request, unborn);
-        }
-        return creation.install(table);
-    }
+        return install(request, creation, new Detail.DynamicTable(StoredTable.empty(columns), query, written, mode, obstacle.orElse(null), null, 0, List.of()));
+}
 
-    /** Documented: what is left out is reset, the rows stay, and new columns are NULL until the next refresh. */
-    private static Result alterInPlace(
-            Request request, Entry old, Map<String, String> properties, Detail.DynamicTable wanted) {
-        List<TableColumn> columns = wanted.stored().columns();
-        DynamicTableRules.checkAlteration(old, properties, columns);
-        Detail.DynamicTable was = old.dynamicTable();
-        StoredTable stored = columns.equals(old.columns())
-                ? was.stored()
-                : request.onEngine(engine -> engine.reshape(was.stored(), columns, request.context(Purpose.REFRESH)));
-        request.freeUnlessKept(was.stored());
-        request.freeUnlessKept(stored);
-        Map<String, String> kept = new HashMap<>(properties);
-        Optional.ofNullable(old.property(SUSPENDED_ON)).ifPresent(time -> kept.put(SUSPENDED_ON, time));
-        request.catalog()
-                .change(() -> request.catalog()
-                        .put(request.catalog()
-                                .get(old.key())
-                                .withProperties(kept)
-                                .with(wanted.holding(stored, was.dataTimestamp(), was.rows()))));
-        return Request.done();
+/** Documented: its first refresh sees all rows as inserts, and after CREATE OR ALTER it carries on. */
+private static Result defineCustom(Request request, Creation creation, List<Declared> declared, String dml) {
+    Cursor start = new Cursor(dml);
+    if (declared.isEmpty() || declared.stream().anyMatch(column -> column.type() == null) || !(start.at("MERGE") || start.at("INSERT"))) {
+        throw Errors.refusal("REFRESH USING needs typed columns, and one MERGE or INSERT INTO SELF.");
     }
+    StoredTable stored = StoredTable.empty(declared.stream().map(column -> new TableColumn(column.name(), Objects.requireNonNull(column.type()), true, null, column.comment())).toList());
+    List<Offset> offsets = creation.altered().map(Entry::offsets).orElse(List.of());
+    CustomRefresh context = new CustomRefresh(request, scope(request, creation), Purpose.DEFINE, stored, offsets, true);
+    request.onEngine(engine -> engine.describe(dml, context));
+    DynamicTableRules.checkSources(creation.key(), creation.properties(), context.sources());
+    return install(request, creation, new Detail.DynamicTable(stored, dml, dml, CUSTOM, null, null, 0, context.used()));
+}
+
+/** Checks the properties, and returns the scope of the table's query. */
+private static Scope scope(Request request, Creation creation) {
+    DynamicTableRules.checkProperties(creation.properties(), request.access());
+    return Scope.of(request.catalog(), creation.key(), creation.altered().map(Entry::owner).orElseGet(creation::owner));
+}
+
+private static Result install(Request request, Creation creation, Detail.DynamicTable table) {
+    Optional<Entry> altered = creation.altered();
+    if (altered.isPresent()) { return alterInPlace(request, creation, altered.get(), table); }
+    Entry unborn = creation.draft().with(table);
+    unborn.storage().forEach(request::freeUnlessKept);
+    return creation.install("ON_SCHEDULE".equals(unborn.property("INITIALIZE")) ? table : request.account().refresher().initialize(request, unborn));
+}
+
+/** Documented: what is left out is reset, the rows stay, and new columns are NULL until the next refresh. */
+    private static Result alterInPlace(Request request, Creation creation, Entry old, Detail.DynamicTable wanted) {
+    DynamicTableRules.checkAlteration(old, creation.properties(), wanted.stored().columns());
+    if (isCustom(old) != wanted.refreshMode().equals(CUSTOM)) {
+        throw Errors.refusal("CREATE OR ALTER cannot change %s to or from REFRESH USING.", old.key());
+    }
+    Detail.DynamicTable was = old.dynamicTable();
+    boolean sameColumns = wanted.stored().columns().equals(old.columns());
+    old.storage().forEach(request::freeUnlessKept);
+    Optional.ofNullable(old.property(SUSPENDED_ON)).ifPresent(time -> creation.properties().put(SUSPENDED_ON, time));
+    return request.reshape(sameColumns ? Map.of() : Map.of(was.stored(), wanted.stored()),
+        () -> creation.alter(unused -> wanted.holding(sameColumns ? was.stored() : wanted.stored(), was.dataTimestamp(), was.rows())));
+}
 }

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /** SHOW GRANTS and SHOW FUTURE GRANTS. */
 final class GrantListings {
-    private record Row(Key on, Grant grant) {}
+    private record Row(Key on, String name, Grant grant) {}
 
     private GrantListings() {}
 
@@ -40,7 +40,7 @@ final class GrantListings {
                 .time("created_on", row -> row.grant().createdOn())
                 .text("privilege", row -> row.grant().privilege())
                 .text("granted_on", row -> row.on().kind())
-                .text("name", Row::on)
+                .text("name", Row::name)
                 .text("granted_to", row -> row.grant().grantee().kind())
                 .text("grantee_name", row -> row.grant().grantee().name())
                 .text("grant_option", row -> row.grant().grantOption())
@@ -100,6 +100,6 @@ final class GrantListings {
         Grant ownership = new Grant(
                 Grant.OWNERSHIP, Key.of(Kind.ROLE, entry.owner()), true, entry.owner(), entry.createdOn(), null);
         return Stream.concat(entry.owner().isEmpty() ? Stream.empty() : Stream.of(ownership), entry.grants().stream())
-                .map(grant -> new Row(entry.key(), grant));
+                .map(grant -> new Row(entry.key(), entry.key().kind().isRoutine() ? RoutineListings.nameInGrants(entry) : entry.key().toString(), grant));
     }
 }

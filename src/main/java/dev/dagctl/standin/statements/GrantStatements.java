@@ -174,7 +174,7 @@ final class GrantStatements {
                 : entry;
         if (entry.detail() instanceof Task task && !all && !entry.owner().equals(role.name())) {
             TaskLinks links = new TaskLinks(catalog, entry.key().parent());
-            TaskRules.requireSuspendedRoot(links, entry);
+            TaskRules.requireSuspendedRoot(catalog, entry);
             if (task.started()) {
                 throw Errors.withUnknownCode(
                         "Task %s must be suspended before its ownership is transferred.", entry.key());

@@ -54,7 +54,8 @@ final class QueryHistory {
                 .filter(execution -> reaches(request, execution, "MONITOR", "OPERATE"))
                 .limit(arguments.limit(DEFAULT_LIMIT))
                 .toList();
-        return new Listing<Execution>()
+        Listing.Cell<Execution> millis = execution -> Duration.between(execution.startedOn(), execution.endedOn().orElse(request.catalog().now())).toMillis();
+return new Listing<Execution>()
                 .text("QUERY_ID", Execution::id)
                 .text("QUERY_TEXT", Execution::text)
                 .text("DATABASE_NAME", execution -> execution.context().database())
@@ -63,7 +64,8 @@ final class QueryHistory {
                 .text("USER_NAME", execution -> execution.session().user())
                 .text("ROLE_NAME", execution -> execution.context().role())
                 .text("WAREHOUSE_NAME", execution -> execution.context().warehouse())
-                .text("QUERY_TAG", Execution::tag)
+                .text("WAREHOUSE_SIZE", execution -> Optional.ofNullable(execution.context().warehouse()).flatMap(name -> request.catalog().find(Key.of(Kind.WAREHOUSE, name))).map(warehouse -> warehouse.property("WAREHOUSE_SIZE", "X-Small")).orElse(null))
+.text("QUERY_TAG", Execution::tag)
                 .text("EXECUTION_STATUS", Execution::status)
                 .number(
                         "ERROR_CODE",
@@ -74,15 +76,7 @@ final class QueryHistory {
                 .time("START_TIME", Execution::startedOn)
                 // Documented: the epoch, while it runs.
                 .time("END_TIME", execution -> execution.endedOn().orElse(Instant.EPOCH))
-                .number(
-                        "TOTAL_ELAPSED_TIME",
-                        execution -> Duration.between(
-                                        execution.startedOn(),
-                                        execution
-                                                .endedOn()
-                                                .orElse(request.catalog().now()))
-                                .toMillis())
-                .of(executions);
+                .number("TOTAL_ELAPSED_TIME", millis).number("EXECUTION_TIME", millis).of(executions);
     }
 
     /** Whether the statement is the user's own, or the role has such a privilege on its user, warehouse or task. */

@@ -11,7 +11,7 @@ record Refresh(
         Key table,
         String owner,
         String queryId,
-        String trigger,
+        String trigger, String action,
         @Nullable String targetLag,
         Instant dataTimestamp,
         Progress progress,
@@ -20,6 +20,6 @@ record Refresh(
 
     Refresh ended(Progress end, long rowsInserted, long rowsDeleted) {
         return new Refresh(
-                id, table, owner, queryId, trigger, targetLag, dataTimestamp, end, rowsInserted, rowsDeleted);
+                id, table, owner, queryId, trigger, action, targetLag, dataTimestamp, end, rowsInserted, rowsDeleted);
     }
 }

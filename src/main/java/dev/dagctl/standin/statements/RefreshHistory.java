@@ -63,7 +63,7 @@ final class RefreshHistory {
                                 ? "{\"numCopiedRows\":0,\"numDeletedRows\":%s,\"numInsertedRows\":%s}"
                                         .formatted(refresh.deleted(), refresh.inserted())
                                 : "{}")
-                .fixed("FULL", "REFRESH_ACTION")
+                .text("REFRESH_ACTION", Refresh::action)
                 .fixed(null, "REINIT_REASON")
                 .text("REFRESH_TRIGGER", Refresh::trigger)
                 .number(

@@ -1,5 +1,6 @@
 package dev.dagctl.standin.statements;
 
+import java.util.function.Function;
 import dev.dagctl.standin.catalog.Detail;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Key;
@@ -19,13 +20,13 @@ final class RelationListings {
     private RelationListings() {}
 
     static Listing<Entry> of(Request request, Kind kind) {
-        return kind == Kind.TABLE ? tables(request) : kind == Kind.VIEW ? views(request) : dynamicTables(request);
+        return switch (kind) { case TABLE -> tables(request); case VIEW -> views(request); case MATERIALIZED_VIEW -> materializedViews(request); default -> dynamicTables(request); };
     }
 
     static Listing<Entry> objects(Request request) {
         return common(request, true)
                 .text("is_dynamic", RelationListings::isDynamic)
-                .fixed("N", "is_hybrid", "is_iceberg");
+                .fixed("N", "is_hybrid").text("is_iceberg", entry -> isOfSort(entry, "ICEBERG"));
     }
 
     /** SHOW OBJECTS calls a transient table a table. */
@@ -78,7 +79,8 @@ final class RelationListings {
                         .toList());
     }
 
-    private static Listing<Entry> named() {
+    /** The first columns of most objects in a schema. */
+static Listing<Entry> named() {
         return new Listing<Entry>()
                 .time("created_on", Entry::createdOn)
                 .text("name", Entry::name)
@@ -101,7 +103,7 @@ final class RelationListings {
         return common(request, false)
                 .text("automatic_clustering", entry -> onOrOff(entry.has(Creation.CLUSTER_BY)))
                 .text("change_tracking", entry -> onOrOff("true".equals(entry.property("CHANGE_TRACKING"))))
-                .fixed("N", "is_external", "is_event", "is_hybrid", "is_iceberg")
+                .text("is_external", entry -> isOfSort(entry, "EXTERNAL")).text("is_event", entry -> isOfSort(entry, "EVENT")).fixed("N", "is_hybrid").text("is_iceberg", entry -> isOfSort(entry, "ICEBERG"))
                 .text("is_dynamic", RelationListings::isDynamic);
     }
 
@@ -110,18 +112,31 @@ final class RelationListings {
         return named().fixed("", "reserved")
                 .text("owner", Entry::owner)
                 .text("comment", Entry::comment)
-                .text(
-                        "text",
-                        view -> view.has("SECURE") && !request.access().owns(view)
-                                ? ""
-                                : view.view().text())
-                .text("is_secure", view -> view.has("SECURE"))
-                .fixed("false", "is_materialized")
+                .text("text", view -> viewText(request, view)).text("is_secure", view -> view.has("SECURE"))
+                .text("is_materialized", view -> view.key().kind() == Kind.MATERIALIZED_VIEW)
                 .fixed("ROLE", "owner_role_type")
                 .text("change_tracking", view -> onOrOff("true".equals(view.property("CHANGE_TRACKING"))));
     }
 
-    /** Recorded by others. Documented: three columns are hidden from a role without MONITOR. */
+    /** Recorded by others. Such a view is computed when it is read, so it is never behind. */
+private static Listing<Entry> materializedViews(Request request) {
+Function<Entry, Optional<Key>> base = view -> request.catalog().withId(view.property(Views.BASE_ID, "")).map(Entry::key);
+return named().fixed("", "reserved").text("cluster_by", RelationListings::clusterBy).number("rows", view -> null).number("bytes", view -> null)
+.text("source_database_name", view -> base.apply(view).map(Key::database).orElse(null))
+.text("source_schema_name", view -> base.apply(view).map(Key::schema).orElse(null))
+.text("source_table_name", view -> base.apply(view).map(Key::name).orElse(null))
+.time("refreshed_on", view -> request.catalog().now()).time("compacted_on", Entry::createdOn).text("owner", Entry::owner)
+.text("invalid", view -> Views.invalidity(request.catalog(), view).isPresent())
+.text("invalid_reason", view -> Views.invalidity(request.catalog(), view).orElse(null))
+.fixed("0s", "behind_by").text("comment", Entry::comment).text("text", view -> viewText(request, view)).text("is_secure", view -> view.has("SECURE"))
+.text("automatic_clustering", view -> onOrOff(view.has(Creation.CLUSTER_BY))).fixed("ROLE", "owner_role_type");
+}
+
+private static String viewText(Request request, Entry view) { return view.has("SECURE") && !request.access().owns(view) ? "" : view.view().text(); }
+
+private static String isOfSort(Entry table, String flavor) { return ContainerListings.yesOrNo(flavor.equals(table.property(Creation.FLAVOR))); }
+
+/** Recorded by others. Documented: three columns are hidden from a role without MONITOR. */
     private static Listing<Entry> dynamicTables(Request request) {
         Predicate<Entry> monitored = table -> request.access().has(table, "MONITOR", "OPERATE");
         return named().text("cluster_by", RelationListings::clusterBy)
@@ -157,7 +172,7 @@ final class RelationListings {
     }
 
     /** Recorded by others: the options are written anew and the query is as it was sent. The scheduler is a guess. */
-    private static String text(Entry table) {
+    static String text(Entry table) {
         String lag = table.property("TARGET_LAG");
         return "CREATE " + (table.has(Creation.TRANSIENT) ? "TRANSIENT " : "") + "DYNAMIC TABLE "
                 + table.key().path().stream().map(RelationListings::quoted).collect(Collectors.joining("."))
@@ -168,7 +183,7 @@ final class RelationListings {
                 + " warehouse = " + quoted(table.property("WAREHOUSE", ""))
                 + (table.has(Creation.CLUSTER_BY) ? " cluster by (" + table.property(Creation.CLUSTER_BY) + ")" : "")
                 + (table.has("COMMENT") ? " comment = " + Listing.literal(table.comment()) : "")
-                + " AS " + table.dynamicTable().written();
+                + (DynamicTables.isCustom(table) ? " REFRESH USING (" + table.dynamicTable().written() + ")" : " AS " + table.dynamicTable().written());
     }
 
     private static @Nullable Long rows(Request request, Entry entry) {

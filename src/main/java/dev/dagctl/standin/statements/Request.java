@@ -1,5 +1,9 @@
 package dev.dagctl.standin.statements;
 
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.function.Supplier;
 import dev.dagctl.standin.catalog.Access;
 import dev.dagctl.standin.catalog.Catalog;
 import dev.dagctl.standin.catalog.Entry;
@@ -33,20 +37,33 @@ final class Request implements Host {
     private static final int MAX_NESTING = 20;
     private static final int MAX_QUOTED_TOKENS = 12;
 
-    private final Account account;
+    private static final List<String> FLAVORS = List.of("EXTERNAL TABLE", "EVENT TABLE", "ICEBERG TABLE", "API INTEGRATION", "NOTIFICATION INTEGRATION", "STORAGE INTEGRATION", "EXTERNAL ACCESS INTEGRATION");
+
+/**
+ * What holds for the statements of a procedure.
+ *
+ * @param owner the role and schema that count in place of the session's, under owner's rights
+ * @param inCallersTransaction whether a transaction was open at the call, which the procedure may then not end
+ */
+record Call(Session.@Nullable Context owner, boolean inCallersTransaction) {
+    static final Call NONE = new Call(null, false);
+}
+
+private final Account account;
     private final Execution execution;
     private final String written;
     private final Cursor cursor;
     private final Variables variables;
     private final Scope scope;
     private final int depth;
+private final Call call;
     private final List<StoredTable> doubtful = new ArrayList<>();
 
     Request(Account account, Execution execution, String sql, Variables variables) {
-        this(account, execution, sql, variables, 0);
+        this(account, execution, sql, variables, 0, Call.NONE);
     }
 
-    private Request(Account account, Execution execution, String sql, Variables variables, int depth) {
+    private Request(Account account, Execution execution, String sql, Variables variables, int depth, Call call) {
         if (depth > MAX_NESTING) {
             throw Errors.withUnknownCode("Statements are nested more than %d deep.", MAX_NESTING);
         }
@@ -56,7 +73,9 @@ final class Request implements Host {
         this.written = sql;
         this.cursor = new Cursor(folded(sql, session));
         this.variables = variables;
-        this.scope = new Scope(session.context().database(), session.context().schema(), session.access());
+        Session.Context owner = call.owner();
+this.scope = owner == null ? new Scope(session.context().database(), session.context().schema(), session.access()) : new Scope(owner.database(), owner.schema(), Access.ofRole(account.catalog(), owner.role()));
+this.call = call;
         this.depth = depth;
     }
 
@@ -102,8 +121,23 @@ final class Request implements Host {
 
     /** The primary role, which owns what is created. */
     String role() {
-        return session().context().role();
-    }
+        return Objects.requireNonNullElse(call.owner(), session().context()).role(); }
+
+Call call() { return call; }
+
+/** The request that runs a procedure's body. */
+Request calling(String body, Call inner) { return new Request(account, execution, body, Variables.NONE, depth + 1, inner); }
+
+/** Throws inside a procedure with owner's rights. Documented; the wording is a guess. */
+void requireCallersRights() {
+    if (call.owner() != null) { throw Errors.withUnknownCode("Stored procedure execution error: Unsupported statement type '%s' under owner's rights.", new Cursor(written).peek().value()); }
+}
+
+/** Documented: DDL commits the open transaction, and a procedure may not end that of its caller. */
+void endTransaction(boolean commit) {
+    if (call.inCallersTransaction()) { throw Errors.withUnknownCode("Modifying a transaction that has started at a different scope is not allowed."); }
+    if (commit) { session().engine().commit(); } else { session().engine().rollback(); }
+}
 
     /** Takes a name, which may also be {@code IDENTIFIER(:variable)}. */
     QualifiedName name() {
@@ -115,14 +149,25 @@ final class Request implements Host {
                 String.valueOf(evaluate(cursor.parenthesized(), variables).content()));
     }
 
-    Key key(Kind kind) {
-        return scope.key(kind, name());
+    /** Takes the name of an object, which for a routine goes on with its argument types. */
+Key key(Kind kind) {
+    return scope.key(kind, name(), cursor); }
+
+/** Takes the words that tell sorts of one kind apart, such as EXTERNAL before TABLE. */
+Optional<String> flavor(boolean plural) {
+    for (String flavor : FLAVORS) {
+        if (cursor.accept((flavor + (plural ? "S" : "")).split(" "))) {
+            cursor.reset(cursor.mark() - 1);
+            return Optional.of(flavor.substring(0, flavor.lastIndexOf(' ')));
+        }
     }
+    return Optional.empty();
+}
 
     /** Takes the keyword of a kind of object, or with {@code plural} as SHOW spells it. */
     Optional<Kind> kind(boolean plural) {
-        for (Kind kind : Kind.values()) {
-            if (cursor.accept((kind.keyword() + (plural ? "S" : "")).split(" "))) {
+        flavor(plural);
+for (Kind kind : Kind.values()) { if (cursor.accept((plural ? kind.plural() : kind.keyword()).split(" "))) {
                 return Optional.of(kind);
             }
         }
@@ -134,7 +179,7 @@ final class Request implements Host {
         Optional<Entry> found = access().find(key);
         if (found.isEmpty()) {
             catalog().holderOf(key).filter(access()::sees).ifPresent(other -> {
-                throw Errors.wrongKind(other.key().kind(), key.kind());
+                throw Errors.wrongKind(other.key().kind().name(), key.kind().name());
             });
         }
         return ifExists ? found : Optional.of(found.orElseThrow(() -> Errors.missing(key)));
@@ -172,7 +217,7 @@ final class Request implements Host {
 
     boolean hasWarehouse() {
         String warehouse = session().context().warehouse();
-        return session().task().isPresent() || (warehouse != null && access().mayUseWarehouse(warehouse));
+        return session().task().isPresent() || (warehouse != null && session().access().mayUseWarehouse(warehouse));
     }
 
     QueryContext context(QueryContext.Purpose purpose) {
@@ -190,24 +235,36 @@ final class Request implements Host {
         return table;
     }
 
-    void freeUnkept() {
+    /** Moves rows to new tables, enters those in the catalog and frees the old ones, with no write in between. */
+<T> T reshape(Map<StoredTable, StoredTable> oldToNew, Supplier<T> install) {
+    oldToNew.values().forEach(this::freeUnlessKept);
+    return onEngine(engine -> engine.reshape(oldToNew, context(QueryContext.Purpose.REFRESH), () -> {
+        T result = catalog().changeAndGet(install);
+        oldToNew.keySet().forEach(this::freeUnlessKept);
+        freeUnkept();
+        return result;
+    }));
+}
+
+void freeUnkept() {
         if (!doubtful.isEmpty()) {
             Set<String> kept = new HashSet<>(account.storageInUse());
             session().temporaryTables().values().forEach(table -> kept.add(table.storageName()));
             doubtful.stream()
                     .filter(table -> !kept.contains(table.storageName()))
                     .forEach(account.engine()::drop);
+doubtful.clear();
         }
     }
 
     @Override
     public Result execute(String sql, Variables visible) {
-        return Dispatcher.run(new Request(account, execution, sql, visible, depth + 1));
+        return Dispatcher.run(new Request(account, execution, sql, visible, depth + 1, call));
     }
 
     @Override
     public Value evaluate(String expression, Variables visible) {
-        Request inner = new Request(account, execution, expression, visible, depth + 1);
+        Request inner = new Request(account, execution, expression, visible, depth + 1, call);
         return Constants.expression(inner)
                 .orElseGet(() -> onEngine(engine ->
                         engine.evaluate(inner.cursor.source(), inner.context(QueryContext.Purpose.EVALUATE))));

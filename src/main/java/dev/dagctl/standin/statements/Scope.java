@@ -1,5 +1,8 @@
 package dev.dagctl.standin.statements;
 
+import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.Types;
 import dev.dagctl.standin.catalog.Access;
 import dev.dagctl.standin.catalog.Catalog;
 import dev.dagctl.standin.catalog.Errors;
@@ -35,7 +38,16 @@ record Scope(@Nullable String database, @Nullable String schema, Access access) 
         return new Key(kind, path);
     }
 
-    /** The current schema, or else the current database, or else the account. */
+    /** For a routine, this also takes its argument types. */
+Key key(Kind kind, QualifiedName name, Cursor rest) {
+    if (!kind.isRoutine() && !(kind == Kind.SUBSTITUTE && rest.at("("))) { return key(kind, name); }
+    rest.expect("(");
+    List<ColumnType> types = rest.at(")") ? List.of() : rest.commaSeparated(() -> Types.read(rest));
+    rest.expect(")");
+    return key(kind, name).taking(types);
+}
+
+/** The current schema, or else the current database, or else the account. */
     Key container() {
         if (database == null) {
             return Key.ACCOUNT;

@@ -23,7 +23,7 @@ import java.util.Optional;
 final class SessionStatements {
     private SessionStatements() {}
 
-    static Result use(Request request) {
+    static Result use(Request request) { request.requireCallersRights();
         Cursor cursor = request.cursor();
         Session.Context context = request.session().context();
         if (cursor.accept("SECONDARY", "ROLES") || cursor.accept("SECONDARY", "ROLE")) {
@@ -43,7 +43,7 @@ final class SessionStatements {
         return done(StatementType.USE);
     }
 
-    static Result alter(Request request) {
+    static Result alter(Request request) { request.requireCallersRights();
         Cursor cursor = request.cursor();
         Map<String, String> parameters = request.session().parameters();
         if (cursor.accept("UNSET")) {
@@ -60,14 +60,14 @@ final class SessionStatements {
             } while (cursor.accept(",") || !cursor.atEnd());
             if (values.containsKey("AUTOCOMMIT")) {
                 // Documented: setting it commits.
-                request.session().engine().commit();
+                request.endTransaction(true);
             }
             parameters.putAll(values);
         }
         return done(StatementType.ALTER_SESSION);
     }
 
-    static Result variable(Request request, boolean set) {
+    static Result variable(Request request, boolean set) { request.requireCallersRights();
         Cursor cursor = request.cursor();
         String name = cursor.identifier();
         if (set) {
@@ -92,13 +92,11 @@ final class SessionStatements {
             cursor.identifier();
         }
         cursor.expectEnd();
-        EngineSession engine = request.session().engine();
-        switch (verb) {
-            case "COMMIT" -> engine.commit();
-            case "ROLLBACK" -> engine.rollback();
-            default -> engine.begin();
-        }
-        return done(StatementType.TRANSACTION);
+        
+        if (!begins) { request.endTransaction(verb.equals("COMMIT")); } else if (request.call().inCallersTransaction()) {
+throw SqlError.unsupported("a procedure's own transaction inside that of its caller");
+} else { request.session().engine().begin(); }
+return done(StatementType.TRANSACTION);
     }
 
     private static Session.Context using(Request request, Key key) {

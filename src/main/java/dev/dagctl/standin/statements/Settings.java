@@ -1,5 +1,7 @@
 package dev.dagctl.standin.statements;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import dev.dagctl.standin.catalog.Errors;
 import dev.dagctl.standin.catalog.Kind;
 import dev.dagctl.standin.catalog.Parameter;
@@ -16,7 +18,17 @@ import java.util.Optional;
 final class Settings {
     private static final Form NUMBER = Setting.number(0, Integer.MAX_VALUE);
 
-    private static final Map<Kind, Map<String, Form>> OWN = Map.of(
+    private static final Map<String, Form> OF_ROUTINES = stored("RUNTIME_VERSION PACKAGES IMPORTS HANDLER TARGET_PATH EXTERNAL_ACCESS_INTEGRATIONS SECRETS");
+
+/** What only CREATE can set. */
+private static final Map<Kind, Map<String, Form>> FIXED = Map.of(
+Kind.STREAM, Map.of("APPEND_ONLY", Setting::bool, "INSERT_ONLY", Setting::bool, "SHOW_INITIAL_ROWS", Setting::bool),
+Kind.FUNCTION, OF_ROUTINES, Kind.PROCEDURE, OF_ROUTINES,
+Kind.TABLE, stored("CATALOG EXTERNAL_VOLUME BASE_LOCATION LOCATION FILE_FORMAT AUTO_REFRESH REFRESH_ON_CREATE PATTERN"));
+
+private static final Map<Kind, Map<String, Form>> OWN = Map.of(
+Kind.STAGE, stored("URL STORAGE_INTEGRATION DIRECTORY ENCRYPTION FILE_FORMAT"),
+Kind.GIT_REPOSITORY, Map.of("ORIGIN", Setting::string, "API_INTEGRATION", Setting::identifier, "GIT_CREDENTIALS", Setting::text),
             Kind.USER,
             Map.of(
                     "PASSWORD",
@@ -31,8 +43,9 @@ final class Settings {
                     setting -> setting.accept(setting.text().matches("(?i)\\s*('ALL')?\\s*")),
                     "TYPE",
                     Setting.keyword("PERSON", "SERVICE", "LEGACY_SERVICE"),
-                    "EMAIL",
-                    Setting::string,
+                    "EMAIL", Setting::string,
+"RSA_PUBLIC_KEY", KeyPairs::checked,
+"RSA_PUBLIC_KEY_2", KeyPairs::checked,
                     "MUST_CHANGE_PASSWORD",
                     Setting.oneOf("FALSE")),
             Kind.WAREHOUSE,
@@ -68,7 +81,7 @@ final class Settings {
                     "INITIALIZATION_WAREHOUSE",
                     Setting::identifier,
                     "REFRESH_MODE",
-                    Setting.keyword("AUTO", "FULL", "INCREMENTAL", "ADAPTIVE"),
+                    Setting.keyword("AUTO", "FULL", "INCREMENTAL", "ADAPTIVE", DynamicTables.CUSTOM),
                     "INITIALIZE",
                     Setting.keyword("ON_CREATE", "ON_SCHEDULE")),
             Kind.TASK,
@@ -104,8 +117,8 @@ final class Settings {
         if (!Setting.isNext(cursor)) {
             throw cursor.unexpected();
         }
-        Map<String, String> values = read(cursor, kind, new HashMap<>());
-        cursor.expectEnd();
+        Map<String, String> values = read(cursor, kind, new HashMap<>()); cursor.expectEnd();
+values.keySet().forEach(name -> requireAlterable(kind, name));
         return values;
     }
 
@@ -113,15 +126,28 @@ final class Settings {
     static List<String> toUnset(Cursor cursor, Kind kind) {
         List<String> names = cursor.commaSeparated(cursor::identifier);
         cursor.expectEnd();
-        names.forEach(name -> form(kind, name));
+        names.forEach(name -> requireAlterable(kind, name));
         return names;
     }
 
-    private static Form form(Kind kind, String name) {
+    private static void requireAlterable(Kind kind, String name) {
+form(kind, name);
+if (FIXED.getOrDefault(kind, Map.of()).containsKey(name)) { throw Errors.invalidProperty(name, kind.name()); }
+}
+
+/** Properties that are kept as they were written. */
+private static Map<String, Form> stored(String names) {
+return Stream.of(names.split(" ")).collect(Collectors.toMap(name -> name, name -> Setting::text));
+}
+
+private static Form form(Kind kind, String name) {
         if (name.equals("COMMENT")) {
             return Setting::string;
         }
-        return Optional.ofNullable(OWN.getOrDefault(kind, Map.of()).get(name))
+        if (kind == Kind.INTEGRATION) {
+// Each sort and cloud has its own, and none acts here.
+return Setting::text; }
+return Optional.ofNullable(OWN.getOrDefault(kind, Map.of()).get(name)).or(() -> Optional.ofNullable(FIXED.getOrDefault(kind, Map.of()).get(name)))
                 .or(() -> Parameter.find(name)
                         .filter(parameter -> parameter.appliesTo(kind))
                         .map(Parameter::form))

@@ -1,5 +1,6 @@
 package dev.dagctl.standin.statements;
 
+import java.util.stream.Stream;
 import dev.dagctl.standin.catalog.Access;
 import dev.dagctl.standin.catalog.Catalog;
 import dev.dagctl.standin.catalog.Entry;
@@ -40,28 +41,20 @@ final class TaskRules {
         Catalog catalog = request.catalog();
         TaskLinks links = new TaskLinks(catalog, old.key().parent());
         check(request, links, changed);
-        requireSuspendedRoot(links, old);
-        links.prerequisites(changed).forEach(above -> requireSuspendedRoot(links, above));
+        requireSuspendedRoot(catalog, old);
+        links.prerequisites(changed).forEach(above -> requireSuspendedRoot(catalog, above));
         catalog.put(orphanedIfNeedBe(old, changed.with(changed.task().touched()), catalog.now()));
     }
 
     /** The stricter reading: a started task with no children cannot be altered either. */
-    static void requireSuspendedRoot(TaskLinks links, Entry member) {
-        for (Entry above : links.upFrom(member)) {
-            if (TaskLinks.isRoot(above) && above.task().started()) {
-                throw new SqlError(
-                        91421,
-                        "22000",
-                        "Unable to update graph with root task " + above.key()
-                                + " since that root task is not suspended.");
-            }
-        }
-    }
+    static void requireSuspendedRoot(Catalog catalog, Entry member) {
+TaskLinks.startedRootOf(catalog, member.key()).ifPresent(root -> { throw new SqlError(91421, "22000", "Unable to update graph with root task " + root + " since that root task is not suspended."); });
+}
 
-    /** A started root may be replaced, and dropped if it stands alone. */
-    static void requireReplaceable(TaskLinks links, Entry task, boolean replacing) {
+/** A started root may be replaced, and dropped if it stands alone. */
+    static void requireReplaceable(Catalog catalog, TaskLinks links, Entry task, boolean replacing) {
         if (!TaskLinks.isRoot(task) || (!replacing && !links.dependents(task).isEmpty())) {
-            requireSuspendedRoot(links, task);
+            requireSuspendedRoot(catalog, task);
         }
     }
 
@@ -76,12 +69,12 @@ final class TaskRules {
         }
     }
 
-    /** @param links as they were before the change */
+    /** Checks a version of a task that is not yet in the catalog. */
     static void check(Request request, TaskLinks links, Entry task) {
         checkParents(request, links, task);
         checkFinalizer(request, links, task);
         checkCombination(task);
-        checkLimits(links, task);
+        checkLimits(request.catalog(), links, task);
         checkMeans(request, task);
         String schedule = task.property("SCHEDULE");
         Instant now = request.catalog().now();
@@ -211,7 +204,7 @@ final class TaskRules {
     }
 
     /** The limits are documented. The stricter reading: DDL checks them, and the finalizer counts. */
-    private static void checkLimits(TaskLinks links, Entry task) {
+    private static void checkLimits(Catalog catalog, TaskLinks links, Entry task) {
         if (task.task().after().size() > MAX_NEIGHBOURS) {
             throw Errors.withUnknownCode("Task %s cannot have more than %d predecessors.", task.name(), MAX_NEIGHBOURS);
         }
@@ -228,12 +221,12 @@ final class TaskRules {
                         "Task %s cannot have more than %d child tasks.", above.name(), MAX_NEIGHBOURS);
             }
         }
-        if (links.size() >= MAX_GRAPH_SIZE && links.around(task).size() > MAX_GRAPH_SIZE) {
+        if (TaskLinks.exceeds(catalog, task, MAX_GRAPH_SIZE)) {
             throw Errors.withUnknownCode("A task graph cannot have more than %d tasks.", MAX_GRAPH_SIZE);
         }
     }
 
-    /** Documented: the warehouse, or serverless compute, and the user that a task is to run with. */
+    /** Documented: the warehouse, or serverless compute, the integrations and the user that a task is to run with. */
     private static void checkMeans(Request request, Entry task) {
         Catalog catalog = request.catalog();
         String warehouse = task.property("WAREHOUSE");
@@ -243,7 +236,8 @@ final class TaskRules {
         if (warehouse == null && !request.access().hasOnAccount("EXECUTE MANAGED TASK")) {
             throw GraphChecks.ownerLacks("EXECUTE MANAGED TASK privilege");
         }
-        String user = task.property(TaskStatements.EXECUTE_AS_USER);
+        Stream.of("ERROR_INTEGRATION", "SUCCESS_INTEGRATION").filter(task::has).forEach(property -> Sites.requireIntegration(request, task.property(property, ""), "NOTIFICATION"));
+String user = task.property(TaskStatements.EXECUTE_AS_USER);
         if (user != null) {
             Access.ofRole(catalog, task.owner()).require(catalog.get(Key.of(Kind.USER, user)), "IMPERSONATE");
             if (!Access.ofUser(catalog, user).includes(task.owner())) {

@@ -27,7 +27,7 @@ final class TaskRuns {
         Catalog catalog = request.catalog();
         request.access().require(task, "OPERATE");
         if (!TaskLinks.isRoot(task)) {
-            TaskRules.requireSuspendedRoot(new TaskLinks(catalog, task.key().parent()), task);
+            TaskRules.requireSuspendedRoot(catalog, task);
         }
         if (started) {
             resume(catalog, task);
@@ -44,7 +44,7 @@ final class TaskRuns {
             TaskLinks links = new TaskLinks(catalog, top.key().parent());
             List<Entry> below = links.downFrom(top).stream().skip(1).toList();
             catalog.change(() -> below.forEach(task -> {
-                TaskRules.requireSuspendedRoot(links, task);
+                TaskRules.requireSuspendedRoot(catalog, task);
                 resume(catalog, request.access().require(task, "OPERATE"));
             }));
             catalog.change(() -> switchTo(request, top, true));

@@ -133,13 +133,11 @@ final class TaskStatements {
                 return Request.done();
             }
             TaskLinks links = new TaskLinks(catalog, creation.key().parent());
-            Result result = creation.install(task);
-            Entry created = catalog.get(creation.key());
-            TaskRules.check(request, links, created);
-            old.ifPresent(replaced -> TaskRules.requireReplaceable(links, replaced, true));
-            links.prerequisites(created).forEach(above -> TaskRules.requireSuspendedRoot(links, above));
-            return result;
-        }));
+            Entry created = creation.draft().with(task);
+TaskRules.check(request, links, created);
+old.ifPresent(replaced -> TaskRules.requireReplaceable(catalog, links, replaced, true));
+links.prerequisites(created).forEach(above -> TaskRules.requireSuspendedRoot(catalog, above));
+return creation.install(task);}));
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.dagctl.standin.engine;
 
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -153,10 +154,8 @@ class EngineTest {
     void copiesAndReshapedTablesStandAlone() {
         StoredTable made = catalog.add("MADE", one.createAs(List.of(), "SELECT 1 AS a, 'x' AS b", catalog));
         catalog.add("COPY", one.copy(made));
-        catalog.add(
-                "WIDER",
-                one.reshape(
-                        made, Syntax.columnDefinitions(new Cursor("(b STRING, c INT DEFAULT 7, d DATE)")), catalog));
+        StoredTable wider = StoredTable.empty(Syntax.columnDefinitions(new Cursor("(b STRING, c INT DEFAULT 7, d DATE)")));
+one.reshape(Map.of(made, wider), catalog, () -> catalog.add("WIDER", wider));
         engine.drop(made);
 
         assertThat(run(one, "SELECT * FROM copy, wider")).isEqualTo("1, x, x, 7, null");

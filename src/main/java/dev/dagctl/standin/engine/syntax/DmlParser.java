@@ -45,7 +45,9 @@ public final class DmlParser {
         cursor.expect("INTO");
         Dml.Target target = new Dml.Target(queries.table(), null);
         List<Expression.Name> columns = columns();
-        return new Dml.Insert(target, overwrite, columns, cursor.at("VALUES") ? queries.values() : queries.query());
+        Query rows = cursor.at("VALUES") ? queries.values() : queries.query();
+Keywords.refuse(cursor, "DELETING WHERE");
+return new Dml.Insert(target, overwrite, columns, rows);
     }
 
     private Dml update() {

@@ -37,7 +37,16 @@ public final class QueryParser {
         return query;
     }
 
-    public ExpressionParser expressions() {
+    /** Reads a text that is one expression, or a query for one value. */
+public static Expression parseValue(String text) {
+    Cursor cursor = new Cursor(text);
+    QueryParser parser = new QueryParser(cursor);
+    Expression value = cursor.at("SELECT") || cursor.at("WITH") ? new Expression.Subquery(parser.query()) : parser.expressions.expression();
+    cursor.expectEnd();
+    return value;
+}
+
+public ExpressionParser expressions() {
         return expressions;
     }
 
@@ -283,7 +292,7 @@ public final class QueryParser {
         if (cursor.accept("(")) {
             inner = nested(this::from);
         } else if (cursor.accept("DYNAMIC_TABLE_REFRESH_BOUNDARY", "(")) {
-            inner = read();
+            inner = noted(new Source.Table(table().name(), Source.Reading.BOUNDARY));
         } else if (cursor.accept("TABLE", "(")) {
             inner = cursor.peek().isName() ? tableFunction() : noted(new Source.Table(expressions.primary()));
         } else {
@@ -294,7 +303,12 @@ public final class QueryParser {
     }
 
     private Source read() {
-        return noted(table());
+        Source.Table table = table();
+if (!cursor.accept("CHANGES", "(")) { return noted(table); }
+boolean appends = cursor.accept("INFORMATION", "=>", "APPEND_ONLY");
+if (!appends) { cursor.accept("INFORMATION", "=>", "DEFAULT"); }
+cursor.expect(")");
+return noted(new Source.Table(table.name(), appends ? Source.Reading.APPENDS : Source.Reading.CHANGES));
     }
 
     private Source noted(Source.Table table) {

@@ -43,13 +43,16 @@ public final class Changes {
 
     public static String createEmpty(String target, StoredTable table) {
         return replace(
-                target,
-                table.columns().size(),
-                Rows.none(table.columns().stream().map(TableColumn::column).toList())
+                target, table.storedColumns().size(), Rows.none(table.storedColumns().stream().map(TableColumn::column).toList())
                         .sql());
     }
 
-    Change translate(Dml statement) {
+    /** A query for those rows of a tracked table whose ids are not among the others. */
+public static String rowsNotIn(String others, String rows, StoredTable table) {
+    return "SELECT * FROM %1$s WHERE c%3$s NOT IN (SELECT c%3$s FROM %2$s)".formatted(rows, others, table.columns().size());
+}
+
+Change translate(Dml statement) {
         QualifiedName name =
                 translator.expressions.name(statement.target().table().name(), top);
         if (statement instanceof Dml.Insert insert) {
@@ -71,7 +74,7 @@ public final class Changes {
     }
 
     String reshaped(StoredTable table, List<TableColumn> columns) {
-        From from = translator.sources.derived(translator.sources.rowsOf(table), List.of());
+        From from = translator.sources.derived(translator.sources.storedRowsOf(table), List.of());
         return from.select(columns.stream()
                 .map(column -> assign(
                         top.inner(from)
@@ -96,15 +99,13 @@ public final class Changes {
                                 values.rows().stream()
                                         .map(row -> wholeRow(
                                                 values(row, given, cell -> translator.queries.cell(cell, top)),
-                                                given,
-                                                table.columns()))
-                                        .toList())
+                                                given, table.storedColumns())).toList())
                         .sql()
-                : storable(translator.queries.translate(insert.rows(), top), given, table.columns());
+                : storable(translator.queries.translate(insert.rows(), top), given, table.storedColumns());
         return new Change(
                 StatementType.INSERT,
                 insert.overwrite()
-                        ? replace(target, table.columns().size(), rows)
+                        ? replace(target, table.storedColumns().size(), rows)
                         : "INSERT INTO " + target + " " + rows,
                 List.of(Dml.Action.INSERT),
                 null);
@@ -183,7 +184,7 @@ public final class Changes {
                 List<Term> values =
                         values(branch.values(), given, value -> translator.expressions.translate(value, scope));
                 sql.append(" VALUES (")
-                        .append(Term.list(wholeRow(values, given, table.columns())))
+                        .append(Term.list(wholeRow(values, given, table.storedColumns())))
                         .append(")");
             } else if (branch.action() == Dml.Action.UPDATE) {
                 sql.append(assignments(branch.columns(), branch.values(), table, scope));

@@ -1,5 +1,6 @@
 package dev.dagctl.standin.engine.translation;
 
+import dev.dagctl.standin.engine.UserFunction;
 import static dev.dagctl.standin.result.ColumnType.BOOLEAN;
 
 import dev.dagctl.standin.engine.StatementContext;
@@ -280,7 +281,8 @@ final class Expressions {
     private Term call(Expression.Call call, Scope scope) {
         String name = call.name().toString();
         if (!Functions.exists(name)) {
-            return answeredByCatalog(call, scope);
+            List<UserFunction> overloads = scope.context().userFunctions(call.name());
+return overloads.isEmpty() || !call.modifiers().equals(Expression.Modifiers.NONE) ? answeredByCatalog(call, scope) : translator.userFunctions.scalar(call, overloads, scope);
         }
         List<Term> arguments = new ArrayList<>();
         for (Expression argument : call.arguments()) {

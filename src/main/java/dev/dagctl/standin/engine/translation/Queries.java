@@ -75,7 +75,7 @@ final class Queries {
         List<Field> expanded = new ArrayList<>();
         for (Field field : fields) {
             Expression replacement = star.replaced().get(field.name());
-            if (!star.excluded().contains(field.name())) {
+            if (!star.excluded().contains(field.name()) && !translator.deltas.hides(field)) {
                 expanded.add(new Field(
                         List.of(),
                         star.renamed().getOrDefault(field.name(), field.name()),
@@ -107,6 +107,7 @@ final class Queries {
         Scope scope = outer.inner(
                 source == null || from.rowNumber() != null ? from : new From(from.sql(), from.fields(), counter));
         List<Field> outputs = outputs(select.items(), scope);
+if (translator.deltas.active()) { outputs.add(translator.deltas.rowId(from)); }
         String rest = expressions.clause("WHERE", select.where(), scope)
                 + groupBy(select.grouping(), outputs, scope)
                 + expressions.clause("HAVING", select.having(), scope)

@@ -50,16 +50,37 @@ final class Sources {
                 fields);
     }
 
-    Rows rowsOf(StoredTable table) {
-        List<Column> columns = table.columns().stream().map(TableColumn::column).toList();
-        return translator
-                .storage
-                .source(table)
-                .map(source -> new Rows("SELECT * FROM " + source, columns))
-                .orElseGet(() -> Rows.none(columns));
-    }
+    /** With the row id, if the table has one. */
+Rows storedRowsOf(StoredTable table) {
+    List<Column> columns = table.storedColumns().stream().map(TableColumn::column).toList();
+    return translator.storage.source(table).map(source -> new Rows("SELECT * FROM " + source, columns)).orElseGet(() -> Rows.none(columns));
+}
 
-    private static String label(List<String> qualifier, String column) {
+Rows rowsOf(Relation relation, QualifiedName name) {
+    if (relation instanceof Relation.Table stored) {
+        return translator.deltas.versionOf(stored.table()).orElseGet(() -> rowsOf(stored.table()));
+    }
+    if (relation instanceof Relation.View view) {
+        Rows rows = translator.queries.translate(QueryParser.parse(view.query()), Scope.top(view.context()));
+        int declared = view.columnNames().size();
+        int produced = rows.columns().size() - (translator.deltas.active() ? 1 : 0);
+        if (declared > 0 && declared != produced) {
+            throw SqlError.compilation(2057, "42601", "View definition for '%s' declared %d column(s), but view query produces %d column(s).".formatted(name, declared, produced));
+        }
+        return rows.renamed(view.columnNames());
+    }
+    return relation instanceof Relation.Delta delta ? translator.deltas.translate(delta, name) : Rows.of(((Relation.Rows) relation).result());
+}
+
+private Rows rowsOf(StoredTable table) {
+    Rows stored = storedRowsOf(table);
+    if (!table.tracked()) { return stored; }
+    From from = derived(stored, List.of());
+    int width = table.columns().size();
+    return new Rows(from.select(from.terms().subList(0, width)), stored.columns().subList(0, width));
+}
+
+private static String label(List<String> qualifier, String column) {
         return qualifier.isEmpty() ? column : qualifier.get(qualifier.size() - 1) + "." + column;
     }
 
@@ -70,7 +91,7 @@ final class Sources {
         List<String> names = written instanceof Source.Aliased aliased ? aliased.columns() : List.of();
         if (source instanceof Source.Table table) {
             QualifiedName name = translator.expressions.name(table.name(), scope);
-            return derived(read(name, scope).renamed(names), alias.isEmpty() ? name.parts() : alias);
+            return derived(read(name, table.reading(), scope).renamed(names), alias.isEmpty() ? name.parts() : alias);
         }
         if (source instanceof Source.Derived derived) {
             boolean lateral = derived.lateral() && left != null;
@@ -97,7 +118,7 @@ final class Sources {
                 new Rows(inner.select(visible.stream().map(Field::term).toList()), columns).renamed(names), alias);
     }
 
-    private Rows read(QualifiedName name, Scope scope) {
+    private Rows read(QualifiedName name, Source.Reading reading, Scope scope) {
         Supplier<Rows> definition =
                 name.parts().size() == 1 ? scope.definitions().get(name.name()) : null;
         if (definition != null) {
@@ -106,26 +127,10 @@ final class Sources {
         if (name.equals(QualifiedName.of("DUAL"))) {
             return Rows.of(List.of(Column.of("COLUMN1", Term.UNTYPED)), List.of(List.of(Term.NULL)));
         }
-        Relation relation = scope.context().read(name);
-        if (relation instanceof Relation.Table stored) {
-            return rowsOf(stored.table());
-        }
-        if (relation instanceof Relation.View view) {
-            Rows rows = translator.queries.translate(QueryParser.parse(view.query()), Scope.top(view.context()));
-            int declared = view.columnNames().size();
-            if (declared > 0 && declared != rows.columns().size()) {
-                throw SqlError.compilation(
-                        2057,
-                        "42601",
-                        "View definition for '%s' declared %d column(s), but view query produces %d column(s)."
-                                .formatted(name, declared, rows.columns().size()));
-            }
-            return rows.renamed(view.columnNames());
-        }
-        return Rows.of(((Relation.Rows) relation).result());
-    }
+        return rowsOf(scope.context().read(name, reading), name);
+}
 
-    private From join(Source.Join join, Scope scope) {
+private From join(Source.Join join, Scope scope) {
         From left = translate(join.left(), scope);
         From right = single(join.right(), left, scope);
         if (TableFunctions.expandsRows(join.right())) {
@@ -137,7 +142,7 @@ final class Sources {
         }
         List<String> shared = join.natural()
                 ? left.fields().stream()
-                        .filter(field -> !field.merged())
+                        .filter(field -> !field.merged() && !translator.deltas.hides(field))
                         .map(Field::name)
                         .filter(name -> right.fields().stream()
                                 .anyMatch(field -> field.name().equals(name)))

@@ -1,5 +1,7 @@
 package dev.dagctl.standin.engine.translation;
 
+import java.util.Map;
+import dev.dagctl.standin.engine.Relation;
 import dev.dagctl.standin.engine.StoredTable;
 import dev.dagctl.standin.engine.term.Term;
 import dev.dagctl.standin.result.Value;
@@ -13,6 +15,12 @@ public interface Storage {
     /** Makes the table ready for a change, waiting for other writers, and gives the DuckDB table to change. */
     String target(StoredTable table, boolean appendsOnly);
 
-    /** Runs a term that reads no column. */
+    /** As {@link #source}, but without what this transaction has written. */
+Optional<String> committed(StoredTable table);
+
+/** For each of a delta's tables, the version at which its changes end: the same throughout a transaction. */
+Map<StoredTable, StoredTable> ends(Relation.Delta delta);
+
+/** Runs a term that reads no column. */
     Value evaluate(Term term);
 }

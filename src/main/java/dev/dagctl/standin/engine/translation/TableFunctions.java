@@ -1,5 +1,6 @@
 package dev.dagctl.standin.engine.translation;
 
+import dev.dagctl.standin.engine.UserFunction;
 import dev.dagctl.standin.engine.function.VariantFunctions;
 import dev.dagctl.standin.engine.syntax.Source;
 import dev.dagctl.standin.engine.term.Term;
@@ -52,7 +53,13 @@ final class TableFunctions {
                     ? flatten(call, expansion, scope.inner(rows))
                     : split(call, expansion, scope.inner(rows));
         }
-        Map<String, Value> named = new LinkedHashMap<>();
+        List<UserFunction> overloads = scope.context().userFunctions(call.name());
+if (!overloads.isEmpty()) {
+    Rows rows = translator.userFunctions.tabular(call, overloads, left == null ? scope : scope.inner(left));
+    From from = translator.sources.derived(rows.renamed(names), alias);
+    return left == null ? from : new From("LATERAL " + from.sql(), from.fields());
+}
+Map<String, Value> named = new LinkedHashMap<>();
         call.named().forEach((name, argument) -> named.put(name, translator.expressions.constant(argument, scope)));
         List<Value> positional = call.positional().stream()
                 .map(argument -> translator.expressions.constant(argument, scope))

@@ -1,5 +1,7 @@
 package dev.dagctl.standin.engine.translation;
 
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.engine.Relation;
 import dev.dagctl.standin.engine.StatementContext;
 import dev.dagctl.standin.engine.StoredTable;
 import dev.dagctl.standin.engine.TableColumn;
@@ -35,6 +37,8 @@ public final class Translator {
     final Expressions expressions = new Expressions(this);
     final Queries queries = new Queries(this);
     final Sources sources = new Sources(this);
+final Deltas deltas = new Deltas(this);
+final UserFunctions userFunctions = new UserFunctions(this);
 
     private final Scope top;
     private final Instant now;
@@ -56,7 +60,12 @@ public final class Translator {
         return new Rows(rows.sql(), columns, rows.constantRow());
     }
 
-    public Change change(Dml statement) {
+    /** A query that gives a row if the delta has any. */
+public Rows anyOf(Relation.Delta delta, QualifiedName name) {
+    return new Rows("SELECT true FROM (" + deltas.translate(delta, name).sql() + ") LIMIT 1", List.of(Column.of("any", ColumnType.BOOLEAN)));
+}
+
+public Change change(Dml statement) {
         return new Changes(this, top).translate(statement);
     }
 
