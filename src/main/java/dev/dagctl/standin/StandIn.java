@@ -1,6 +1,5 @@
 package dev.dagctl.standin;
 
-import java.util.function.Consumer;
 import dev.dagctl.standin.catalog.Catalog;
 import dev.dagctl.standin.catalog.Store;
 import dev.dagctl.standin.engine.Engine;
@@ -12,6 +11,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A local Snowflake account, and the loopback server in front of it. */
@@ -51,10 +51,12 @@ public final class StandIn implements AutoCloseable {
     public void tick() {
         account.queries().cancelOverdue();
         account.scheduler().tick();
-account.refreshSchedule().tick();
+        account.refreshSchedule().tick();
     }
 
-    /** Waits until no graph is running or queued, and no scheduled refresh. */ public void awaitIdle() { account.refreshSchedule().awaitIdle();
+    /** Waits until no graph is running or queued, and no scheduled refresh. */
+    public void awaitIdle() {
+        account.refreshSchedule().awaitIdle();
         try {
             if (!account.scheduler().awaitIdle(IDLE_LIMIT)) {
                 throw new IllegalStateException("A task graph is still running after " + IDLE_LIMIT);
@@ -66,9 +68,11 @@ account.refreshSchedule().tick();
     }
 
     /** Replaces who is told when a substitute runs. */
-public void onNotice(Consumer<String> listener) { account.notices().listen(listener); }
+    public void onNotice(Consumer<String> listener) {
+        account.notices().listen(listener);
+    }
 
-/** Replaces the interceptor; {@link Interceptor#NONE} removes it. */
+    /** Replaces the interceptor; {@link Interceptor#NONE} removes it. */
     public void intercept(Interceptor interceptor) {
         account.runner().intercept(interceptor);
     }

@@ -1,11 +1,11 @@
 package dev.dagctl.standin.catalog;
 
-import java.util.HashMap;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,9 +40,9 @@ public final class Catalog {
 
     private final Map<Kind, NavigableMap<List<String>, Entry>> entries = new EnumMap<>(Kind.class);
     private final Map<String, Entry> byId = new HashMap<>();
-private final TaskIndex tasks = new TaskIndex();
+    private final TaskIndex tasks = new TaskIndex();
 
-/** What each key held before the change that is under way. */
+    /** What each key held before the change that is under way. */
     private final Map<Key, Optional<Entry>> before = new LinkedHashMap<>();
 
     private final Store store;
@@ -66,9 +66,11 @@ private final TaskIndex tasks = new TaskIndex();
         return Optional.ofNullable(of(key.kind()).get(key.path()));
     }
 
-    public synchronized Optional<Entry> withId(String id) { return Optional.ofNullable(byId.get(id)); }
+    public synchronized Optional<Entry> withId(String id) {
+        return Optional.ofNullable(byId.get(id));
+    }
 
-/** For an object that is known to exist. */
+    /** For an object that is known to exist. */
     public Entry get(Key key) {
         return find(key).orElseThrow(() -> Errors.missing(key));
     }
@@ -99,12 +101,16 @@ private final TaskIndex tasks = new TaskIndex();
     }
 
     /** The root tasks that are started. */
-public synchronized List<Entry> startedRoots() { return tasks.startedRoots().stream().map(this::get).toList(); }
+    public synchronized List<Entry> startedRoots() {
+        return tasks.startedRoots().stream().map(this::get).toList();
+    }
 
-/** To be used only while the monitor is held. */
-TaskIndex tasks() { return tasks; }
+    /** To be used only while the monitor is held. */
+    TaskIndex tasks() {
+        return tasks;
+    }
 
-/** Everything in a container, and the container itself. */
+    /** Everything in a container, and the container itself. */
     public synchronized List<Entry> everythingIn(Key container) {
         List<Entry> found = new ArrayList<>();
         find(container).ifPresent(found::add);
@@ -159,13 +165,21 @@ TaskIndex tasks() { return tasks; }
     }
 
     private void set(Key key, @Nullable Entry entry) {
-        Entry old = entry == null ? of(key.kind()).remove(key.path()) : of(key.kind()).put(key.path(), entry);
-if (old != null) { byId.remove(old.id(), old); }
-if (entry != null) { byId.put(entry.id(), entry); }
-if (key.kind() == Kind.TASK) { tasks.update(key, old, entry); }
-}
+        Entry old = entry == null
+                ? of(key.kind()).remove(key.path())
+                : of(key.kind()).put(key.path(), entry);
+        if (old != null) {
+            byId.remove(old.id(), old);
+        }
+        if (entry != null) {
+            byId.put(entry.id(), entry);
+        }
+        if (key.kind() == Kind.TASK) {
+            tasks.update(key, old, entry);
+        }
+    }
 
-private NavigableMap<List<String>, Entry> of(Kind kind) {
+    private NavigableMap<List<String>, Entry> of(Kind kind) {
         return entries.computeIfAbsent(kind, unused -> new TreeMap<>(BY_PATH));
     }
 }

@@ -15,10 +15,11 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = Detail.Table.class, name = "table"),
     @JsonSubTypes.Type(value = Detail.View.class, name = "view"),
     @JsonSubTypes.Type(value = Detail.DynamicTable.class, name = "dynamic table"),
-@JsonSubTypes.Type(value = Detail.Stream.class, name = "stream"),
-@JsonSubTypes.Type(value = Detail.Routine.class, name = "routine")
+    @JsonSubTypes.Type(value = Detail.Stream.class, name = "stream"),
+    @JsonSubTypes.Type(value = Detail.Routine.class, name = "routine")
 })
-public sealed interface Detail permits Task, Detail.Table, Detail.View, Detail.DynamicTable, Detail.Stream, Detail.Routine {
+public sealed interface Detail
+        permits Task, Detail.Table, Detail.View, Detail.DynamicTable, Detail.Stream, Detail.Routine {
     /** Its count of rows is known until the next write, so that SHOW need not start the engine */
     record Table(StoredTable stored, @Nullable Long rows) implements Detail {}
 
@@ -39,27 +40,39 @@ public sealed interface Detail permits Task, Detail.Table, Detail.View, Detail.D
             String refreshMode,
             @Nullable String refreshModeReason,
             @Nullable Instant dataTimestamp,
-            long rows, List<Offset> offsets) implements Detail { public DynamicTable holding(StoredTable table, @Nullable Instant asOf, long count) {
-            return new DynamicTable(table, query, written, refreshMode, refreshModeReason, asOf, count, offsets); }
+            long rows,
+            List<Offset> offsets)
+            implements Detail {
+        public DynamicTable holding(StoredTable table, @Nullable Instant asOf, long count) {
+            return new DynamicTable(table, query, written, refreshMode, refreshModeReason, asOf, count, offsets);
+        }
 
-public DynamicTable withOffsets(List<Offset> others) { return new DynamicTable(stored, query, written, refreshMode, refreshModeReason, dataTimestamp, rows, others); }
+        public DynamicTable withOffsets(List<Offset> others) {
+            return new DynamicTable(
+                    stored, query, written, refreshMode, refreshModeReason, dataTimestamp, rows, others);
+        }
     }
 
+    /**
+     * A stream.
+     *
+     * @param sourceType as SHOW spells it
+     * @param initial whether its initial rows are still to be consumed
+     * @param freshOn when it was made, consumed or found empty last, from which staleness counts
+     */
+    record Stream(Offset offset, String sourceType, boolean initial, Instant freshOn) implements Detail {}
 
-/**
- * A stream.
- *
- * @param sourceType as SHOW spells it
- * @param initial whether its initial rows are still to be consumed
- * @param freshOn when it was made, consumed or found empty last, from which staleness counts
- */
-record Stream(Offset offset, String sourceType, boolean initial, Instant freshOn) implements Detail {}
-
-/**
- * A function or procedure.
- *
- * @param returns one column, unless it is tabular
- * @param body null if its code is on a stage
- */
-record Routine(List<TableColumn> parameters, List<TableColumn> returns, boolean tabular, String language, @Nullable String body) implements Detail {}
+    /**
+     * A function or procedure.
+     *
+     * @param returns one column, unless it is tabular
+     * @param body null if its code is on a stage
+     */
+    record Routine(
+            List<TableColumn> parameters,
+            List<TableColumn> returns,
+            boolean tabular,
+            String language,
+            @Nullable String body)
+            implements Detail {}
 }

@@ -1,6 +1,5 @@
 package dev.dagctl.standin.catalog;
 
-import java.util.stream.Stream;
 import dev.dagctl.standin.engine.StoredTable;
 import dev.dagctl.standin.engine.TableColumn;
 import java.time.Instant;
@@ -12,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,22 +74,29 @@ public record Entry(
         return (Detail.DynamicTable) Objects.requireNonNull(detail);
     }
 
-    public Detail.Stream stream() { return (Detail.Stream) Objects.requireNonNull(detail); }
+    public Detail.Stream stream() {
+        return (Detail.Stream) Objects.requireNonNull(detail);
+    }
 
-public Detail.Routine routine() { return (Detail.Routine) Objects.requireNonNull(detail); }
+    public Detail.Routine routine() {
+        return (Detail.Routine) Objects.requireNonNull(detail);
+    }
 
-/** Those of a stream or a custom incremental table. */
-public List<Offset> offsets() {
-if (detail instanceof Detail.Stream stream) { return List.of(stream.offset()); }
-return detail instanceof Detail.DynamicTable table ? table.offsets() : List.of();
-}
+    /** Those of a stream or a custom incremental table. */
+    public List<Offset> offsets() {
+        if (detail instanceof Detail.Stream stream) {
+            return List.of(stream.offset());
+        }
+        return detail instanceof Detail.DynamicTable table ? table.offsets() : List.of();
+    }
 
-/** All the rows that are kept for it. */
-public List<StoredTable> storage() {
-return Stream.concat(stored().stream(), offsets().stream().flatMap(offset -> offset.tables().values().stream())).toList();
-}
+    /** All the rows that are kept for it. */
+    public List<StoredTable> storage() {
+        return Stream.concat(stored().stream(), offsets().stream().flatMap(offset -> offset.tables().values().stream()))
+                .toList();
+    }
 
-/** Where the rows of a table or dynamic table are. */
+    /** Where the rows of a table or dynamic table are. */
     public Optional<StoredTable> stored() {
         if (detail instanceof Detail.Table table) {
             return Optional.of(table.stored());

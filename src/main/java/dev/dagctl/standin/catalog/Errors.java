@@ -53,9 +53,11 @@ public final class Errors {
     }
 
     /** A compilation error whose code is not known. */
-public static SqlError refusal(String detail, Object... values) { return withUnknownCode("SQL compilation error:\n" + detail, values); }
+    public static SqlError refusal(String detail, Object... values) {
+        return withUnknownCode("SQL compilation error:\n" + detail, values);
+    }
 
-public static SqlError withUnknownCode(String message, Object... values) {
+    public static SqlError withUnknownCode(String message, Object... values) {
         return new SqlError(UNKNOWN_CODE, "42601", String.format(Locale.ROOT, message, values));
     }
 }

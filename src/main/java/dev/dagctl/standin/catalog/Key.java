@@ -1,10 +1,10 @@
 package dev.dagctl.standin.catalog;
 
-import java.util.stream.Collectors;
-import dev.dagctl.standin.result.ColumnType;
 import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.result.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** The kind and full name of an object, each part exactly as stored. A routine's fourth part is its argument types. */
 public record Key(Kind kind, List<String> path) {
@@ -46,17 +46,19 @@ public record Key(Kind kind, List<String> path) {
     }
 
     /** The overload of a routine with these argument types, whose lengths do not count. */
-public Key taking(List<ColumnType> types) {
-return child(kind, types.stream().map(ColumnType::family).collect(Collectors.joining(", ")));
-}
+    public Key taking(List<ColumnType> types) {
+        return child(kind, types.stream().map(ColumnType::family).collect(Collectors.joining(", ")));
+    }
 
-public Key sibling(String name) {
+    public Key sibling(String name) {
         return parent().child(kind, name);
     }
 
     @Override
     public String toString() {
-        if (path.size() > 3) { return new QualifiedName(path.subList(0, 3)) + "(" + path.get(3) + ")"; }
-return path.isEmpty() ? name() : new QualifiedName(path).toString();
+        if (path.size() > 3) {
+            return new QualifiedName(path.subList(0, 3)) + "(" + path.get(3) + ")";
+        }
+        return path.isEmpty() ? name() : new QualifiedName(path).toString();
     }
 }

@@ -1,5 +1,7 @@
 package dev.dagctl.standin.catalog;
 
+import java.util.Arrays;
+import java.util.Optional;
 import java.util.List;
 import java.util.Locale;
 
@@ -13,28 +15,34 @@ public enum Kind {
     USER(1, "IMPERSONATE,MONITOR"),
     WAREHOUSE(1, "MODIFY,MONITOR,OPERATE,USAGE"),
     INTEGRATION(1, "USAGE"),
-DATABASE(1, "CREATE SCHEMA,MODIFY,MONITOR,USAGE"),
+    DATABASE(1, "CREATE SCHEMA,MODIFY,MONITOR,USAGE"),
     SCHEMA(
             2,
-            "CREATE CODE BUNDLE,CREATE DYNAMIC TABLE,CREATE FUNCTION,CREATE GIT REPOSITORY," + "CREATE MATERIALIZED VIEW,CREATE PROCEDURE,CREATE STAGE,"
+            "CREATE CODE BUNDLE,CREATE DYNAMIC TABLE,CREATE FUNCTION,CREATE GIT REPOSITORY,"
+                    + "CREATE MATERIALIZED VIEW,CREATE PROCEDURE,CREATE STAGE,"
                     + "CREATE STREAM,CREATE TABLE,CREATE TAG,CREATE TASK,CREATE VIEW,MODIFY,MONITOR,USAGE"),
     TABLE(3, "DELETE,EVOLVE SCHEMA,INSERT,REFERENCES,SELECT,TRUNCATE,UPDATE"),
     VIEW(3, "REFERENCES,SELECT"),
     DYNAMIC_TABLE(3, "MONITOR,OPERATE,SELECT"),
     TASK(3, "MONITOR,OPERATE"),
     TAG(3, "APPLY,READ"),
-MATERIALIZED_VIEW(3, "REFERENCES,SELECT"), STREAM(3, "SELECT"), FUNCTION(3, "USAGE"), PROCEDURE(3, "USAGE"),
-STAGE(3, "READ,USAGE,WRITE"), GIT_REPOSITORY(3, "READ,WRITE"), CODE_BUNDLE(3, "USAGE"),
-/** Only the stand-in has this: SQL to run in the place of a body that it cannot run. */
-SUBSTITUTE(3, "");
+    MATERIALIZED_VIEW(3, "REFERENCES,SELECT"),
+    STREAM(3, "SELECT"),
+    FUNCTION(3, "USAGE"),
+    PROCEDURE(3, "USAGE"),
+    STAGE(3, "READ,USAGE,WRITE"),
+    GIT_REPOSITORY(3, "READ,WRITE"),
+    CODE_BUNDLE(3, "USAGE"),
+    /** Only the stand-in has this: SQL to run in the place of a body that it cannot run. */
+    SUBSTITUTE(3, "");
 
     /** The tables and views. */
-public static final List<Kind> RELATIONS = List.of(TABLE, VIEW, DYNAMIC_TABLE, MATERIALIZED_VIEW);
+    public static final List<Kind> RELATIONS = List.of(TABLE, VIEW, DYNAMIC_TABLE, MATERIALIZED_VIEW);
 
-/** What a query can read. These share one namespace in a schema. */
-public static final List<Kind> READABLE = List.of(TABLE, VIEW, DYNAMIC_TABLE, MATERIALIZED_VIEW, STREAM);
+    /** What a query can read. These share one namespace in a schema. */
+    public static final List<Kind> READABLE = List.of(TABLE, VIEW, DYNAMIC_TABLE, MATERIALIZED_VIEW, STREAM);
 
-private final int depth;
+    private final int depth;
     private final String privileges;
 
     Kind(int depth, String privileges) {
@@ -42,7 +50,10 @@ private final int depth;
         this.privileges = privileges;
     }
 
-    public int depth() {
+    /** By its keyword as an argument spells it: in any case, with a blank or an underscore. */
+public static Optional<Kind> named(String text) { return Arrays.stream(values()).filter(kind -> kind.keyword().equalsIgnoreCase(text.replace('_', ' '))).findFirst(); }
+
+public int depth() {
         return depth;
     }
 
@@ -57,11 +68,15 @@ private final int depth;
     }
 
     /** As SHOW spells it. */
-public String plural() { return keyword().replaceFirst("Y$", "IE") + "S"; }
+    public String plural() {
+        return keyword().replaceFirst("Y$", "IE") + "S";
+    }
 
-public boolean isRoutine() { return this == FUNCTION || this == PROCEDURE; }
+    public boolean isRoutine() {
+        return this == FUNCTION || this == PROCEDURE;
+    }
 
-/** As messages spell it: {@code Dynamic table}. */
+    /** As messages spell it: {@code Dynamic table}. */
     public String label() {
         return keyword().charAt(0) + keyword().substring(1).toLowerCase(Locale.ROOT);
     }

@@ -1,9 +1,10 @@
 package dev.dagctl.standin.catalog;
 
+import dev.dagctl.standin.engine.StoredTable;
 import java.util.Collections;
 import java.util.Map;
-import dev.dagctl.standin.engine.StoredTable;
 import java.util.TreeMap;
+
 /**
  * A point in the history of a table or view, from which a stream or a custom incremental table reads changes. Objects
  * are known by id, since renaming them is harmless.
@@ -11,7 +12,8 @@ import java.util.TreeMap;
  * @param tables for each table that the source is or reads, a copy of its rows at that point
  * @param definitions for each view and dynamic table among them, the words of its query
  */
-public record Offset(String sourceId, boolean appendOnly, Map<String, StoredTable> tables, Map<String, String> definitions) {
+public record Offset(
+        String sourceId, boolean appendOnly, Map<String, StoredTable> tables, Map<String, String> definitions) {
     public Offset {
         tables = Collections.unmodifiableMap(new TreeMap<>(tables));
         definitions = Collections.unmodifiableMap(new TreeMap<>(definitions));

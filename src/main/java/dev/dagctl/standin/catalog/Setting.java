@@ -33,11 +33,14 @@ public record Setting(String name, Token.Kind kind, String text) {
             return new Setting(name, Token.Kind.SYMBOL, cursor.parenthesized());
         }
         if (first.is("@") || (first.kind() == Token.Kind.NUMBER && first.value().contains("."))) {
-// A path on a stage, or a version: both end at the next blank.
-do { cursor.next(); } while (!cursor.atEnd() && cursor.peek().start() == cursor.previous().end());
-return new Setting(name, Token.Kind.SYMBOL, cursor.textFrom(first));
-}
-if (first.isName()) {
+            // A path on a stage, or a version: both end at the next blank.
+            do {
+                cursor.next();
+            } while (!cursor.atEnd()
+                    && cursor.peek().start() == cursor.previous().end());
+            return new Setting(name, Token.Kind.SYMBOL, cursor.textFrom(first));
+        }
+        if (first.isName()) {
             cursor.qualifiedName();
             return new Setting(name, Token.Kind.WORD, cursor.textFrom(first));
         }

@@ -2,17 +2,18 @@ package dev.dagctl.standin.catalog;
 
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.IdentityHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** What lets a statement about one task cost the same however many there are. Guarded by the catalog's monitor. */
 final class TaskIndex {
     private static final Comparator<Key> BY_NAME = Comparator.comparing(Key::path, Catalog.BY_PATH);
@@ -31,24 +32,34 @@ final class TaskIndex {
 
     void update(Key key, @Nullable Entry old, @Nullable Entry task) {
         if (old != null) {
-            TaskLinks.above(old).forEach(above -> dependents.getOrDefault(above, new HashSet<>()).remove(key));
+            TaskLinks.above(old)
+                    .forEach(above ->
+                            dependents.getOrDefault(above, new HashSet<>()).remove(key));
         }
         if (task != null) {
             for (Key above : TaskLinks.above(task)) {
-                dependents.computeIfAbsent(above, unused -> new TreeSet<>(BY_NAME)).add(key);
+                dependents
+                        .computeIfAbsent(above, unused -> new TreeSet<>(BY_NAME))
+                        .add(key);
                 link(key, above);
             }
         }
         if (task != null && TaskLinks.isRoot(task) && task.task().started()) {
-            if (startedRoots.add(key)) { notYetNoted.add(key); }
+            if (startedRoots.add(key)) {
+                notYetNoted.add(key);
+            }
         } else if (startedRoots.remove(key) && !notYetNoted.remove(key)) {
             Objects.requireNonNull(members.remove(key)).forEach(startedRootOf::remove);
         }
     }
 
-    Set<Key> startedRoots() { return startedRoots; }
+    Set<Key> startedRoots() {
+        return startedRoots;
+    }
 
-    Set<Key> dependents(Key task) { return dependents.getOrDefault(task, Set.of()); }
+    Set<Key> dependents(Key task) {
+        return dependents.getOrDefault(task, Set.of());
+    }
 
     Optional<Key> startedRootOf(Key task, Function<Key, List<Key>> graph) {
         for (Key root : notYetNoted) {
@@ -76,5 +87,7 @@ final class TaskIndex {
         }
     }
 
-    private Set<Key> group(Key task) { return everLinked.computeIfAbsent(task, unused -> new HashSet<>(List.of(task))); }
+    private Set<Key> group(Key task) {
+        return everLinked.computeIfAbsent(task, unused -> new HashSet<>(List.of(task)));
+    }
 }

@@ -63,9 +63,11 @@ final class Database implements AutoCloseable {
         return dropped.contains(storageName);
     }
 
-    void drop(StoredTable table) { table.parts().forEach(part -> drop(part.storageName())); }
+    void drop(StoredTable table) {
+        table.parts().forEach(part -> drop(part.storageName()));
+    }
 
-void drop(String storageName) {
+    void drop(String storageName) {
         synchronized (this) {
             dropped.add(storageName);
             if (dropped.size() > MAX_REMEMBERED_DROPS) {

@@ -31,10 +31,13 @@ public final class Engine implements AutoCloseable {
 
     /** Frees a table's rows. */
     public void drop(StoredTable table) {
-        database.drop(table); }
+        database.drop(table);
+    }
 
-/** Grows whenever the table may have been changed. It starts from 0 in each process. */
-public long writes(StoredTable table) { return locks.turns(table.storageName()); }
+    /** Grows whenever the table may have been changed. It starts from 0 in each process. */
+    public long writes(StoredTable table) {
+        return locks.turns(table.storageName());
+    }
 
     /** Frees the rows of every other table: those that a killed process made and never entered in its catalog. */
     public void retainOnly(Set<String> storageNames) {

@@ -1,14 +1,11 @@
 package dev.dagctl.standin.engine;
 
-import java.util.Iterator;
-import java.util.Map;
-import dev.dagctl.standin.parsing.QualifiedName;
-import java.util.function.Supplier;
 import dev.dagctl.standin.engine.syntax.DmlParser;
 import dev.dagctl.standin.engine.translation.Change;
 import dev.dagctl.standin.engine.translation.Rows;
 import dev.dagctl.standin.engine.translation.Translator;
 import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.result.Column;
 import dev.dagctl.standin.result.ColumnType;
 import dev.dagctl.standin.result.Result;
@@ -17,13 +14,16 @@ import dev.dagctl.standin.result.StatementType;
 import dev.dagctl.standin.result.Value;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,17 +52,24 @@ public final class EngineSession implements AutoCloseable {
 
     /** Runs a query, INSERT, UPDATE, DELETE, MERGE or TRUNCATE; see {@link Syntax#isEngineStatement}. */
     public Result execute(String sql, StatementContext context) {
-    return DmlParser.atDml(new Cursor(sql))
-        ? consuming(execution -> execution.change(execution.translator(context).change(DmlParser.parse(new Cursor(sql)))))
-        : transactional(false, execution -> execution.query(execution.translator(context).query(sql)));
-}
+        return DmlParser.atDml(new Cursor(sql))
+                ? consuming(execution ->
+                        execution.change(execution.translator(context).change(DmlParser.parse(new Cursor(sql)))))
+                : transactional(
+                        false,
+                        execution ->
+                                execution.query(execution.translator(context).query(sql)));
+    }
 
-/** Whether a stream has rows, whatever the open transaction sees of it. */
-public boolean hasRows(Relation.Delta delta, QualifiedName name, StatementContext context) {
-    return alone(execution -> !execution.query(execution.translator(context).anyOf(delta, name)).rows().isEmpty());
-}
+    /** Whether a stream has rows, whatever the open transaction sees of it. */
+    public boolean hasRows(Relation.Delta delta, QualifiedName name, StatementContext context) {
+        return alone(execution -> !execution
+                .query(execution.translator(context).anyOf(delta, name))
+                .rows()
+                .isEmpty());
+    }
 
-/** What {@link #execute} would answer, without running it and so without rows. */
+    /** What {@link #execute} would answer, without running it and so without rows. */
     public Result describe(String sql, StatementContext context) {
         return transactional(true, execution -> {
             Cursor cursor = new Cursor(sql);
@@ -91,7 +98,9 @@ public boolean hasRows(Relation.Delta delta, QualifiedName name, StatementContex
     }
 
     /** A new table with the rows of a query. With no columns given it has the query's; else values are converted by position. */
-    public StoredTable createAs(List<TableColumn> columns, String query, StatementContext context) { return consuming(execution -> { Translator translator = execution.translator(context);
+    public StoredTable createAs(List<TableColumn> columns, String query, StatementContext context) {
+        return consuming(execution -> {
+            Translator translator = execution.translator(context);
             Rows rows = translator.query(query);
             StoredTable table = StoredTable.empty(
                     columns.isEmpty()
@@ -105,31 +114,33 @@ public boolean hasRows(Relation.Delta delta, QualifiedName name, StatementContex
     }
 
     /** A new table with the same columns and rows. */
-    public StoredTable copy(StoredTable table) { return alone(execution -> execution.copy(table)); }
+    public StoredTable copy(StoredTable table) {
+        return alone(execution -> execution.copy(table));
+    }
 
-/**
- * Fills new tables with the rows of old ones: ADD and DROP COLUMN, CREATE OR ALTER, a stream's offset. Columns are
- * matched by name, and a new one holds its default or NULL.
- *
- * @param install runs while nobody can write to the old tables, so no row is lost if it puts the new ones in their place
- */
-public <T> T reshape(Map<StoredTable, StoredTable> oldToNew, StatementContext context, Supplier<T> install) {
-    return alone(execution -> {
-        oldToNew.keySet().forEach(execution::lock);
-        oldToNew.forEach((old, reshaped) -> {
-            Iterator<StoredTable> targets = reshaped.parts().iterator();
-            for (StoredTable part : old.parts()) {
-                StoredTable target = targets.next();
-                if (execution.source(part).isPresent()) {
-                    execution.fill(target, execution.translator(context).reshaped(part, target.storedColumns()));
+    /**
+     * Fills new tables with the rows of old ones: ADD and DROP COLUMN, CREATE OR ALTER, a stream's offset. Columns are
+     * matched by name, and a new one holds its default or NULL.
+     *
+     * @param install runs while nobody can write to the old tables, so no row is lost if it puts the new ones in their place
+     */
+    public <T> T reshape(Map<StoredTable, StoredTable> oldToNew, StatementContext context, Supplier<T> install) {
+        return alone(execution -> {
+            oldToNew.keySet().forEach(execution::lock);
+            oldToNew.forEach((old, reshaped) -> {
+                Iterator<StoredTable> targets = reshaped.parts().iterator();
+                for (StoredTable part : old.parts()) {
+                    StoredTable target = targets.next();
+                    if (execution.source(part).isPresent()) {
+                        execution.fill(target, execution.translator(context).reshaped(part, target.storedColumns()));
+                    }
                 }
-            }
+            });
+            return install.get();
         });
-        return install.get();
-    });
-}
+    }
 
-/** Replaces all rows with those of a query, by position and in one step. On failure the old rows stay. */
+    /** Replaces all rows with those of a query, by position and in one step. On failure the old rows stay. */
     public Replaced replaceRows(StoredTable table, String query, StatementContext context) {
         return alone(execution -> {
             execution.target(table, false);
@@ -211,24 +222,24 @@ public <T> T reshape(Map<StoredTable, StoredTable> oldToNew, StatementContext co
     }
 
     /** For a statement that consumes the streams it reads: its change and their offsets commit together. */
-private <T> T consuming(Function<Execution, T> work) {
-    try {
-        return transactional(false, execution -> execution.consuming(work));
-    } catch (Execution.NeedsTransaction readsStream) {
-        Transaction own = new Transaction(database, locks);
+    private <T> T consuming(Function<Execution, T> work) {
         try {
-            return run(new Execution(database, locks, own, false), execution -> {
-                T result = execution.consuming(work);
-                own.commit(execution::isCanceled);
-                return result;
-            });
-        } finally {
-            own.end();
+            return transactional(false, execution -> execution.consuming(work));
+        } catch (Execution.NeedsTransaction readsStream) {
+            Transaction own = new Transaction(database, locks);
+            try {
+                return run(new Execution(database, locks, own, false), execution -> {
+                    T result = execution.consuming(work);
+                    own.commit(execution::isCanceled);
+                    return result;
+                });
+            } finally {
+                own.end();
+            }
         }
     }
-}
 
-private <T> T alone(Function<Execution, T> work) {
+    private <T> T alone(Function<Execution, T> work) {
         return run(new Execution(database, locks, null, false), work);
     }
 

@@ -1,6 +1,5 @@
 package dev.dagctl.standin.engine;
 
-import java.util.function.Function;
 import dev.dagctl.standin.engine.term.Encoding;
 import dev.dagctl.standin.engine.term.Term;
 import dev.dagctl.standin.engine.translation.Change;
@@ -24,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -37,9 +37,9 @@ final class Execution implements Storage {
     static final class TableGone extends RuntimeException {}
 
     /** A statement on its own reads a stream that it is to consume, and must be run again in a transaction. */
-static final class NeedsTransaction extends RuntimeException {}
+    static final class NeedsTransaction extends RuntimeException {}
 
-private interface Work<T> {
+    private interface Work<T> {
         T on(Statement statement) throws SQLException;
     }
 
@@ -51,8 +51,8 @@ private interface Work<T> {
     private volatile @Nullable Statement running;
     private volatile boolean canceled;
 
-/** The streams read so far, if this statement consumes them. */
-private @Nullable List<Relation.Delta> consumed;
+    /** The streams read so far, if this statement consumes them. */
+    private @Nullable List<Relation.Delta> consumed;
 
     Execution(Database database, WriteLocks locks, @Nullable Transaction transaction, boolean describesOnly) {
         this.database = database;
@@ -69,73 +69,89 @@ private @Nullable List<Relation.Delta> consumed;
 
     @Override
     public Optional<String> source(StoredTable table) {
-    Optional<String> committed = committed(table);
-    return transaction == null ? committed : transaction.source(table).or(() -> committed);
-}
-
-@Override
-public Optional<String> committed(StoredTable table) {
-    boolean written = database.has(table.storageName());
-    checkStillThere(table);
-    return written ? Optional.of(table.storageName()) : Optional.empty();
-}
-
-@Override
-public Map<StoredTable, StoredTable> ends(Relation.Delta delta) {
-    if (consumed != null) {
-        if (transaction == null) { throw new NeedsTransaction(); }
-        consumed.add(delta);
+        Optional<String> committed = committed(table);
+        return transaction == null ? committed : transaction.source(table).or(() -> committed);
     }
-    Map<StoredTable, StoredTable> ends = new HashMap<>();
-    delta.offsets().forEach((table, offset) -> ends.put(table, transaction == null || describesOnly ? table : transaction.pinned(offset, () -> copy(table), this::isCanceled)));
-    return ends;
-}
 
-@Override
-public String target(StoredTable table, boolean appendsOnly) {
-    if (describesOnly) { return table.storageName(); }
-    checkStillThere(table);
-    String name = transaction == null ? writable(table) : transaction.target(table, appendsOnly, this::isCanceled);
-    if (table.tracked() && !appendsOnly) {
-        String first = target(table.firstVersions(), true);
-        update("INSERT INTO " + first + " " + Changes.rowsNotIn(source(table.firstVersions()).orElseThrow(), name, table));
+    @Override
+    public Optional<String> committed(StoredTable table) {
+        boolean written = database.has(table.storageName());
+        checkStillThere(table);
+        return written ? Optional.of(table.storageName()) : Optional.empty();
     }
-    return name;
-}
 
-/** Does work that, if it succeeds, moves the offsets of the streams that it read when the transaction commits. */
-<T> T consuming(Function<Execution, T> work) {
-    List<Relation.Delta> read = new ArrayList<>();
-    consumed = read;
-    T result = work.apply(this);
-    if (transaction != null) { read.forEach(transaction::consume); }
-    return result;
-}
-
-/** Keeps other writers out until this statement ends. */
-void lock(StoredTable table) {
-    locks.acquire(table.storageName(), this, this::isCanceled);
-    checkStillThere(table);
-}
-
-/** A new table with the committed rows of one moment. */
-StoredTable copy(StoredTable table) {
-    StoredTable copy = table.emptyTwin();
-    List<String> statements = new ArrayList<>(List.of("BEGIN"));
-    for (StoredTable part : table.parts()) {
-        String name = copy.parts().get(statements.size() - 1).storageName();
-        statements.add(committed(part).map(rows -> Changes.replace(name, part.storedColumns().size(), "FROM " + rows)).orElseGet(() -> Changes.createEmpty(name, part)));
+    @Override
+    public Map<StoredTable, StoredTable> ends(Relation.Delta delta) {
+        if (consumed != null) {
+            if (transaction == null) {
+                throw new NeedsTransaction();
+            }
+            consumed.add(delta);
+        }
+        Map<StoredTable, StoredTable> ends = new HashMap<>();
+        delta.offsets()
+                .forEach((table, offset) -> ends.put(
+                        table,
+                        transaction == null || describesOnly
+                                ? table
+                                : transaction.pinned(offset, () -> copy(table), this::isCanceled)));
+        return ends;
     }
-    statements.add("COMMIT");
-    run(statement -> {
-        for (String sql : statements) { statement.execute(sql); }
+
+    @Override
+    public String target(StoredTable table, boolean appendsOnly) {
+        if (describesOnly) {
+            return table.storageName();
+        }
+        checkStillThere(table);
+        String name = transaction == null ? writable(table) : transaction.target(table, appendsOnly, this::isCanceled);
+        if (table.tracked() && !appendsOnly) {
+            String first = target(table.firstVersions(), true);
+            update("INSERT INTO " + first + " "
+                    + Changes.rowsNotIn(source(table.firstVersions()).orElseThrow(), name, table));
+        }
+        return name;
+    }
+
+    /** Does work that, if it succeeds, moves the offsets of the streams that it read when the transaction commits. */
+    <T> T consuming(Function<Execution, T> work) {
+        List<Relation.Delta> read = new ArrayList<>();
+        consumed = read;
+        T result = work.apply(this);
+        if (transaction != null) {
+            read.forEach(transaction::consume);
+        }
+        return result;
+    }
+
+    /** Keeps other writers out until this statement ends. */
+    void lock(StoredTable table) {
+        locks.acquire(table.storageName(), this, this::isCanceled);
+        checkStillThere(table);
+    }
+
+    /** A new table with the committed rows of one moment. */
+    StoredTable copy(StoredTable table) {
+        StoredTable copy = table.emptyTwin();
+        List<String> statements = new ArrayList<>(List.of("BEGIN"));
+        for (StoredTable part : table.parts()) {
+            String name = copy.parts().get(statements.size() - 1).storageName();
+            statements.add(committed(part)
+                    .map(rows -> Changes.replace(name, part.storedColumns().size(), "FROM " + rows))
+                    .orElseGet(() -> Changes.createEmpty(name, part)));
+        }
+        statements.add("COMMIT");
+        run(statement -> {
+            for (String sql : statements) {
+                statement.execute(sql);
+            }
+            return copy;
+        });
+        copy.parts().forEach(part -> database.created(part.storageName()));
         return copy;
-    });
-    copy.parts().forEach(part -> database.created(part.storageName()));
-    return copy;
-}
+    }
 
-@Override
+    @Override
     public Value evaluate(Term term) {
         Value literal = term.literal();
         ColumnType type = term.isUntyped() ? ColumnType.TEXT : term.type();
@@ -207,7 +223,8 @@ StoredTable copy(StoredTable table) {
 
     /** Gives a table the rows of a DuckDB query, and returns their number. */
     long fill(StoredTable table, String query) {
-        long rows = update(Changes.replace(table.storageName(), table.storedColumns().size(), query));
+        long rows = update(
+                Changes.replace(table.storageName(), table.storedColumns().size(), query));
         database.created(table.storageName());
         return rows;
     }
@@ -237,16 +254,16 @@ StoredTable copy(StoredTable table) {
     }
 
     private String writable(StoredTable table) {
-    String name = table.storageName();
-    lock(table);
-    if (!database.has(name)) {
-        update(Changes.createEmpty(name, table));
-        database.created(name);
+        String name = table.storageName();
+        lock(table);
+        if (!database.has(name)) {
+            update(Changes.createEmpty(name, table));
+            database.created(name);
+        }
+        return name;
     }
-    return name;
-}
 
-private List<Long> merge(Change merge) {
+    private List<Long> merge(Change merge) {
         return run(statement -> {
             Map<String, Long> counts = new HashMap<>();
             try (ResultSet actions = statement.executeQuery(merge.sql())) {

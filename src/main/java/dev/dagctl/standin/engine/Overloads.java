@@ -1,17 +1,18 @@
 package dev.dagctl.standin.engine;
 
-import java.util.stream.Collectors;
+import dev.dagctl.standin.engine.term.Term;
+import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.result.SqlError;
 import java.util.Comparator;
-import java.util.function.Function;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.dagctl.standin.parsing.QualifiedName;
 import java.util.Set;
-import dev.dagctl.standin.result.SqlError;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.dagctl.standin.engine.term.Term;
+
 /** Chooses among the functions or procedures of one name. */
 public final class Overloads {
     private static final int NO_FIT = Integer.MAX_VALUE;
@@ -19,16 +20,34 @@ public final class Overloads {
     private Overloads() {}
 
     /** The one whose parameters take these arguments with the least conversion. */
-    public static <T> T choose(QualifiedName name, List<T> candidates, Function<T, List<TableColumn>> parameters, List<ColumnType> positional, Map<String, ColumnType> named) {
+    public static <T> T choose(
+            QualifiedName name,
+            List<T> candidates,
+            Function<T, List<TableColumn>> parameters,
+            List<ColumnType> positional,
+            Map<String, ColumnType> named) {
         Function<T, Integer> cost = candidate -> cost(parameters.apply(candidate), positional, named);
-        return candidates.stream().filter(candidate -> cost.apply(candidate) != NO_FIT).min(Comparator.comparing(cost))
-            .orElseThrow(() -> SqlError.compilation(1044, "42P13", "Invalid argument types for function '%s': (%s)".formatted(name,
-                Stream.concat(positional.stream(), named.values().stream()).map(ColumnType::sql).collect(Collectors.joining(", ")))));
+        return candidates.stream()
+                .filter(candidate -> cost.apply(candidate) != NO_FIT)
+                .min(Comparator.comparing(cost))
+                .orElseThrow(() -> SqlError.compilation(
+                        1044,
+                        "42P13",
+                        "Invalid argument types for function '%s': (%s)"
+                                .formatted(
+                                        name,
+                                        Stream.concat(positional.stream(), named.values().stream())
+                                                .map(ColumnType::sql)
+                                                .collect(Collectors.joining(", ")))));
     }
 
     /** The argument given for a parameter, by position or by name. */
-    public static <T> Optional<T> argument(List<TableColumn> parameters, int index, List<T> positional, Map<String, T> named) {
-        return Optional.ofNullable(index < positional.size() ? positional.get(index) : named.get(parameters.get(index).name()));
+    public static <T> Optional<T> argument(
+            List<TableColumn> parameters, int index, List<T> positional, Map<String, T> named) {
+        return Optional.ofNullable(
+                index < positional.size()
+                        ? positional.get(index)
+                        : named.get(parameters.get(index).name()));
     }
 
     private static int cost(List<TableColumn> parameters, List<ColumnType> positional, Map<String, ColumnType> named) {

@@ -1,9 +1,9 @@
 package dev.dagctl.standin.engine;
 
-import java.util.function.BooleanSupplier;
-import java.util.Map;
 import dev.dagctl.standin.result.Result;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
 
 /** What the catalog says a name in a FROM clause stands for. */
 public sealed interface Relation {
@@ -24,13 +24,20 @@ public sealed interface Relation {
     /** Rows that the catalog makes up, such as a view of INFORMATION_SCHEMA. */
     record Rows(Result result) implements Relation {}
 
-/**
- * The net changes of a table or view since an offset.
- *
- * @param offsets for each table that the source reads, a copy of it as it was at the offset
- * @param rowIdFirst whether the row id comes before the other two metadata columns
- * @param initial whether it still shows the rows that were there at the offset, and not what came after
- * @param consumed told when a transaction that consumed the changes has committed
- */
-record Delta(Relation source, Map<StoredTable, StoredTable> offsets, boolean appendOnly, boolean rowIdFirst, BooleanSupplier initial, Runnable consumed) implements Relation {}
+    /**
+     * The net changes of a table or view since an offset.
+     *
+     * @param offsets for each table that the source reads, a copy of it as it was at the offset
+     * @param rowIdFirst whether the row id comes before the other two metadata columns
+     * @param initial whether it still shows the rows that were there at the offset, and not what came after
+     * @param consumed told when a transaction that consumed the changes has committed
+     */
+    record Delta(
+            Relation source,
+            Map<StoredTable, StoredTable> offsets,
+            boolean appendOnly,
+            boolean rowIdFirst,
+            BooleanSupplier initial,
+            Runnable consumed)
+            implements Relation {}
 }

@@ -1,9 +1,9 @@
 package dev.dagctl.standin.engine;
 
 import dev.dagctl.standin.engine.syntax.Source;
-import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.result.Value;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -34,18 +34,18 @@ public interface StatementContext {
     /** Resolves a name that is read; never that of a common table expression. */
     Relation read(QualifiedName name);
 
-/** The same for a name that may stand in a clause which only a dynamic table gives a meaning. */
-default Relation read(QualifiedName name, Source.Reading reading) {
-    if (reading == Source.Reading.CHANGES || reading == Source.Reading.APPENDS) {
-        throw SqlError.unsupported("CHANGES");
+    /** The same for a name that may stand in a clause which only a dynamic table gives a meaning. */
+    default Relation read(QualifiedName name, Source.Reading reading) {
+        if (reading == Source.Reading.CHANGES || reading == Source.Reading.APPENDS) {
+            throw SqlError.unsupported("CHANGES");
+        }
+        return read(name);
     }
-    return read(name);
-}
 
-/** The overloads of a function that a user created; none if there is no such function. */
-default List<UserFunction> userFunctions(QualifiedName name) {
-    return List.of();
-}
+    /** The overloads of a function that a user created; none if there is no such function. */
+    default List<UserFunction> userFunctions(QualifiedName name) {
+        return List.of();
+    }
 
     /** Resolves the target of DML. A MERGE asks once for each kind of change that it makes. */
     StoredTable write(QualifiedName name, Write write);

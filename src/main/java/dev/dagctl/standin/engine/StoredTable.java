@@ -1,12 +1,13 @@
 package dev.dagctl.standin.engine;
 
 import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.result.SqlError;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import dev.dagctl.standin.result.SqlError;
-import java.util.stream.Stream;
 import java.util.UUID;
+import java.util.stream.Stream;
+
 /**
  * A table's columns and the opaque name under which its rows are kept. This is a plain value that the catalog keeps and
  * saves; the engine knows a table only by being handed one. Rows are stored by position, so a column's name, comment
@@ -15,7 +16,8 @@ import java.util.UUID;
  * @param tracked whether each row has a hidden id, by which a stream tells an update from a delete and an insert
  */
 public record StoredTable(String storageName, List<TableColumn> columns, boolean tracked) {
-    public static final TableColumn ROW_ID = new TableColumn("METADATA$ROW_ID", ColumnType.TEXT, true, "UUID_STRING()", null);
+    public static final TableColumn ROW_ID =
+            new TableColumn("METADATA$ROW_ID", ColumnType.TEXT, true, "UUID_STRING()", null);
 
     public StoredTable {
         if (!storageName.matches("t_[0-9a-f]{32}(_first)?")) {

@@ -41,9 +41,11 @@ public final class Syntax {
         }
     }
 
-    public static boolean isAggregate(String function) { return Functions.isAggregate(function); }
+    public static boolean isAggregate(String function) {
+        return Functions.isAggregate(function);
+    }
 
-/** The tables and views that a query names, as written and once each. Views are not looked into. */
+    /** The tables and views that a query names, as written and once each. Views are not looked into. */
     public static List<QualifiedName> reads(String query) {
         Cursor cursor = new Cursor(query);
         QueryParser parser = new QueryParser(cursor);

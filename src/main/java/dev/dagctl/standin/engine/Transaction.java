@@ -1,17 +1,17 @@
 package dev.dagctl.standin.engine;
 
-import java.util.HashMap;
-import java.util.Iterator;
-import java.util.Objects;
-import java.util.function.Supplier;
 import dev.dagctl.standin.engine.translation.Changes;
 import dev.dagctl.standin.result.SqlError;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /**
  * An open transaction. It writes to private drafts of tables and swaps them in when it commits. DuckDB's transactions
@@ -26,11 +26,11 @@ final class Transaction {
     private final Map<String, Draft> drafts = new TreeMap<>();
 
     /** By a stream's offset: a copy of its table as it was when the stream was first read. */
-private final Map<StoredTable, StoredTable> pins = new HashMap<>();
+    private final Map<StoredTable, StoredTable> pins = new HashMap<>();
 
-private final List<Runnable> afterCommit = new ArrayList<>();
+    private final List<Runnable> afterCommit = new ArrayList<>();
 
-Transaction(Database database, WriteLocks locks) {
+    Transaction(Database database, WriteLocks locks) {
         this.database = database;
         this.locks = locks;
     }
@@ -55,7 +55,8 @@ Transaction(Database database, WriteLocks locks) {
         if (!appendsOnly && !draft.whole()) {
             locks.acquire(table.storageName(), this, canceled);
             database.run(List.of(Changes.replace(
-                    draft.name(), table.storedColumns().size(),
+                    draft.name(),
+                    table.storedColumns().size(),
                     "FROM " + source(table).orElseThrow())));
             drafts.put(table.storageName(), new Draft(table, draft.name(), true));
         }
@@ -63,21 +64,26 @@ Transaction(Database database, WriteLocks locks) {
     }
 
     /** Locks the offset, so that no other transaction consumes the same changes. */
-StoredTable pinned(StoredTable offset, Supplier<StoredTable> copy, BooleanSupplier canceled) {
-    locks.acquire(offset.storageName(), this, canceled);
-    return pins.computeIfAbsent(offset, unused -> copy.get());
-}
-
-/** The pinned copies become the offsets, in the same step as all that was written. Initial rows move no offset. */
-void consume(Relation.Delta delta) {
-    for (StoredTable offset : delta.initial().getAsBoolean() ? List.<StoredTable>of() : delta.offsets().values()) {
-        Iterator<StoredTable> pin = Objects.requireNonNull(pins.get(offset)).parts().iterator();
-        offset.parts().forEach(part -> drafts.put(part.storageName(), new Draft(part, pin.next().storageName(), true)));
+    StoredTable pinned(StoredTable offset, Supplier<StoredTable> copy, BooleanSupplier canceled) {
+        locks.acquire(offset.storageName(), this, canceled);
+        return pins.computeIfAbsent(offset, unused -> copy.get());
     }
-    afterCommit.add(delta.consumed());
-}
 
-void commit(BooleanSupplier canceled) {
+    /** The pinned copies become the offsets, in the same step as all that was written. Initial rows move no offset. */
+    void consume(Relation.Delta delta) {
+        for (StoredTable offset : delta.initial().getAsBoolean()
+                ? List.<StoredTable>of()
+                : delta.offsets().values()) {
+            Iterator<StoredTable> pin =
+                    Objects.requireNonNull(pins.get(offset)).parts().iterator();
+            offset.parts()
+                    .forEach(part -> drafts.put(
+                            part.storageName(), new Draft(part, pin.next().storageName(), true)));
+        }
+        afterCommit.add(delta.consumed());
+    }
+
+    void commit(BooleanSupplier canceled) {
         drafts.keySet().forEach(name -> locks.acquire(name, this, canceled));
         List<String> statements = new ArrayList<>();
         List<String> written = new ArrayList<>();
@@ -98,8 +104,9 @@ void commit(BooleanSupplier canceled) {
         });
         if (!statements.isEmpty()) {
             database.run(statements);
-            written.forEach(database::created); }
-afterCommit.forEach(Runnable::run);
+            written.forEach(database::created);
+        }
+        afterCommit.forEach(Runnable::run);
     }
 
     /** Ends it, forgetting whatever was not committed. */
@@ -107,8 +114,8 @@ afterCommit.forEach(Runnable::run);
         try {
             drafts.values().forEach(draft -> database.drop(draft.name()));
             drafts.clear();
-pins.values().forEach(database::drop);
-pins.clear();
+            pins.values().forEach(database::drop);
+            pins.clear();
         } finally {
             locks.releaseAll(this);
         }

@@ -2,6 +2,7 @@ package dev.dagctl.standin.engine;
 
 import java.util.List;
 import java.util.function.Supplier;
+
 /**
  * One overload of a function that a user created. Its body is put in the place of the call.
  *
@@ -10,4 +11,10 @@ import java.util.function.Supplier;
  * @param body an expression or a query; asked for only once this overload is chosen
  * @param context resolves the names in the body
  */
-public record UserFunction(List<TableColumn> parameters, List<TableColumn> returns, boolean tabular, boolean strict, Supplier<String> body, StatementContext context) {}
+public record UserFunction(
+        List<TableColumn> parameters,
+        List<TableColumn> returns,
+        boolean tabular,
+        boolean strict,
+        Supplier<String> body,
+        StatementContext context) {}

@@ -13,7 +13,7 @@ final class WriteLocks {
 
     private final Map<String, Object> holders = new HashMap<>();
     private final Map<Object, String> awaited = new HashMap<>();
-private final Map<String, Long> turns = new HashMap<>();
+    private final Map<String, Long> turns = new HashMap<>();
 
     synchronized void acquire(String table, Object owner, BooleanSupplier canceled) {
         long start = System.nanoTime();
@@ -46,10 +46,16 @@ private final Map<String, Long> turns = new HashMap<>();
     }
 
     /** How often the table has been locked and let go. */
-synchronized long turns(String table) { return turns.getOrDefault(table, 0L); }
+    synchronized long turns(String table) {
+        return turns.getOrDefault(table, 0L);
+    }
 
-synchronized void releaseAll(Object owner) {
-holders.forEach((table, holder) -> { if (holder.equals(owner)) { turns.merge(table, 1L, Long::sum); } });
+    synchronized void releaseAll(Object owner) {
+        holders.forEach((table, holder) -> {
+            if (holder.equals(owner)) {
+                turns.merge(table, 1L, Long::sum);
+            }
+        });
         if (holders.values().removeIf(owner::equals)) {
             notifyAll();
         }

@@ -64,9 +64,11 @@ public record ColumnType(Kind kind, int precision, int scale, int length) {
     }
 
     /** Without length, precision or scale: {@code NUMBER}. */
-public String family() { return sql().replaceFirst("\\(.*", ""); }
+    public String family() {
+        return sql().replaceFirst("\\(.*", "");
+    }
 
-/** As DESCRIBE prints it: {@code NUMBER(38,0)}. */
+    /** As DESCRIBE prints it: {@code NUMBER(38,0)}. */
     public String sql() {
         return switch (kind) {
             case FIXED -> "NUMBER(" + precision + "," + scale + ")";

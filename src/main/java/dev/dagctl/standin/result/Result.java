@@ -26,12 +26,12 @@ public record Result(StatementType type, List<Column> columns, List<List<@Nullab
     }
 
     /** Of DML: how many rows were {@code inserted}, {@code updated} or {@code deleted}. */
-public long count(String change) {
-    int index = columns.stream().map(Column::name).toList().indexOf("number of rows " + change);
-    return index >= 0 && value(0, index).content() instanceof BigDecimal number ? number.longValue() : 0;
-}
+    public long count(String change) {
+        int index = columns.stream().map(Column::name).toList().indexOf("number of rows " + change);
+        return index >= 0 && value(0, index).content() instanceof BigDecimal number ? number.longValue() : 0;
+    }
 
-/** One cell, counting from 0. */
+    /** One cell, counting from 0. */
     public Value value(int row, int column) {
         return new Value(columns.get(column).type(), rows.get(row).get(column));
     }

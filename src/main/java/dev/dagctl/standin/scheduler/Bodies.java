@@ -14,9 +14,9 @@ public interface Bodies {
     boolean holds(String condition, Execution execution);
 
     /** A value that changes whenever a stream in the task's condition may have got new data. It runs no query. */
-String streamsOf(Entry task);
+    String streamsOf(Entry task);
 
-void run(String body, Execution execution);
+    void run(String body, Execution execution);
 
     /** Ends the statement and its session. */
     void close(Execution execution, @Nullable SqlError error);

@@ -21,7 +21,9 @@ public record Progress(
         SUCCEEDED,
         FAILED,
         FAILED_AND_AUTO_SUSPENDED,
-        CANCELLED, SKIPPED, UPSTREAM_FAILED;
+        CANCELLED,
+        SKIPPED,
+        UPSTREAM_FAILED;
 
         public boolean failed() {
             return this == FAILED || this == UPSTREAM_FAILED || this == FAILED_AND_AUTO_SUSPENDED;

@@ -34,7 +34,7 @@ public final class Scheduler {
     private final RunHistory history;
     private final Walker walker;
     private final Triggers triggers;
-private final Instant startedOn;
+    private final Instant startedOn;
     /** By root id: the run that waits for the overlap policy to let it start. */
     private final Map<String, Walk> queued = new HashMap<>();
     /** By root id: when its schedule was last found due. */
@@ -44,7 +44,7 @@ private final Instant startedOn;
         this.catalog = catalog;
         this.startedOn = catalog.now();
         this.triggers = new Triggers(catalog, bodies);
-this.history = new RunHistory(store, startedOn);
+        this.history = new RunHistory(store, startedOn);
         this.walker = new Walker(catalog, history, bodies, threads, this::taskEnded);
     }
 
@@ -53,10 +53,24 @@ this.history = new RunHistory(store, startedOn);
         synchronized (catalog) {
             Instant now = catalog.now();
             for (Entry root : catalog.startedRoots()) {
-if (!root.has("SCHEDULE") && walker.walks().stream().noneMatch(walk -> walk.root().id().equals(root.id()))) {
-    triggers.poll(root, now, () -> submit(walk(Attempt.first(root, UUID.randomUUID().toString(), now, "TRIGGER", null, root.property("CONFIG")), root, Map.of())));
-}
-nextTime(root).filter(time -> !time.isAfter(now)).ifPresent(time -> {
+                if (!root.has("SCHEDULE")
+                        && walker.walks().stream()
+                                .noneMatch(walk -> walk.root().id().equals(root.id()))) {
+                    triggers.poll(
+                            root,
+                            now,
+                            () -> submit(walk(
+                                    Attempt.first(
+                                            root,
+                                            UUID.randomUUID().toString(),
+                                            now,
+                                            "TRIGGER",
+                                            null,
+                                            root.property("CONFIG")),
+                                    root,
+                                    Map.of())));
+                }
+                nextTime(root).filter(time -> !time.isAfter(now)).ifPresent(time -> {
                     lastDue.put(root.id(), now);
                     if (mayStart(root)) {
                         walker.start(walk(scheduled(root, time), root, Map.of()));

@@ -1,8 +1,8 @@
 package dev.dagctl.standin.scheduler;
 
-import dev.dagctl.standin.catalog.Parameter;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Key;
+import dev.dagctl.standin.catalog.Parameter;
 import dev.dagctl.standin.catalog.Task;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 public record TaskRun(
         Attempt attempt,
         Key task,
-        String owner, @Nullable String serverlessSize, String body,
+        String owner,
+        @Nullable String serverlessSize,
+        String body,
         @Nullable String condition,
         Instant scheduledTime,
         @Nullable String queryId,
@@ -23,7 +25,11 @@ public record TaskRun(
         return new TaskRun(
                 attempt,
                 entry.key(),
-                entry.owner(), entry.has("WAREHOUSE") ? null : Parameter.size(entry.property("USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE", "MEDIUM")), task.body(),
+                entry.owner(),
+                entry.has("WAREHOUSE")
+                        ? null
+                        : Parameter.size(entry.property("USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE", "MEDIUM")),
+                task.body(),
                 task.condition(),
                 scheduledTime,
                 null,
@@ -33,7 +39,16 @@ public record TaskRun(
 
     TaskRun with(@Nullable String newQueryId, Progress newProgress, @Nullable String newReturnValue) {
         return new TaskRun(
-                attempt, task, owner, serverlessSize, body, condition, scheduledTime, newQueryId, newProgress, newReturnValue);
+                attempt,
+                task,
+                owner,
+                serverlessSize,
+                body,
+                condition,
+                scheduledTime,
+                newQueryId,
+                newProgress,
+                newReturnValue);
     }
 
     TaskRun with(Progress newProgress) {

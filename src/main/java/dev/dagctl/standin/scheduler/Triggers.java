@@ -1,15 +1,16 @@
 package dev.dagctl.standin.scheduler;
 
 import dev.dagctl.standin.catalog.Catalog;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
 import dev.dagctl.standin.catalog.Entry;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.Map;
 import dev.dagctl.standin.catalog.Parameter;
-import java.util.function.Supplier;
 import dev.dagctl.standin.catalog.Task;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
 /**
  * Says when a root with a condition and no schedule is to check that condition. Documented: at RESUME, on new stream
  * data, after each run and after twelve idle hours, with the minimum trigger interval between two runs.
@@ -43,12 +44,19 @@ final class Triggers {
     }
 
     private boolean isDue(Entry root, Check last, String streams, Instant now) {
-        if (!last.outcome().isDone()) { return false; }
-        Duration idle = Duration.between(last.time(), now);
-        if (idle.compareTo(HEALTH_CHECK) >= 0) { return true; }
-        if (last.outcome().join().progress().state() == Progress.State.SKIPPED) {
-            return !last.streams().equals(streams) || !last.state().equals(root.task().state());
+        if (!last.outcome().isDone()) {
+            return false;
         }
-        return idle.toSeconds() >= Parameter.named("USER_TASK_MINIMUM_TRIGGER_INTERVAL_IN_SECONDS").numberOn(root, catalog);
+        Duration idle = Duration.between(last.time(), now);
+        if (idle.compareTo(HEALTH_CHECK) >= 0) {
+            return true;
+        }
+        if (last.outcome().join().progress().state() == Progress.State.SKIPPED) {
+            return !last.streams().equals(streams)
+                    || !last.state().equals(root.task().state());
+        }
+        return idle.toSeconds()
+                >= Parameter.named("USER_TASK_MINIMUM_TRIGGER_INTERVAL_IN_SECONDS")
+                        .numberOn(root, catalog);
     }
 }

@@ -1,11 +1,11 @@
 package dev.dagctl.standin.scripting;
 
-import java.util.Map;
-import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.result.Result;
 import dev.dagctl.standin.result.StatementType;
 import dev.dagctl.standin.result.Value;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** A block of Snowflake Scripting, parsed and ready to run. */
@@ -24,18 +24,20 @@ public final class Script {
     }
 
     /** Documented: one row in the column {@code anonymous block}, NULL without RETURN. */
-    public Result run(Host host, Variables outside) { return run(new Frame(host, outside)); }
+    public Result run(Host host, Variables outside) {
+        return run(new Frame(host, outside));
+    }
 
-/** Runs it as the body of a procedure, whose arguments are variables that it may assign to. */
-public Result call(Host host, Map<String, Value> arguments) {
-Frame frame = new Frame(host, Variables.NONE);
-arguments.forEach((name, value) -> frame.declare(QualifiedName.of(name), value));
-return run(frame);
-}
+    /** Runs it as the body of a procedure, whose arguments are variables that it may assign to. */
+    public Result call(Host host, Map<String, Value> arguments) {
+        Frame frame = new Frame(host, Variables.NONE);
+        arguments.forEach((name, value) -> frame.declare(QualifiedName.of(name), value));
+        return run(frame);
+    }
 
-private Result run(Frame frame) { try { return block.run(frame) instanceof Step.Return returned
-                    ? returned.result()
-                    : returning(Value.NULL);
+    private Result run(Frame frame) {
+        try {
+            return block.run(frame) instanceof Step.Return returned ? returned.result() : returning(Value.NULL);
         } catch (Raised raised) {
             throw raised.uncaught();
         }

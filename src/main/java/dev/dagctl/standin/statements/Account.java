@@ -34,13 +34,13 @@ public final class Account implements AutoCloseable {
 
     private final ExecutorService threads = Executors.newCachedThreadPool(DAEMONS);
     private final Notices notices = new Notices();
-private final Store store;
+    private final Store store;
     private final Engine engine;
     private final Catalog catalog;
     private final QueryLog queries;
     private final Refresher refresher;
     private final RefreshSchedule refreshSchedule;
-private final Runner runner;
+    private final Runner runner;
     private final Scheduler scheduler;
 
     public Account(Store store, Engine engine, InstantSource clock) {
@@ -50,7 +50,7 @@ private final Runner runner;
         this.queries = new QueryLog(clock);
         this.refresher = new Refresher(catalog, store);
         this.refreshSchedule = new RefreshSchedule(this);
-this.runner = new Runner(this);
+        this.runner = new Runner(this);
         this.scheduler = new Scheduler(catalog, store, new TaskBodies(this), threads);
         if (store.isOnDisk()) {
             engine.retainOnly(storageInUse());
@@ -73,11 +73,15 @@ this.runner = new Runner(this);
         return scheduler;
     }
 
-    public RefreshSchedule refreshSchedule() { return refreshSchedule; }
+    public RefreshSchedule refreshSchedule() {
+        return refreshSchedule;
+    }
 
-public Notices notices() { return notices; }
+    public Notices notices() {
+        return notices;
+    }
 
-public Executor threads() {
+    public Executor threads() {
         return threads;
     }
 
@@ -94,7 +98,8 @@ public Executor threads() {
         synchronized (catalog) {
             return Stream.of(Kind.TABLE, Kind.DYNAMIC_TABLE, Kind.STREAM)
                     .flatMap(kind -> catalog.list(kind, Key.ACCOUNT).stream())
-                    .flatMap(entry -> entry.storage().stream()).flatMap(table -> table.parts().stream())
+                    .flatMap(entry -> entry.storage().stream())
+                    .flatMap(table -> table.parts().stream())
                     .map(StoredTable::storageName)
                     .collect(Collectors.toSet());
         }

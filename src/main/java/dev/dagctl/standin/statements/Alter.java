@@ -1,7 +1,7 @@
 package dev.dagctl.standin.statements;
 
-import dev.dagctl.standin.catalog.Detail;
 import dev.dagctl.standin.catalog.Catalog;
+import dev.dagctl.standin.catalog.Detail;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Errors;
 import dev.dagctl.standin.catalog.Key;
@@ -27,9 +27,10 @@ final class Alter {
         }
         request.endTransaction(true);
         if (kind == Kind.TABLE && Tables.altersColumns(cursor)) {
-            request.target(key, ifExists).ifPresent(table -> Tables.alterColumns(request, table)); } else if (kind == Kind.VIEW && cursor.at("SET") && !cursor.at("SET", "TAG")) {
-request.target(key, ifExists).ifPresent(view -> Views.set(request, view));
-} else {
+            request.target(key, ifExists).ifPresent(table -> Tables.alterColumns(request, table));
+        } else if (kind == Kind.VIEW && cursor.at("SET") && !cursor.at("SET", "TAG")) {
+            request.target(key, ifExists).ifPresent(view -> Views.set(request, view));
+        } else {
             request.catalog().change(() -> request.target(key, ifExists).ifPresent(entry -> alter(request, entry)));
         }
         return Request.done();
@@ -67,9 +68,9 @@ request.target(key, ifExists).ifPresent(view -> Views.set(request, view));
             rename(request, request.access().require(entry), cursor.previous().is("WITH"));
         } else if (kind == Kind.DYNAMIC_TABLE) {
             DynamicTables.alter(request, entry);
-} else if (kind == Kind.CODE_BUNDLE && cursor.accept("ADD", "VERSION")) {
-CodeBundles.addVersion(request, request.access().require(entry));
-} else {
+        } else if (kind == Kind.CODE_BUNDLE && cursor.accept("ADD", "VERSION")) {
+            CodeBundles.addVersion(request, request.access().require(entry));
+        } else {
             if (kind != Kind.ACCOUNT || !request.access().includes(Catalog.ACCOUNTADMIN)) {
                 request.access().require(entry, "MODIFY");
             }
@@ -82,16 +83,16 @@ CodeBundles.addVersion(request, request.access().require(entry));
         Cursor cursor = request.cursor();
         Kind kind = entry.key().kind();
         Entry changed;
-boolean securable = entry.detail() instanceof Detail.View || kind.isRoutine();
-boolean clustered = entry.stored().isPresent() || kind == Kind.MATERIALIZED_VIEW;
-if (securable && (cursor.at("SET", "SECURE") || cursor.at("UNSET", "SECURE"))) {
-changed = flagged(entry, "SECURE", cursor.next().is("SET"));
-cursor.next();
-} else if (kind == Kind.MATERIALIZED_VIEW && (cursor.at("SUSPEND") || cursor.at("RESUME"))) {
-changed = flagged(entry, Views.SUSPENDED, cursor.next().is("SUSPEND"));
-} else if (kind == Kind.PROCEDURE && cursor.accept("EXECUTE", "AS")) {
-changed = entry.setting(Map.of(Routines.EXECUTE_AS, Routines.rights(cursor)));
-} else if (cursor.accept("SET")) {
+        boolean securable = entry.detail() instanceof Detail.View || kind.isRoutine();
+        boolean clustered = entry.stored().isPresent() || kind == Kind.MATERIALIZED_VIEW;
+        if (securable && (cursor.at("SET", "SECURE") || cursor.at("UNSET", "SECURE"))) {
+            changed = flagged(entry, "SECURE", cursor.next().is("SET"));
+            cursor.next();
+        } else if (kind == Kind.MATERIALIZED_VIEW && (cursor.at("SUSPEND") || cursor.at("RESUME"))) {
+            changed = flagged(entry, Views.SUSPENDED, cursor.next().is("SUSPEND"));
+        } else if (kind == Kind.PROCEDURE && cursor.accept("EXECUTE", "AS")) {
+            changed = entry.setting(Map.of(Routines.EXECUTE_AS, Routines.rights(cursor)));
+        } else if (cursor.accept("SET")) {
             changed = entry.setting(Settings.toSet(cursor, kind));
         } else if (cursor.accept("UNSET")) {
             changed = entry.unsetting(Settings.toUnset(cursor, kind));
@@ -107,9 +108,11 @@ changed = entry.setting(Map.of(Routines.EXECUTE_AS, Routines.rights(cursor)));
         return changed;
     }
 
-    private static Entry flagged(Entry entry, String flag, boolean on) { return on ? entry.setting(Map.of(flag, "true")) : entry.unsetting(List.of(flag)); }
+    private static Entry flagged(Entry entry, String flag, boolean on) {
+        return on ? entry.setting(Map.of(flag, "true")) : entry.unsetting(List.of(flag));
+    }
 
-private static void rename(Request request, Entry entry, boolean swap) {
+    private static void rename(Request request, Entry entry, boolean swap) {
         Catalog catalog = request.catalog();
         Key other = request.key(entry.key().kind());
         request.cursor().expectEnd();

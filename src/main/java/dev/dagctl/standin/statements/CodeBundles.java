@@ -1,19 +1,20 @@
 package dev.dagctl.standin.statements;
 
-import dev.dagctl.standin.result.ColumnType;
-import dev.dagctl.standin.parsing.Cursor;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Grant;
-import java.util.HashMap;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.result.StatementType;
+import dev.dagctl.standin.result.Value;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import dev.dagctl.standin.result.Result;
-import dev.dagctl.standin.result.StatementType;
-import dev.dagctl.standin.result.Value;
+
 /** Code bundles, as documented. One remembers where its files would come from, and runs only by a substitute. */
 final class CodeBundles {
     private static final String SOURCE = "SOURCE PATH";
@@ -38,7 +39,9 @@ final class CodeBundles {
     static Result execute(Request request) {
         Cursor cursor = request.cursor();
         request.requireCallersRights();
-        if (cursor.at("FROM")) { throw request.unsupported(); }
+        if (cursor.at("FROM")) {
+            throw request.unsupported();
+        }
         Entry bundle = request.access().require(request.access().get(request.key(Kind.CODE_BUNDLE)), Grant.USAGE);
         cursor.expect("ENTRYPOINT", "=");
         cursor.string();
@@ -49,40 +52,65 @@ final class CodeBundles {
             } while (cursor.accept(","));
             cursor.expect(")");
         }
-        if (cursor.accept("EXECUTION_NAME", "=")) { cursor.string(); }
-        if (cursor.accept("WITH", "SPECIFICATION")) { cursor.string(); }
+        if (cursor.accept("EXECUTION_NAME", "=")) {
+            cursor.string();
+        }
+        if (cursor.accept("WITH", "SPECIFICATION")) {
+            cursor.string();
+        }
         cursor.expectEnd();
         Result result = Procedures.run(request, Substitutes.use(request, bundle, "is a code bundle"), null, arguments);
-        return Result.single(StatementType.SELECT, "RETURN_VALUE", request.cast(Procedures.returned(result), ColumnType.TEXT));
+        return Result.single(
+                StatementType.SELECT, "RETURN_VALUE", request.cast(Procedures.returned(result), ColumnType.TEXT));
     }
 
     static Result describe(Request request, Entry bundle) {
         String version = "VERSION$" + bundle.property(VERSION);
-        Optional<Key> stage = request.catalog().withId(bundle.property(SOURCE_ID, "")).map(Entry::key);
-        Listing<Entry> listing = new Listing<Entry>().text("name", Entry::name).text("comment", Entry::comment).fixed("LAST", "default_version");
+        Optional<Key> stage =
+                request.catalog().withId(bundle.property(SOURCE_ID, "")).map(Entry::key);
+        Listing<Entry> listing = new Listing<Entry>()
+                .text("name", Entry::name)
+                .text("comment", Entry::comment)
+                .fixed("LAST", "default_version");
         for (String which : List.of("default_version", "last_version")) {
-            listing.fixed(version, which + "_name").fixed(null, which + "_alias")
-                .fixed("snow://code bundle/" + bundle.key() + "/versions/" + version.toLowerCase(Locale.ROOT) + "/", which + "_location_uri")
-                .fixed(bundle.property(SOURCE), which + "_source_location_uri").fixed(null, which + "_git_commit_hash");
+            listing.fixed(version, which + "_name")
+                    .fixed(null, which + "_alias")
+                    .fixed(
+                            "snow://code bundle/" + bundle.key() + "/versions/" + version.toLowerCase(Locale.ROOT)
+                                    + "/",
+                            which + "_location_uri")
+                    .fixed(bundle.property(SOURCE), which + "_source_location_uri")
+                    .fixed(null, which + "_git_commit_hash");
         }
-        return listing.fixed(null, "live_version_location_uri").time("created_on", Entry::createdOn).text("owner_role", Entry::owner)
-            .fixed("ROLE", "owner_role_type")
-            .fixed(stage.map(key -> key.kind().label()).orElse(null), "container_type")
-            .fixed(stage.map(Key::database).orElse(null), "container_database")
-            .fixed(stage.map(Key::schema).orElse(null), "container_schema")
-            .fixed(stage.map(Key::name).orElse(null), "container_name").of(List.of(bundle));
+        return listing.fixed(null, "live_version_location_uri")
+                .time("created_on", Entry::createdOn)
+                .text("owner_role", Entry::owner)
+                .fixed("ROLE", "owner_role_type")
+                .fixed(stage.map(key -> key.kind().label()).orElse(null), "container_type")
+                .fixed(stage.map(Key::database).orElse(null), "container_database")
+                .fixed(stage.map(Key::schema).orElse(null), "container_schema")
+                .fixed(stage.map(Key::name).orElse(null), "container_name")
+                .of(List.of(bundle));
     }
 
     /** Takes FROM and its path. */
     private static Map<String, String> version(Request request, int number) {
         request.cursor().expect("FROM");
         String path = request.cursor().string();
-        return Map.of(SOURCE, path, SOURCE_ID, path.startsWith("snow://") ? "" : Sites.stage(request, path).id(), VERSION, Integer.toString(number));
+        return Map.of(
+                SOURCE,
+                path,
+                SOURCE_ID,
+                path.startsWith("snow://") ? "" : Sites.stage(request, path).id(),
+                VERSION,
+                Integer.toString(number));
     }
 
     /** A string or a variable, and no other expression. */
     private static Value argument(Request request) {
         Cursor cursor = request.cursor();
-        return cursor.accept(":") ? request.evaluate(":" + cursor.next().text(), request.variables()) : Value.text(cursor.string());
+        return cursor.accept(":")
+                ? request.evaluate(":" + cursor.next().text(), request.variables())
+                : Value.text(cursor.string());
     }
 }

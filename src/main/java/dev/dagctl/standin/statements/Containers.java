@@ -7,7 +7,6 @@ import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
 import dev.dagctl.standin.parsing.Cursor;
 import dev.dagctl.standin.result.Result;
-import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.session.Session;
 import java.time.Instant;
 import java.util.List;

@@ -1,7 +1,5 @@
 package dev.dagctl.standin.statements;
 
-import java.util.function.Consumer;
-import java.util.function.Function;
 import dev.dagctl.standin.catalog.Access;
 import dev.dagctl.standin.catalog.Catalog;
 import dev.dagctl.standin.catalog.Detail;
@@ -20,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,11 +29,12 @@ final class Creation {
     static final String CLUSTER_BY = "CLUSTER BY";
 
     /** The sort of a table or an integration: EXTERNAL, NOTIFICATION and so on. */
-static final String FLAVOR = "SORT OF";
+    static final String FLAVOR = "SORT OF";
 
-private static final Set<Kind> ALTERABLE = Set.of(Kind.TASK, Kind.DYNAMIC_TABLE, Kind.VIEW, Kind.STREAM, Kind.FUNCTION, Kind.PROCEDURE);
+    private static final Set<Kind> ALTERABLE =
+            Set.of(Kind.TASK, Kind.DYNAMIC_TABLE, Kind.VIEW, Kind.STREAM, Kind.FUNCTION, Kind.PROCEDURE);
 
-private enum Mode {
+    private enum Mode {
         PLAIN,
         IF_NOT_EXISTS,
         OR_REPLACE,
@@ -63,7 +64,7 @@ private enum Mode {
                 .findFirst();
         modifier.ifPresent(cursor::expect);
         Optional<String> flavor = request.flavor(false);
-Kind kind = request.kind(false)
+        Kind kind = request.kind(false)
                 .filter(found -> found != Kind.ACCOUNT
                         && modifier.map(word -> takes(found, word)).orElse(true))
                 .orElseThrow(request::unsupported);
@@ -75,20 +76,23 @@ Kind kind = request.kind(false)
             }
             mode = Mode.IF_NOT_EXISTS;
         }
-        if (mode == Mode.OR_ALTER && !ALTERABLE.contains(kind)) { throw SqlError.unsupported("CREATE OR ALTER " + kind.keyword()); }
-Creation creation = new Creation(request, mode, kind.isRoutine() ? Routines.key(request, kind) : request.key(kind));
-flavor.ifPresent(words -> creation.properties.put(FLAVOR, words));
+        if (mode == Mode.OR_ALTER && !ALTERABLE.contains(kind)) {
+            throw SqlError.unsupported("CREATE OR ALTER " + kind.keyword());
+        }
+        Creation creation =
+                new Creation(request, mode, kind.isRoutine() ? Routines.key(request, kind) : request.key(kind));
+        flavor.ifPresent(words -> creation.properties.put(FLAVOR, words));
         modifier.ifPresent(word -> creation.properties.put(word.equals("TEMP") ? "TEMPORARY" : word, "true"));
         return switch (kind) {
             case TASK -> TaskStatements.create(request, creation);
             case DYNAMIC_TABLE -> DynamicTables.create(request, creation);
             case TABLE -> Tables.create(request, creation);
             case VIEW, MATERIALIZED_VIEW -> Views.create(request, creation);
-case STREAM -> Streams.create(request, creation);
-case FUNCTION, PROCEDURE -> Routines.create(request, creation);
-case CODE_BUNDLE -> CodeBundles.create(request, creation);
-case SUBSTITUTE -> Substitutes.create(request, creation);
-case STAGE, GIT_REPOSITORY, INTEGRATION -> Sites.create(request, creation);
+            case STREAM -> Streams.create(request, creation);
+            case FUNCTION, PROCEDURE -> Routines.create(request, creation);
+            case CODE_BUNDLE -> CodeBundles.create(request, creation);
+            case SUBSTITUTE -> Substitutes.create(request, creation);
+            case STAGE, GIT_REPOSITORY, INTEGRATION -> Sites.create(request, creation);
             default -> Containers.create(request, creation);
         };
     }
@@ -117,7 +121,9 @@ case STAGE, GIT_REPOSITORY, INTEGRATION -> Sites.create(request, creation);
             before = cursor.mark();
             if (relation && key.kind() != Kind.VIEW && cursor.accept("CLUSTER", "BY")) {
                 properties.put(CLUSTER_BY, cursor.parenthesized().strip());
-            } else if (!alters() && (relation || key.kind() == Kind.STREAM || key.kind().isRoutine()) && (cursor.accept("COPY", "GRANTS") || cursor.accept("COPY", "TAGS"))) {
+            } else if (!alters()
+                    && (relation || key.kind() == Kind.STREAM || key.kind().isRoutine())
+                    && (cursor.accept("COPY", "GRANTS") || cursor.accept("COPY", "TAGS"))) {
                 copied.add(cursor.previous().value());
             } else if (!alters() && (cursor.accept("WITH", "TAG", "(") || cursor.accept("TAG", "("))) {
                 tags.putAll(Tags.assignments(request));
@@ -183,37 +189,49 @@ case STAGE, GIT_REPOSITORY, INTEGRATION -> Sites.create(request, creation);
     }
 
     /** The object as it will be, less its detail, grants and tags. */
-Entry draft() { return Entry.created(key, owner(), request.session().user(), request.catalog().now()).withProperties(properties); }
+    Entry draft() {
+        return Entry.created(
+                        key,
+                        owner(),
+                        request.session().user(),
+                        request.catalog().now())
+                .withProperties(properties);
+    }
 
-/** The object that CREATE OR ALTER is to change, if there is one. */
-Optional<Entry> altered() { return existing().filter(found -> alters()); }
+    /** The object that CREATE OR ALTER is to change, if there is one. */
+    Optional<Entry> altered() {
+        return existing().filter(found -> alters());
+    }
 
-/** CREATE OR ALTER of an object that exists: it gets the new properties, and the detail made from its present entry. */
-Result alter(Function<Entry, Detail> detail) {
-    Catalog catalog = request.catalog();
-    catalog.change(() -> {
-        Entry old = catalog.get(key);
-        catalog.put(old.withProperties(properties).with(detail.apply(old)));
-    });
-    return Request.done();
-}
+    /** CREATE OR ALTER of an object that exists: it gets the new properties, and the detail made from its present entry. */
+    Result alter(Function<Entry, Detail> detail) {
+        Catalog catalog = request.catalog();
+        catalog.change(() -> {
+            Entry old = catalog.get(key);
+            catalog.put(old.withProperties(properties).with(detail.apply(old)));
+        });
+        return Request.done();
+    }
 
-/** Alters the object, if that is asked and {@code check} lets it pass, and else enters it. */
-Result installOrAlter(Detail detail, Consumer<Entry> check) {
-return request.catalog().changeAndGet(() -> altered().map(old -> {
-        check.accept(old);
-        return alter(unused -> detail);
-    }).orElseGet(() -> install(detail)));
-}
+    /** Alters the object, if that is asked and {@code check} lets it pass, and else enters it. */
+    Result installOrAlter(Detail detail, Consumer<Entry> check) {
+        return request.catalog()
+                .changeAndGet(() -> altered()
+                        .map(old -> {
+                            check.accept(old);
+                            return alter(unused -> detail);
+                        })
+                        .orElseGet(() -> install(detail)));
+    }
 
-/** Enters the object in one step with the check of its name, so that of two sessions exactly one wins. */
+    /** Enters the object in one step with the check of its name, so that of two sessions exactly one wins. */
     Result install(@Nullable Detail detail) {
         Catalog catalog = request.catalog();
         return catalog.changeAndGet(() -> moot().orElseGet(() -> {
             Optional<Entry> old = catalog.find(key);
             Entry entry = draft().withGrants(old.filter(found -> copied.contains("GRANTS"))
-                            .map(Entry::grants)
-                            .orElseGet(this::firstGrants));
+                    .map(Entry::grants)
+                    .orElseGet(this::firstGrants));
             Map<String, String> allTags = new HashMap<>(tags);
             old.filter(found -> copied.contains("TAGS"))
                     .ifPresent(found -> found.tags().forEach(allTags::putIfAbsent));
@@ -236,7 +254,8 @@ return request.catalog().changeAndGet(() -> altered().map(old -> {
 
     private Result created() {
         // Recorded by others: a procedure, too, is called a function here.
-return Request.status((key.kind().isRoutine() ? Kind.FUNCTION : key.kind()).label() + " " + key.name() + " successfully created.");
+        return Request.status((key.kind().isRoutine() ? Kind.FUNCTION : key.kind()).label() + " " + key.name()
+                + " successfully created.");
     }
 
     private Result alreadyThere() {

@@ -1,37 +1,40 @@
 package dev.dagctl.standin.statements;
 
 import dev.dagctl.standin.catalog.Access;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import dev.dagctl.standin.parsing.Cursor;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Errors;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
-import java.util.Locale;
-import java.util.Optional;
+import dev.dagctl.standin.parsing.Cursor;
 import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.result.SqlError;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
 /** GET_DDL. But for a task's, the layouts are guesses. */
 final class Ddl {
     private Ddl() {}
 
     static String of(QueryContext context, String type, String name) {
-        Kind named = Arrays.stream(Kind.values()).filter(kind -> kind.keyword().equalsIgnoreCase(type.replace('_', ' '))).findFirst().orElseThrow(() -> Errors.invalidValue(type, "GET_DDL"));
-        Request request = context.request();
+        Kind named = Kind.named(type).orElseThrow(() -> Errors.invalidValue(type, "GET_DDL"));
+Request request = context.request();
         Access access = context.scope().access();
-        Cursor cursor = new Cursor(name);
-Key key = context.scope().key(named, cursor.qualifiedName(), cursor);
-cursor.expectEnd();
+        Key key = context.scope().key(named, name);
         // Documented: TABLE and VIEW stand in for each other.
         Entry entry = access.get(request.catalog().holderOf(key).map(Entry::key).orElse(key));
         Kind kind = entry.key().kind();
-        String head = "create or replace " + (entry.has("SECURE") ? "secure " : "") + kind.keyword().toLowerCase(Locale.ROOT) + " " + QualifiedName.quoteIfNeeded(entry.name());
-        if (entry.has("SECURE") || kind == Kind.PROCEDURE) { access.require(entry); }
+        String head = "create or replace " + (entry.has("SECURE") ? "secure " : "")
+                + kind.keyword().toLowerCase(Locale.ROOT) + " " + QualifiedName.quoteIfNeeded(entry.name());
+        if (entry.has("SECURE") || kind == Kind.PROCEDURE) {
+            access.require(entry);
+        }
         String comment = entry.has("COMMENT") ? " COMMENT=" + Listing.literal(entry.comment()) : "";
         return switch (kind) {
             case TASK -> TaskListings.ddl(entry);
-            case VIEW, MATERIALIZED_VIEW -> head + columns(entry, false) + comment + " as " + entry.view().query() + ";";
+            case VIEW, MATERIALIZED_VIEW ->
+                head + columns(entry, false) + comment + " as " + entry.view().query() + ";";
             case TABLE -> head + columns(entry, true) + comment + ";";
             case DYNAMIC_TABLE -> RelationListings.text(access.require(entry, "MONITOR", "OPERATE")) + ";";
             case STREAM -> head + Streams.ddl(request.catalog(), entry) + comment + ";";
@@ -41,9 +44,14 @@ cursor.expectEnd();
     }
 
     private static String columns(Entry entry, boolean typed) {
-        return entry.columns().stream().map(column -> QualifiedName.quoteIfNeeded(column.name()) + (typed ? " " + column.type().sql() : "")
-            + (column.nullable() ? "" : " NOT NULL") + (column.defaultValue() == null ? "" : " DEFAULT " + column.defaultValue())
-            + Optional.ofNullable(column.comment()).map(text -> " COMMENT " + Listing.literal(text)).orElse(""))
-            .collect(Collectors.joining(",\n\t", "(\n\t", "\n)"));
+        return entry.columns().stream()
+                .map(column -> QualifiedName.quoteIfNeeded(column.name())
+                        + (typed ? " " + column.type().sql() : "")
+                        + (column.nullable() ? "" : " NOT NULL")
+                        + (column.defaultValue() == null ? "" : " DEFAULT " + column.defaultValue())
+                        + Optional.ofNullable(column.comment())
+                                .map(text -> " COMMENT " + Listing.literal(text))
+                                .orElse(""))
+                .collect(Collectors.joining(",\n\t", "(\n\t", "\n)"));
     }
 }

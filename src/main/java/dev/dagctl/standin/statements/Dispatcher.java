@@ -138,8 +138,10 @@ final class Dispatcher {
         Cursor cursor = request.cursor();
         int start = cursor.mark();
         QualifiedName name = cursor.qualifiedName();
-        if (!Functions.has(name) || !name.name().startsWith("SYSTEM$")) { return Procedures.call(request, name); }
-cursor.reset(start);
+        if (!Functions.has(name) || !name.name().startsWith("SYSTEM$")) {
+            return Procedures.call(request, name);
+        }
+        cursor.reset(start);
         return Result.single(StatementType.SELECT, name.name(), request.evaluate(cursor.rest(), request.variables()));
     }
 
@@ -148,8 +150,10 @@ cursor.reset(start);
         if (cursor.accept("TASK")) {
             return TaskRuns.execute(request);
         }
-        if (cursor.accept("CODE", "BUNDLE")) { return CodeBundles.execute(request); }
-if (!cursor.accept("IMMEDIATE")) {
+        if (cursor.accept("CODE", "BUNDLE")) {
+            return CodeBundles.execute(request);
+        }
+        if (!cursor.accept("IMMEDIATE")) {
             throw request.unsupported();
         }
         Value sql = request.evaluate(Syntax.expression(cursor), request.variables());

@@ -7,15 +7,11 @@ import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
 import dev.dagctl.standin.catalog.Setting;
 import dev.dagctl.standin.engine.TableColumn;
-import dev.dagctl.standin.parsing.Cursor;
-import dev.dagctl.standin.parsing.Token;
 import dev.dagctl.standin.result.ColumnType;
 import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.statements.QueryContext.Source;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -32,8 +28,8 @@ final class DynamicTableRules {
             Set.of(Traits.SUBQUERY, "EXCEPT", "MINUS", "INTERSECT", "LIMIT", "ROLLUP", "CUBE", "RECURSIVE");
     static final Set<String> CHANGING_VALUES =
             Set.of("RANDOM", "UUID_STRING", "CURRENT_TIMESTAMP", "CURRENT_DATE", "SYSDATE");
-    
-private DynamicTableRules() {}
+
+    private DynamicTableRules() {}
 
     static String readLag(Setting setting) {
         if (setting.text().equalsIgnoreCase("DOWNSTREAM")) {
@@ -78,11 +74,16 @@ private DynamicTableRules() {}
             if (read.equals(key)) {
                 throw refusal("Dynamic table " + key + " cannot read itself.");
             }
-            if (read.kind() == Kind.STREAM || read.kind() == Kind.MATERIALIZED_VIEW || "EXTERNAL".equals(source.entry().property(Creation.FLAVOR))) {
-throw refusal("A dynamic table cannot read " + read + ", which is a stream, a materialized view or an external table.");
-}
-if (source.beyondBoundary()) { continue; }
-if (read.kind() == Kind.DYNAMIC_TABLE && source.throughView()) {
+            if (read.kind() == Kind.STREAM
+                    || read.kind() == Kind.MATERIALIZED_VIEW
+                    || "EXTERNAL".equals(source.entry().property(Creation.FLAVOR))) {
+                throw refusal("A dynamic table cannot read " + read
+                        + ", which is a stream, a materialized view or an external table.");
+            }
+            if (source.beyondBoundary()) {
+                continue;
+            }
+            if (read.kind() == Kind.DYNAMIC_TABLE && source.throughView()) {
                 throw refusal("A dynamic table cannot read a view that reads the dynamic table " + read + ".");
             }
             if (lag(source.entry().property("TARGET_LAG", ""))
@@ -96,10 +97,12 @@ if (read.kind() == Kind.DYNAMIC_TABLE && source.throughView()) {
     /** Why a query cannot be refreshed incrementally, as far as its tokens tell. */
     static Optional<String> obstacle(String query) {
         Traits traits = new Traits(query);
-return traits.anyOf(NOT_INCREMENTAL).or(() -> traits.anySelected(CHANGING_VALUES)).map(Offsets::untrackable);
-}
+        return traits.anyOf(NOT_INCREMENTAL)
+                .or(() -> traits.anySelected(CHANGING_VALUES))
+                .map(Offsets::untrackable);
+    }
 
-/** CREATE OR ALTER may drop, add and rename only at the end of the list. Widening, too, is refused: the stricter reading. */
+    /** CREATE OR ALTER may drop, add and rename only at the end of the list. Widening, too, is refused: the stricter reading. */
     static void checkAlteration(Entry old, Map<String, String> properties, List<TableColumn> columns) {
         if (old.has(Creation.TRANSIENT) != properties.containsKey(Creation.TRANSIENT)
                 || !old.property("INITIALIZE", "ON_CREATE")

@@ -1,11 +1,11 @@
 package dev.dagctl.standin.statements;
 
-import dev.dagctl.standin.catalog.Offset;
 import dev.dagctl.standin.catalog.Detail;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Errors;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.catalog.Offset;
 import dev.dagctl.standin.engine.StoredTable;
 import dev.dagctl.standin.engine.TableColumn;
 import dev.dagctl.standin.parsing.Cursor;
@@ -14,8 +14,6 @@ import dev.dagctl.standin.result.Result;
 import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.result.StatementType;
 import dev.dagctl.standin.statements.QueryContext.Purpose;
-import java.time.Instant;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +25,7 @@ import java.util.Set;
 final class DynamicTables {
     static final String SUSPENDED_ON = "SUSPENDED ON";
     static final String CUSTOM = "CUSTOM_INCREMENTAL";
-static final String COLUMN_LIST = "COLUMN LIST";
+    static final String COLUMN_LIST = "COLUMN LIST";
 
     private DynamicTables() {}
 
@@ -41,23 +39,31 @@ static final String COLUMN_LIST = "COLUMN LIST";
         }
         creation.readOptions();
         boolean custom = cursor.accept("REFRESH", "USING");
-if (!custom && !cursor.accept("AS")) { throw request.unsupported(); }
-Token first = cursor.peek();
-String written = custom ? cursor.parenthesized().strip() : request.restAsWritten();
-String query = custom ? written : cursor.textFrom(first);
-cursor.expectEnd();
-String mode = creation.properties().getOrDefault("REFRESH_MODE", "AUTO");
-if (!mode.equals("AUTO") && custom != mode.equals(CUSTOM)) {
-    throw Errors.refusal("REFRESH USING and REFRESH_MODE = %s go together.", CUSTOM);
-}
-return request.account()
+        if (!custom && !cursor.accept("AS")) {
+            throw request.unsupported();
+        }
+        Token first = cursor.peek();
+        String written = custom ? cursor.parenthesized().strip() : request.restAsWritten();
+        String query = custom ? written : cursor.textFrom(first);
+        cursor.expectEnd();
+        String mode = creation.properties().getOrDefault("REFRESH_MODE", "AUTO");
+        if (!mode.equals("AUTO") && custom != mode.equals(CUSTOM)) {
+            throw Errors.refusal("REFRESH USING and REFRESH_MODE = %s go together.", CUSTOM);
+        }
+        return request.account()
                 .refresher()
                 .exclusively(
                         request,
                         creation.key(),
-                        () -> creation.moot().orElseGet(() -> custom ? defineCustom(request, creation, declared, query) : define(request, creation, declared, query, written))); }
+                        () -> creation.moot()
+                                .orElseGet(() -> custom
+                                        ? defineCustom(request, creation, declared, query)
+                                        : define(request, creation, declared, query, written)));
+    }
 
-static boolean isCustom(Entry table) { return table.dynamicTable().refreshMode().equals(CUSTOM); }
+    static boolean isCustom(Entry table) {
+        return table.dynamicTable().refreshMode().equals(CUSTOM);
+    }
 
     static void alter(Request request, Entry entry) {
         Cursor cursor = request.cursor();
@@ -114,7 +120,7 @@ static boolean isCustom(Entry table) { return table.dynamicTable().refreshMode()
                 .toList();
         tables.forEach(table -> Refresher.requireOperate(request.access(), table, 2756));
         Refresher.Round round = new Refresher.Round("MANUAL", request.catalog().now());
-Map<Key, Refresh> done = round.done();
+        Map<Key, Refresh> done = round.done();
         tables.forEach(table -> request.account().refresher().refresh(request, table.key(), round));
         Result result = new Listing<Refresh>()
                 .text("dt_name", Refresh::table)
@@ -133,8 +139,8 @@ Map<Key, Refresh> done = round.done();
         Key key = creation.key();
         Map<String, String> properties = creation.properties();
         Optional<Entry> altered = creation.altered();
-QueryContext context = new QueryContext(request, scope(request, creation), Purpose.DEFINE);
-List<TableColumn> columns = Declared.apply(request, declared, query, context);
+        QueryContext context = new QueryContext(request, scope(request, creation), Purpose.DEFINE);
+        List<TableColumn> columns = Declared.apply(request, declared, query, context);
         DynamicTableRules.checkSources(key, properties, context.sources());
 
         String mode = properties.getOrDefault("REFRESH_MODE", "AUTO");
@@ -147,48 +153,71 @@ List<TableColumn> columns = Declared.apply(request, declared, query, context);
                     ? "FULL"
                     : altered.map(old -> old.dynamicTable().refreshMode()).orElse("ADAPTIVE");
         }
-        return install(request, creation, new Detail.DynamicTable(StoredTable.empty(columns), query, written, mode, obstacle.orElse(null), null, 0, List.of()));
-}
-
-/** Documented: its first refresh sees all rows as inserts, and after CREATE OR ALTER it carries on. */
-private static Result defineCustom(Request request, Creation creation, List<Declared> declared, String dml) {
-    Cursor start = new Cursor(dml);
-    if (declared.isEmpty() || declared.stream().anyMatch(column -> column.type() == null) || !(start.at("MERGE") || start.at("INSERT"))) {
-        throw Errors.refusal("REFRESH USING needs typed columns, and one MERGE or INSERT INTO SELF.");
+        return install(
+                request,
+                creation,
+                new Detail.DynamicTable(
+                        StoredTable.empty(columns), query, written, mode, obstacle.orElse(null), null, 0, List.of()));
     }
-    StoredTable stored = StoredTable.empty(declared.stream().map(column -> new TableColumn(column.name(), Objects.requireNonNull(column.type()), true, null, column.comment())).toList());
-    List<Offset> offsets = creation.altered().map(Entry::offsets).orElse(List.of());
-    CustomRefresh context = new CustomRefresh(request, scope(request, creation), Purpose.DEFINE, stored, offsets, true);
-    request.onEngine(engine -> engine.describe(dml, context));
-    DynamicTableRules.checkSources(creation.key(), creation.properties(), context.sources());
-    return install(request, creation, new Detail.DynamicTable(stored, dml, dml, CUSTOM, null, null, 0, context.used()));
-}
 
-/** Checks the properties, and returns the scope of the table's query. */
-private static Scope scope(Request request, Creation creation) {
-    DynamicTableRules.checkProperties(creation.properties(), request.access());
-    return Scope.of(request.catalog(), creation.key(), creation.altered().map(Entry::owner).orElseGet(creation::owner));
-}
+    /** Documented: its first refresh sees all rows as inserts, and after CREATE OR ALTER it carries on. */
+    private static Result defineCustom(Request request, Creation creation, List<Declared> declared, String dml) {
+        Cursor start = new Cursor(dml);
+        if (declared.isEmpty()
+                || declared.stream().anyMatch(column -> column.type() == null)
+                || !(start.at("MERGE") || start.at("INSERT"))) {
+            throw Errors.refusal("REFRESH USING needs typed columns, and one MERGE or INSERT INTO SELF.");
+        }
+        StoredTable stored = StoredTable.empty(declared.stream()
+                .map(column -> new TableColumn(
+                        column.name(), Objects.requireNonNull(column.type()), true, null, column.comment()))
+                .toList());
+        List<Offset> offsets = creation.altered().map(Entry::offsets).orElse(List.of());
+        CustomRefresh context =
+                new CustomRefresh(request, scope(request, creation), Purpose.DEFINE, stored, offsets, true);
+        request.onEngine(engine -> engine.describe(dml, context));
+        DynamicTableRules.checkSources(creation.key(), creation.properties(), context.sources());
+        return install(
+                request, creation, new Detail.DynamicTable(stored, dml, dml, CUSTOM, null, null, 0, context.used()));
+    }
 
-private static Result install(Request request, Creation creation, Detail.DynamicTable table) {
-    Optional<Entry> altered = creation.altered();
-    if (altered.isPresent()) { return alterInPlace(request, creation, altered.get(), table); }
-    Entry unborn = creation.draft().with(table);
-    unborn.storage().forEach(request::freeUnlessKept);
-    return creation.install("ON_SCHEDULE".equals(unborn.property("INITIALIZE")) ? table : request.account().refresher().initialize(request, unborn));
-}
+    /** Checks the properties, and returns the scope of the table's query. */
+    private static Scope scope(Request request, Creation creation) {
+        DynamicTableRules.checkProperties(creation.properties(), request.access());
+        return Scope.of(
+                request.catalog(),
+                creation.key(),
+                creation.altered().map(Entry::owner).orElseGet(creation::owner));
+    }
 
-/** Documented: what is left out is reset, the rows stay, and new columns are NULL until the next refresh. */
+    private static Result install(Request request, Creation creation, Detail.DynamicTable table) {
+        Optional<Entry> altered = creation.altered();
+        if (altered.isPresent()) {
+            return alterInPlace(request, creation, altered.get(), table);
+        }
+        Entry unborn = creation.draft().with(table);
+        unborn.storage().forEach(request::freeUnlessKept);
+        return creation.install(
+                "ON_SCHEDULE".equals(unborn.property("INITIALIZE"))
+                        ? table
+                        : request.account().refresher().initialize(request, unborn));
+    }
+
+    /** Documented: what is left out is reset, the rows stay, and new columns are NULL until the next refresh. */
     private static Result alterInPlace(Request request, Creation creation, Entry old, Detail.DynamicTable wanted) {
-    DynamicTableRules.checkAlteration(old, creation.properties(), wanted.stored().columns());
-    if (isCustom(old) != wanted.refreshMode().equals(CUSTOM)) {
-        throw Errors.refusal("CREATE OR ALTER cannot change %s to or from REFRESH USING.", old.key());
+        DynamicTableRules.checkAlteration(
+                old, creation.properties(), wanted.stored().columns());
+        if (isCustom(old) != wanted.refreshMode().equals(CUSTOM)) {
+            throw Errors.refusal("CREATE OR ALTER cannot change %s to or from REFRESH USING.", old.key());
+        }
+        Detail.DynamicTable was = old.dynamicTable();
+        boolean sameColumns = wanted.stored().columns().equals(old.columns());
+        old.storage().forEach(request::freeUnlessKept);
+        Optional.ofNullable(old.property(SUSPENDED_ON))
+                .ifPresent(time -> creation.properties().put(SUSPENDED_ON, time));
+        return request.reshape(
+                sameColumns ? Map.of() : Map.of(was.stored(), wanted.stored()),
+                () -> creation.alter(unused ->
+                        wanted.holding(sameColumns ? was.stored() : wanted.stored(), was.dataTimestamp(), was.rows())));
     }
-    Detail.DynamicTable was = old.dynamicTable();
-    boolean sameColumns = wanted.stored().columns().equals(old.columns());
-    old.storage().forEach(request::freeUnlessKept);
-    Optional.ofNullable(old.property(SUSPENDED_ON)).ifPresent(time -> creation.properties().put(SUSPENDED_ON, time));
-    return request.reshape(sameColumns ? Map.of() : Map.of(was.stored(), wanted.stored()),
-        () -> creation.alter(unused -> wanted.holding(sameColumns ? was.stored() : wanted.stored(), was.dataTimestamp(), was.rows())));
-}
 }

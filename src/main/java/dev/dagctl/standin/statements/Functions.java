@@ -54,8 +54,12 @@ final class Functions {
                 1,
                 1,
                 (context, arguments) -> Value.bool(context.request().access().includes(arguments.get(0))));
-        define("GET_DDL", 2, 2, (context, arguments) -> Value.text(Ddl.of(context, arguments.get(0), arguments.get(1))));
-action("SYSTEM$WAIT", 2, Functions::pause);
+        define(
+                "GET_DDL",
+                2,
+                2,
+                (context, arguments) -> Value.text(Ddl.of(context, arguments.get(0), arguments.get(1))));
+        action("SYSTEM$WAIT", 2, Functions::pause);
         action("SYSTEM$CANCEL_QUERY", 1, (request, arguments) -> cancelQuery(request, arguments.get(0)));
         action(
                 "SYSTEM$TASK_DEPENDENTS_ENABLE",
@@ -65,8 +69,12 @@ action("SYSTEM$WAIT", 2, Functions::pause);
                 "SYSTEM$USER_TASK_CANCEL_ONGOING_EXECUTIONS",
                 1,
                 (request, arguments) -> TaskRuns.cancel(request, arguments.get(0)));
-        define("SYSTEM$STREAM_HAS_DATA", 1, 1, (context, arguments) -> Value.bool(Streams.hasData(context, QualifiedName.parse(arguments.get(0)))));
-for (String name : TaskFunctions.NAMES) {
+        define(
+                "SYSTEM$STREAM_HAS_DATA",
+                1,
+                1,
+                (context, arguments) -> Value.bool(Streams.hasData(context, QualifiedName.parse(arguments.get(0)))));
+        for (String name : TaskFunctions.NAMES) {
             define(
                     name,
                     0,

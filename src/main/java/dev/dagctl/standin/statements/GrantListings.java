@@ -100,6 +100,11 @@ final class GrantListings {
         Grant ownership = new Grant(
                 Grant.OWNERSHIP, Key.of(Kind.ROLE, entry.owner()), true, entry.owner(), entry.createdOn(), null);
         return Stream.concat(entry.owner().isEmpty() ? Stream.empty() : Stream.of(ownership), entry.grants().stream())
-                .map(grant -> new Row(entry.key(), entry.key().kind().isRoutine() ? RoutineListings.nameInGrants(entry) : entry.key().toString(), grant));
+                .map(grant -> new Row(
+                        entry.key(),
+                        entry.key().kind().isRoutine()
+                                ? RoutineListings.nameInGrants(entry)
+                                : entry.key().toString(),
+                        grant));
     }
 }

@@ -1,19 +1,14 @@
 package dev.dagctl.standin.statements;
 
-import java.util.Base64;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.dagctl.standin.catalog.Catalog;
-import java.time.Duration;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Errors;
-import java.io.IOException;
-import java.time.Instant;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
-import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
 import dev.dagctl.standin.catalog.Setting;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -21,7 +16,13 @@ import java.security.MessageDigest;
 import java.security.Signature;
 import java.security.interfaces.RSAPublicKey;
 import java.security.spec.X509EncodedKeySpec;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
 /** Users' public keys, and the tokens that are signed with their private ones. The claims are as documented. */
 final class KeyPairs {
     private static final int MIN_BITS = 2048;
@@ -36,26 +37,36 @@ final class KeyPairs {
     static String checked(Setting setting) {
         String bare = setting.string().replaceAll("-----[A-Z ]+-----|\\s", "");
         try {
-            if (parse(bare).getModulus().bitLength() >= MIN_BITS) { return bare; }
+            if (parse(bare).getModulus().bitLength() >= MIN_BITS) {
+                return bare;
+            }
         } catch (GeneralSecurityException | IllegalArgumentException invalid) {
             // Refused below. The text is not quoted, since it may be a private key.
         }
-        throw Errors.withUnknownCode("SQL execution error:\nNew public key rejected by current policy. Reason: 'Invalid Public key'");
+        throw Errors.withUnknownCode(
+                "SQL execution error:\nNew public key rejected by current policy. Reason: 'Invalid Public key'");
     }
 
     /** The login name of the user whose key signed the token, if it is valid now. */
     static Optional<String> signer(Catalog catalog, String token) {
         String[] parts = token.split("\\.", -1);
         try {
-            if (parts.length != 3 || !decoded(parts[0]).path("alg").asText().equals("RS256")) { return Optional.empty(); }
+            if (parts.length != 3 || !decoded(parts[0]).path("alg").asText().equals("RS256")) {
+                return Optional.empty();
+            }
             JsonNode claims = decoded(parts[1]);
-            if (!catalog.now().isBefore(time(claims, "exp")) || !catalog.now().isBefore(time(claims, "iat").plus(LONGEST_LIFE))) { return Optional.empty(); }
+            if (!catalog.now().isBefore(time(claims, "exp"))
+                    || !catalog.now().isBefore(time(claims, "iat").plus(LONGEST_LIFE))) {
+                return Optional.empty();
+            }
             String subject = claims.path("sub").asText();
             for (Entry user : catalog.list(Kind.USER, Key.ACCOUNT)) {
                 String login = user.property("LOGIN_NAME", user.name());
                 String named = Catalog.ACCOUNT_LOCATOR + "." + login.toUpperCase(Locale.ROOT);
                 for (String property : List.of("RSA_PUBLIC_KEY", "RSA_PUBLIC_KEY_2")) {
-                    if ((subject.equals(named) || subject.equals(Catalog.ORGANIZATION + "-" + named)) && user.has(property) && signed(parse(user.property(property, "")), parts, claims)) {
+                    if ((subject.equals(named) || subject.equals(Catalog.ORGANIZATION + "-" + named))
+                            && user.has(property)
+                            && signed(parse(user.property(property, "")), parts, claims)) {
                         return Optional.of(login);
                     }
                 }
@@ -67,18 +78,23 @@ final class KeyPairs {
     }
 
     private static boolean signed(RSAPublicKey key, String[] parts, JsonNode claims) throws GeneralSecurityException {
-        String fingerprint = Base64.getEncoder().encodeToString(MessageDigest.getInstance("SHA-256").digest(key.getEncoded()));
+        String fingerprint = Base64.getEncoder()
+                .encodeToString(MessageDigest.getInstance("SHA-256").digest(key.getEncoded()));
         Signature signature = Signature.getInstance("SHA256withRSA");
         signature.initVerify(key);
         signature.update((parts[0] + "." + parts[1]).getBytes(StandardCharsets.US_ASCII));
-        return claims.path("iss").asText().equals(claims.path("sub").asText() + ".SHA256:" + fingerprint) && signature.verify(Base64.getUrlDecoder().decode(parts[2]));
+        return claims.path("iss").asText().equals(claims.path("sub").asText() + ".SHA256:" + fingerprint)
+                && signature.verify(Base64.getUrlDecoder().decode(parts[2]));
     }
 
     private static RSAPublicKey parse(String base64) throws GeneralSecurityException {
-        return (RSAPublicKey) KeyFactory.getInstance("RSA").generatePublic(new X509EncodedKeySpec(Base64.getDecoder().decode(base64)));
+        return (RSAPublicKey) KeyFactory.getInstance("RSA")
+                .generatePublic(new X509EncodedKeySpec(Base64.getDecoder().decode(base64)));
     }
 
-    private static JsonNode decoded(String part) throws IOException { return new ObjectMapper().readTree(Base64.getUrlDecoder().decode(part)); }
+    private static JsonNode decoded(String part) throws IOException {
+        return new ObjectMapper().readTree(Base64.getUrlDecoder().decode(part));
+    }
 
     private static Instant time(JsonNode claims, String name) {
         long number = Math.max(0, claims.path(name).asLong());

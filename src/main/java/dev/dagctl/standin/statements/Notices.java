@@ -1,11 +1,12 @@
 package dev.dagctl.standin.statements;
 
 import dev.dagctl.standin.session.Execution;
-import java.util.function.Consumer;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+
 /** What the stand-in has to tell the person who is rehearsing, and no result has room for. */
 public final class Notices {
     private static final int MAX_KEPT = 1_000;
@@ -17,17 +18,26 @@ public final class Notices {
 
     private volatile Consumer<String> listener = text -> {};
 
-    public void listen(Consumer<String> newListener) { listener = newListener; }
+    public void listen(Consumer<String> newListener) {
+        listener = newListener;
+    }
 
     public synchronized List<String> since(Instant time) {
-        return latest.entrySet().stream().filter(notice -> !notice.getValue().isBefore(time)).map(notice -> notice.getKey().text()).toList();
+        return latest.entrySet().stream()
+                .filter(notice -> !notice.getValue().isBefore(time))
+                .map(notice -> notice.getKey().text())
+                .toList();
     }
 
     /** One statement says each thing once. */
     void add(Execution execution, String text) {
         synchronized (this) {
-            if (latest.putIfAbsent(new Notice(execution.id(), text), Instant.now()) != null) { return; }
-            if (latest.size() > MAX_KEPT) { latest.remove(latest.keySet().iterator().next()); }
+            if (latest.putIfAbsent(new Notice(execution.id(), text), Instant.now()) != null) {
+                return;
+            }
+            if (latest.size() > MAX_KEPT) {
+                latest.remove(latest.keySet().iterator().next());
+            }
         }
         listener.accept(text);
     }

@@ -1,34 +1,35 @@
 package dev.dagctl.standin.statements;
 
-import java.util.ArrayList;
-import dev.dagctl.standin.result.Column;
-import dev.dagctl.standin.result.ColumnType;
-import dev.dagctl.standin.parsing.Cursor;
 import dev.dagctl.standin.catalog.Detail;
-import dev.dagctl.standin.engine.EngineSession;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Errors;
-import java.util.HashMap;
-import java.util.stream.IntStream;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.engine.EngineSession;
+import dev.dagctl.standin.engine.Overloads;
+import dev.dagctl.standin.engine.Syntax;
+import dev.dagctl.standin.engine.TableColumn;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.parsing.Statements;
+import dev.dagctl.standin.result.Column;
+import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.result.SqlError;
+import dev.dagctl.standin.result.StatementType;
+import dev.dagctl.standin.result.Value;
+import dev.dagctl.standin.scripting.Script;
+import dev.dagctl.standin.scripting.Variables;
+import dev.dagctl.standin.session.Session;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.dagctl.standin.engine.Overloads;
-import dev.dagctl.standin.parsing.QualifiedName;
-import dev.dagctl.standin.result.Result;
-import dev.dagctl.standin.scripting.Script;
-import dev.dagctl.standin.session.Session;
-import dev.dagctl.standin.result.SqlError;
-import dev.dagctl.standin.result.StatementType;
-import dev.dagctl.standin.parsing.Statements;
-import dev.dagctl.standin.engine.Syntax;
-import dev.dagctl.standin.engine.TableColumn;
-import dev.dagctl.standin.result.Value;
-import dev.dagctl.standin.scripting.Variables;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** CALL. Rights and transactions are as documented. */
 final class Procedures {
     private Procedures() {}
@@ -37,12 +38,16 @@ final class Procedures {
     static Result call(Request request, QualifiedName name) {
         Cursor cursor = request.cursor();
         List<Entry> overloads = Routines.overloads(request.catalog(), request.scope(), Kind.PROCEDURE, name);
-        if (overloads.isEmpty()) { throw SqlError.compilation(2140, "42601", "Unknown function " + name); }
+        if (overloads.isEmpty()) {
+            throw SqlError.compilation(2140, "42601", "Unknown function " + name);
+        }
         List<Value> positional = new ArrayList<>();
         Map<String, Value> named = new LinkedHashMap<>();
         cursor.expect("(");
         while (!cursor.accept(")")) {
-            if (!positional.isEmpty() || !named.isEmpty()) { cursor.expect(","); }
+            if (!positional.isEmpty() || !named.isEmpty()) {
+                cursor.expect(",");
+            }
             if (cursor.peek(1).is("=>")) {
                 String parameter = cursor.identifier();
                 cursor.expect("=>");
@@ -52,10 +57,17 @@ final class Procedures {
             }
         }
         cursor.expectEnd();
-        if (!request.hasWarehouse()) { throw Errors.noWarehouse(); }
+        if (!request.hasWarehouse()) {
+            throw Errors.noWarehouse();
+        }
         Map<String, ColumnType> types = new LinkedHashMap<>();
         named.forEach((parameter, value) -> types.put(parameter, value.type()));
-        Entry procedure = Overloads.choose(name, overloads, entry -> entry.routine().parameters(), positional.stream().map(Value::type).toList(), types);
+        Entry procedure = Overloads.choose(
+                name,
+                overloads,
+                entry -> entry.routine().parameters(),
+                positional.stream().map(Value::type).toList(),
+                types);
         return invoke(request, procedure, bind(request, procedure.routine().parameters(), positional, named));
     }
 
@@ -67,17 +79,23 @@ final class Procedures {
     static Result run(Request caller, String body, Session.@Nullable Context owner, Map<String, Value> arguments) {
         EngineSession engine = caller.session().engine();
         boolean inherited = engine.inTransaction();
-        Request inner = caller.calling(body, new Request.Call(owner == null ? caller.call().owner() : owner, inherited));
+        Request inner = caller.calling(
+                body, new Request.Call(owner == null ? caller.call().owner() : owner, inherited));
         try {
             Result result = Statements.atBlock(inner.cursor())
-                ? Script.parse(inner.cursor(), TaskSyntax::checkStatement).call(inner, arguments)
-                : inner.execute(body, name -> Optional.ofNullable(arguments.get(name.name())));
+                    ? Script.parse(inner.cursor(), TaskSyntax::checkStatement).call(inner, arguments)
+                    : inner.execute(body, name -> Optional.ofNullable(arguments.get(name.name())));
             if (!inherited && engine.inTransaction()) {
-                throw new SqlError(90232, "25000", "Stored procedure execution error: Scoped transaction started in stored procedure is incomplete and it was rolled back.");
+                throw new SqlError(
+                        90232,
+                        "25000",
+                        "Stored procedure execution error: Scoped transaction started in stored procedure is incomplete and it was rolled back.");
             }
             return result;
         } finally {
-            if (!inherited) { engine.rollback(); }
+            if (!inherited) {
+                engine.rollback();
+            }
         }
     }
 
@@ -90,10 +108,12 @@ final class Procedures {
         return request.evaluate(Syntax.expression(request.cursor()), request.variables());
     }
 
-    private static Map<String, Value> bind(Request request, List<TableColumn> parameters, List<Value> positional, Map<String, Value> named) {
+    private static Map<String, Value> bind(
+            Request request, List<TableColumn> parameters, List<Value> positional, Map<String, Value> named) {
         Map<String, Value> arguments = new HashMap<>();
         for (TableColumn parameter : parameters) {
-            Value value = Overloads.argument(parameters, arguments.size(), positional, named).orElseGet(() -> request.evaluate(String.valueOf(parameter.defaultValue()), Variables.NONE));
+            Value value = Overloads.argument(parameters, arguments.size(), positional, named)
+                    .orElseGet(() -> request.evaluate(String.valueOf(parameter.defaultValue()), Variables.NONE));
             arguments.put(parameter.name(), request.cast(value, parameter.type()));
         }
         return arguments;
@@ -103,10 +123,14 @@ final class Procedures {
         Detail.Routine routine = procedure.routine();
         Key key = procedure.key();
         Session.Context owner = procedure.property(Routines.EXECUTE_AS, "OWNER").equals("OWNER")
-            ? new Session.Context(procedure.owner(), false, null, key.database(), key.schema()) : null;
-        boolean skipped = procedure.has(Routines.STRICT) && arguments.values().stream().anyMatch(value -> value.content() == null);
+                ? new Session.Context(procedure.owner(), false, null, key.database(), key.schema())
+                : null;
+        boolean skipped = procedure.has(Routines.STRICT)
+                && arguments.values().stream().anyMatch(value -> value.content() == null);
         Result result = skipped ? Request.done() : run(request, Routines.sql(request, procedure), owner, arguments);
-        if (routine.tabular()) { return routine.returns().isEmpty() ? result : asDeclared(procedure, result); }
+        if (routine.tabular()) {
+            return routine.returns().isEmpty() ? result : asDeclared(procedure, result);
+        }
         TableColumn declared = routine.returns().get(0);
         Value value = request.cast(returned(result), declared.type());
         if (value.content() == null && !declared.nullable()) {
@@ -117,9 +141,22 @@ final class Procedures {
 
     private static Result asDeclared(Entry procedure, Result result) {
         List<TableColumn> declared = procedure.routine().returns();
-        if (!declared.stream().map(column -> column.type().kind()).toList().equals(result.columns().stream().map(column -> column.type().kind()).toList())) {
-            throw Errors.withUnknownCode("Stored procedure execution error: data type of returned table does not match expected returned table type");
+        if (!declared.stream()
+                .map(column -> column.type().kind())
+                .toList()
+                .equals(result.columns().stream()
+                        .map(column -> column.type().kind())
+                        .toList())) {
+            throw Errors.withUnknownCode(
+                    "Stored procedure execution error: data type of returned table does not match expected returned table type");
         }
-        return new Result(StatementType.SELECT, IntStream.range(0, declared.size()).mapToObj(index -> Column.of(declared.get(index).name(), result.columns().get(index).type())).toList(), result.rows());
+        return new Result(
+                StatementType.SELECT,
+                IntStream.range(0, declared.size())
+                        .mapToObj(index -> Column.of(
+                                declared.get(index).name(),
+                                result.columns().get(index).type()))
+                        .toList(),
+                result.rows());
     }
 }

@@ -1,7 +1,5 @@
 package dev.dagctl.standin.statements;
 
-import dev.dagctl.standin.engine.UserFunction;
-import dev.dagctl.standin.engine.syntax.Source.Reading;
 import dev.dagctl.standin.catalog.Detail;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Errors;
@@ -11,6 +9,8 @@ import dev.dagctl.standin.engine.Relation;
 import dev.dagctl.standin.engine.StatementContext;
 import dev.dagctl.standin.engine.StoredTable;
 import dev.dagctl.standin.engine.TableColumn;
+import dev.dagctl.standin.engine.UserFunction;
+import dev.dagctl.standin.engine.syntax.Source.Reading;
 import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.result.Result;
 import dev.dagctl.standin.result.SqlError;
@@ -37,33 +37,36 @@ class QueryContext implements StatementContext {
         DESCRIBE,
         /** Compiled for CREATE VIEW or a dynamic table, which may name a table that is not yet initialized. */
         DEFINE,
-        /** Run on a dynamic table's own warehouse, or on none. */ REFRESH,
-/** Run by {@code dagctl local load}, which may also fill a table that takes no DML. */ LOAD
+        /** Run on a dynamic table's own warehouse, or on none. */
+        REFRESH,
+        /** Run by {@code dagctl local load}, which may also fill a table that takes no DML. */
+        LOAD
     }
 
     /** An object that was read or a function that was called, and by which way. */
-record Source(Entry entry, boolean throughView, boolean beyondBoundary) {}
+    record Source(Entry entry, boolean throughView, boolean beyondBoundary) {}
 
-private final Request request;
+    private final Request request;
     private final Scope scope;
     private final Purpose purpose;
     private final Instant now;
     private final List<Source> sources;
     private final int depth;
-private final boolean beyondBoundary;
+    private final boolean beyondBoundary;
 
     QueryContext(Request request, Scope scope, Purpose purpose) {
         this(request, scope, purpose, new ArrayList<>(), 0, false);
     }
 
-    private QueryContext(Request request, Scope scope, Purpose purpose, List<Source> sources, int depth, boolean beyondBoundary) {
+    private QueryContext(
+            Request request, Scope scope, Purpose purpose, List<Source> sources, int depth, boolean beyondBoundary) {
         this.request = request;
         this.scope = scope;
         this.purpose = purpose;
         this.now = request.catalog().now();
         this.sources = sources;
         this.depth = depth;
-this.beyondBoundary = beyondBoundary;
+        this.beyondBoundary = beyondBoundary;
     }
 
     Request request() {
@@ -105,40 +108,63 @@ this.beyondBoundary = beyondBoundary;
             return new Relation.Table(temporary);
         }
         return rowsOf(readable(name));
-}
-
-@Override
-public Relation read(QualifiedName name, Reading reading) {
-    return reading == Reading.BOUNDARY ? new QueryContext(request, scope, purpose, sources, depth, true).read(name) : StatementContext.super.read(name, reading);
-}
-
-@Override
-public List<UserFunction> userFunctions(QualifiedName name) {
-    return Functions.has(name) ? List.of() : Routines.overloads(request.catalog(), scope, Kind.FUNCTION, name).stream().map(entry -> Routines.inlined(this, entry)).toList();
-}
-
-/** The table, view or stream of this name, which the role must be able to select from. */
-Entry readable(QualifiedName name) { return scope.access().require(relation(scope.key(Kind.TABLE, name), "Object"), "SELECT"); }
-
-void note(Entry used) { sources.add(new Source(used, depth > 0, beyondBoundary)); }
-
-/** For the query of a view or function: its own schema, and its owner alone. */
-QueryContext inside(Entry entry) {
-    if (depth >= MAX_VIEW_DEPTH) { throw Errors.withUnknownCode("%s %s is nested more than %d deep.", entry.key().kind().label(), entry.key(), MAX_VIEW_DEPTH); }
-    return new QueryContext(request, Scope.of(request.catalog(), entry.key(), entry.owner()), purpose, sources, depth + 1, beyondBoundary);
-}
-
-Relation rowsOf(Entry entry) {
-Key key = entry.key();
-note(entry);
-if (entry.detail() instanceof Detail.Stream) { return Streams.read(this, entry); }
-if (entry.detail() instanceof Detail.View view) {
-    if (key.kind() == Kind.MATERIALIZED_VIEW && Views.invalidity(request.catalog(), entry).isPresent()) {
-        throw Errors.refusal("Materialized View %s is invalid.", key.name());
     }
-    return new Relation.View(view.query(), view.columns().stream().map(TableColumn::name).toList(), inside(entry));
-}
-if (entry.detail() instanceof Detail.DynamicTable table
+
+    @Override
+    public Relation read(QualifiedName name, Reading reading) {
+        return reading == Reading.BOUNDARY
+                ? new QueryContext(request, scope, purpose, sources, depth, true).read(name)
+                : StatementContext.super.read(name, reading);
+    }
+
+    @Override
+    public List<UserFunction> userFunctions(QualifiedName name) {
+        return Functions.has(name)
+                ? List.of()
+                : Routines.overloads(request.catalog(), scope, Kind.FUNCTION, name).stream()
+                        .map(entry -> Routines.inlined(this, entry))
+                        .toList();
+    }
+
+    /** The table, view or stream of this name, which the role must be able to select from. */
+    Entry readable(QualifiedName name) {
+        return scope.access().require(relation(scope.key(Kind.TABLE, name), "Object"), "SELECT");
+    }
+
+    void note(Entry used) {
+        sources.add(new Source(used, depth > 0, beyondBoundary));
+    }
+
+    /** For the query of a view or function: its own schema, and its owner alone. */
+    QueryContext inside(Entry entry) {
+        if (depth >= MAX_VIEW_DEPTH) {
+            throw Errors.withUnknownCode(
+                    "%s %s is nested more than %d deep.", entry.key().kind().label(), entry.key(), MAX_VIEW_DEPTH);
+        }
+        return new QueryContext(
+                request,
+                Scope.of(request.catalog(), entry.key(), entry.owner()),
+                purpose,
+                sources,
+                depth + 1,
+                beyondBoundary);
+    }
+
+    Relation rowsOf(Entry entry) {
+        Key key = entry.key();
+        note(entry);
+        if (entry.detail() instanceof Detail.Stream) {
+            return Streams.read(this, entry);
+        }
+        if (entry.detail() instanceof Detail.View view) {
+            if (key.kind() == Kind.MATERIALIZED_VIEW
+                    && Views.invalidity(request.catalog(), entry).isPresent()) {
+                throw Errors.refusal("Materialized View %s is invalid.", key.name());
+            }
+            return new Relation.View(
+                    view.query(), view.columns().stream().map(TableColumn::name).toList(), inside(entry));
+        }
+        if (entry.detail() instanceof Detail.DynamicTable table
                 && table.dataTimestamp() == null
                 && purpose != Purpose.DEFINE) {
             throw new SqlError(
@@ -148,7 +174,7 @@ if (entry.detail() instanceof Detail.DynamicTable table
                             + "Please run a manual refresh or wait for a scheduled refresh before querying.");
         }
         requireWarehouse();
-        
+
         return new Relation.Table(entry.stored().orElseThrow());
     }
 
@@ -168,10 +194,13 @@ if (entry.detail() instanceof Detail.DynamicTable table
                         write, key, entry.key().kind().keyword().toLowerCase(Locale.ROOT));
             }
             String flavor = entry.property(Creation.FLAVOR, "");
-if (purpose != Purpose.LOAD && Tables.FILLED_FROM_OUTSIDE.contains(flavor) && (write == Write.INSERT || write == Write.UPDATE || flavor.equals("EXTERNAL"))) {
-throw Errors.refusal("%s is not allowed on the %s table %s.", write, flavor.toLowerCase(Locale.ROOT), key);
-}
-scope.access().require(entry, write.name());
+            if (purpose != Purpose.LOAD
+                    && Tables.FILLED_FROM_OUTSIDE.contains(flavor)
+                    && (write == Write.INSERT || write == Write.UPDATE || flavor.equals("EXTERNAL"))) {
+                throw Errors.refusal(
+                        "%s is not allowed on the %s table %s.", write, flavor.toLowerCase(Locale.ROOT), key);
+            }
+            scope.access().require(entry, write.name());
             if (write != Write.TRUNCATE) {
                 requireWarehouse();
             }
@@ -208,8 +237,8 @@ scope.access().require(entry, write.name());
                     case "CURRENT_TASK_GRAPHS" -> TaskHistory.graphs(request, arguments, false);
                     case "COMPLETE_TASK_GRAPHS" -> TaskHistory.graphs(request, arguments, true);
                     case "SERVERLESS_TASK_HISTORY" -> ServerlessHistory.rows(request, arguments);
-case "DYNAMIC_TABLES" -> Lags.rows(request, arguments);
-case "TASK_DEPENDENTS" -> TaskListings.dependents(request, arguments);
+                    case "DYNAMIC_TABLES" -> Lags.rows(request, arguments);
+                    case "TASK_DEPENDENTS" -> TaskListings.dependents(request, arguments);
                     case "DYNAMIC_TABLE_REFRESH_HISTORY" -> RefreshHistory.rows(request, arguments);
                     case "QUERY_HISTORY", "QUERY_HISTORY_BY_USER", "QUERY_HISTORY_BY_SESSION" ->
                         QueryHistory.rows(request, name.name(), arguments);

@@ -54,8 +54,11 @@ final class QueryHistory {
                 .filter(execution -> reaches(request, execution, "MONITOR", "OPERATE"))
                 .limit(arguments.limit(DEFAULT_LIMIT))
                 .toList();
-        Listing.Cell<Execution> millis = execution -> Duration.between(execution.startedOn(), execution.endedOn().orElse(request.catalog().now())).toMillis();
-return new Listing<Execution>()
+        Listing.Cell<Execution> millis = execution -> Duration.between(
+                        execution.startedOn(),
+                        execution.endedOn().orElse(request.catalog().now()))
+                .toMillis();
+        return new Listing<Execution>()
                 .text("QUERY_ID", Execution::id)
                 .text("QUERY_TEXT", Execution::text)
                 .text("DATABASE_NAME", execution -> execution.context().database())
@@ -64,8 +67,13 @@ return new Listing<Execution>()
                 .text("USER_NAME", execution -> execution.session().user())
                 .text("ROLE_NAME", execution -> execution.context().role())
                 .text("WAREHOUSE_NAME", execution -> execution.context().warehouse())
-                .text("WAREHOUSE_SIZE", execution -> Optional.ofNullable(execution.context().warehouse()).flatMap(name -> request.catalog().find(Key.of(Kind.WAREHOUSE, name))).map(warehouse -> warehouse.property("WAREHOUSE_SIZE", "X-Small")).orElse(null))
-.text("QUERY_TAG", Execution::tag)
+                .text(
+                        "WAREHOUSE_SIZE",
+                        execution -> Optional.ofNullable(execution.context().warehouse())
+                                .flatMap(name -> request.catalog().find(Key.of(Kind.WAREHOUSE, name)))
+                                .map(warehouse -> warehouse.property("WAREHOUSE_SIZE", "X-Small"))
+                                .orElse(null))
+                .text("QUERY_TAG", Execution::tag)
                 .text("EXECUTION_STATUS", Execution::status)
                 .number(
                         "ERROR_CODE",
@@ -76,7 +84,9 @@ return new Listing<Execution>()
                 .time("START_TIME", Execution::startedOn)
                 // Documented: the epoch, while it runs.
                 .time("END_TIME", execution -> execution.endedOn().orElse(Instant.EPOCH))
-                .number("TOTAL_ELAPSED_TIME", millis).number("EXECUTION_TIME", millis).of(executions);
+                .number("TOTAL_ELAPSED_TIME", millis)
+                .number("EXECUTION_TIME", millis)
+                .of(executions);
     }
 
     /** Whether the statement is the user's own, or the role has such a privilege on its user, warehouse or task. */

@@ -1,24 +1,25 @@
 package dev.dagctl.standin.statements;
 
-import dev.dagctl.standin.session.Execution;
 import dev.dagctl.standin.catalog.Catalog;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
 import dev.dagctl.standin.catalog.Entry;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.time.Instant;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.result.SqlError;
+import dev.dagctl.standin.scripting.Variables;
+import dev.dagctl.standin.session.Execution;
+import dev.dagctl.standin.session.Session;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import dev.dagctl.standin.session.Session;
 import java.util.Set;
-import dev.dagctl.standin.result.SqlError;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import dev.dagctl.standin.scripting.Variables;
+
 /** Refreshes the dynamic tables that have a lag, in rounds of which one runs at a time. Guarded by the catalog's monitor. */
 public final class RefreshSchedule {
     /** Documented: Snowflake's periods are this, doubled any number of times. */
@@ -43,33 +44,55 @@ public final class RefreshSchedule {
     public void tick() {
         synchronized (catalog) {
             Instant now = catalog.now();
-            List<Entry> due = catalog.list(Kind.DYNAMIC_TABLE, Key.ACCOUNT).stream().filter(table -> running.isDone() && isDue(table, now)).toList();
+            List<Entry> due = catalog.list(Kind.DYNAMIC_TABLE, Key.ACCOUNT).stream()
+                    .filter(table -> running.isDone() && isDue(table, now))
+                    .toList();
             if (!due.isEmpty()) {
                 due.forEach(table -> lastDue.put(table.id(), now));
-                running = CompletableFuture.runAsync(() -> run(due, new Refresher.Round("SCHEDULED", now)), account.threads());
+                running = CompletableFuture.runAsync(
+                        () -> run(due, new Refresher.Round("SCHEDULED", now)), account.threads());
             }
         }
     }
 
-    public void awaitIdle() { running.join(); }
+    public void awaitIdle() {
+        running.join();
+    }
 
     /** Each table has the longest period that is shorter than its lag. */
     private boolean isDue(Entry table, Instant now) {
         Optional<Duration> lag = DynamicTableRules.lag(table.property("TARGET_LAG", ""));
-        if (lag.isEmpty() || table.has(DynamicTables.SUSPENDED_ON)) { return false; }
-        Duration period = SHORTEST_PERIOD.multipliedBy(Long.highestOneBit(lag.get().minusSeconds(1).dividedBy(SHORTEST_PERIOD)));
-        return Stream.of(table.dynamicTable().dataTimestamp(), lastDue.get(table.id())).filter(Objects::nonNull).noneMatch(last -> last.plus(period).isAfter(now));
+        if (lag.isEmpty() || table.has(DynamicTables.SUSPENDED_ON)) {
+            return false;
+        }
+        Duration period = SHORTEST_PERIOD.multipliedBy(
+                Long.highestOneBit(lag.get().minusSeconds(1).dividedBy(SHORTEST_PERIOD)));
+        return Stream.of(table.dynamicTable().dataTimestamp(), lastDue.get(table.id()))
+                .filter(Objects::nonNull)
+                .noneMatch(last -> last.plus(period).isAfter(now));
     }
 
     private void run(List<Entry> due, Refresher.Round round) {
         for (Entry table : due) {
             Key key = table.key();
-            Session session = new Session(catalog, account.engine(), "SYSTEM", new Session.Context(table.owner(), false, table.property("WAREHOUSE"), key.database(), key.schema()), null);
-            Execution execution = account.queries().begin(session, "ALTER DYNAMIC TABLE " + key + " REFRESH AT " + round.asOf().toEpochMilli());
+            Session session = new Session(
+                    catalog,
+                    account.engine(),
+                    "SYSTEM",
+                    new Session.Context(
+                            table.owner(), false, table.property("WAREHOUSE"), key.database(), key.schema()),
+                    null);
+            Execution execution = account.queries()
+                    .begin(
+                            session,
+                            "ALTER DYNAMIC TABLE " + key + " REFRESH AT "
+                                    + round.asOf().toEpochMilli());
             Request request = new Request(account, execution, "", Variables.NONE);
             SqlError error = null;
             try {
-                if (!readsSuspended(request, table, new HashSet<>())) { account.refresher().refresh(request, key, round); }
+                if (!readsSuspended(request, table, new HashSet<>())) {
+                    account.refresher().refresh(request, key, round);
+                }
             } catch (RuntimeException e) {
                 error = Runner.asSqlError(e);
             } finally {
@@ -84,8 +107,10 @@ public final class RefreshSchedule {
     /** Documented: a table that is suspended holds up those below it. */
     private static boolean readsSuspended(Request request, Entry table, Set<Key> seen) {
         try {
-            return Refresher.scheduledUpstream(request, table).stream().filter(upstream -> seen.add(upstream.key()))
-                .anyMatch(upstream -> upstream.has(DynamicTables.SUSPENDED_ON) || readsSuspended(request, upstream, seen));
+            return Refresher.scheduledUpstream(request, table).stream()
+                    .filter(upstream -> seen.add(upstream.key()))
+                    .anyMatch(upstream ->
+                            upstream.has(DynamicTables.SUSPENDED_ON) || readsSuspended(request, upstream, seen));
         } catch (SqlError failsItsRefreshToo) {
             return false;
         }
@@ -98,7 +123,8 @@ public final class RefreshSchedule {
                 failures.remove(table.id());
             } else if (failures.merge(table.id(), 1, Integer::sum) >= MAX_FAILURES) {
                 failures.remove(table.id());
-                catalog.put(table.setting(Map.of(DynamicTables.SUSPENDED_ON, catalog.now().toString())));
+                catalog.put(table.setting(
+                        Map.of(DynamicTables.SUSPENDED_ON, catalog.now().toString())));
             }
         });
     }

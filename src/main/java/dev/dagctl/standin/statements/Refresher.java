@@ -1,6 +1,5 @@
 package dev.dagctl.standin.statements;
 
-import dev.dagctl.standin.result.Result;
 import dev.dagctl.standin.catalog.Access;
 import dev.dagctl.standin.catalog.Catalog;
 import dev.dagctl.standin.catalog.Detail;
@@ -10,6 +9,7 @@ import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Ledger;
 import dev.dagctl.standin.catalog.Store;
 import dev.dagctl.standin.engine.EngineSession;
+import dev.dagctl.standin.result.Result;
 import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.scheduler.Progress;
 import dev.dagctl.standin.statements.QueryContext.Purpose;
@@ -24,18 +24,22 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
-/** Refreshes dynamic tables, one statement at a time for each. But for a custom one, every row is computed anew. */ final class Refresher {
-/**
- * Refreshes at one data timestamp, in which no table is refreshed twice.
- *
- * @param trigger MANUAL, CREATION or SCHEDULED
- */
-record Round(String trigger, Instant asOf, Map<Key, Refresh> done) {
-    Round(String trigger, Instant asOf) { this(trigger, asOf, new HashMap<>()); }
+/** Refreshes dynamic tables, one statement at a time for each. But for a custom one, every row is computed anew. */
+final class Refresher {
+    /**
+     * Refreshes at one data timestamp, in which no table is refreshed twice.
+     *
+     * @param trigger MANUAL, CREATION or SCHEDULED
+     */
+    record Round(String trigger, Instant asOf, Map<Key, Refresh> done) {
+        Round(String trigger, Instant asOf) {
+            this(trigger, asOf, new HashMap<>());
+        }
 
-    boolean scheduled() { return trigger.equals("SCHEDULED"); }
-}
-
+        boolean scheduled() {
+            return trigger.equals("SCHEDULED");
+        }
+    }
 
     private final Catalog catalog;
     private final Ledger<Refresh> history;
@@ -74,19 +78,21 @@ record Round(String trigger, Instant asOf, Map<Key, Refresh> done) {
     }
 
     void refresh(Request request, Key key, Round round) {
-Refresh earlier = round.done().get(key);
-if (earlier != null) {
-    if (earlier.progress().state() != Progress.State.SUCCEEDED) { throw new SqlError(2753, "55000", "The refresh of " + key + " has failed."); }
-    return;
-}
-exclusively(request, key, () -> {
+        Refresh earlier = round.done().get(key);
+        if (earlier != null) {
+            if (earlier.progress().state() != Progress.State.SUCCEEDED) {
+                throw new SqlError(2753, "55000", "The refresh of " + key + " has failed.");
+            }
+            return;
+        }
+        exclusively(request, key, () -> {
             if (Objects.requireNonNull(locks.get(key)).getHoldCount() > 1) {
                 throw Errors.withUnknownCode("Dynamic table %s depends on itself.", key);
             }
             Entry entry = catalog.get(key);
             Refresh refresh = fill(request, entry, round.trigger().replace("CREATION", "MANUAL"), round);
             long rows = request.account().engine().rowCount(entry.dynamicTable().stored());
-catalog.change(() -> catalog.find(key)
+            catalog.change(() -> catalog.find(key)
                     .filter(now -> now.id().equals(entry.id()))
                     .ifPresent(now -> catalog.put(now.with(
                             now.dynamicTable().holding(now.dynamicTable().stored(), round.asOf(), rows)))));
@@ -99,19 +105,27 @@ catalog.change(() -> catalog.find(key)
     Detail.DynamicTable initialize(Request request, Entry unborn) {
         Refresh refresh = fill(request, unborn, "CREATION", new Round("CREATION", catalog.now()));
         return unborn.dynamicTable()
-                .holding(unborn.dynamicTable().stored(), refresh.dataTimestamp(), request.account().engine().rowCount(unborn.dynamicTable().stored()));
+                .holding(
+                        unborn.dynamicTable().stored(),
+                        refresh.dataTimestamp(),
+                        request.account()
+                                .engine()
+                                .rowCount(unborn.dynamicTable().stored()));
     }
 
     /** Documented: it runs as the owner role, on the table's own warehouse. The error was recorded by others. */
-    private Refresh fill(Request request, Entry entry, String trigger, Round round) { Instant asOf = round.asOf();
-boolean upstreamFailed = false;
+    private Refresh fill(Request request, Entry entry, String trigger, Round round) {
+        Instant asOf = round.asOf();
+        boolean upstreamFailed = false;
         Scope scope = Scope.of(catalog, entry.key(), entry.owner());
         Refresh refresh = new Refresh(
                 UUID.randomUUID().toString(),
                 entry.key(),
                 entry.owner(),
                 request.execution().id(),
-                trigger, DynamicTables.isCustom(entry) ? DynamicTables.CUSTOM : "FULL", entry.property("TARGET_LAG"),
+                trigger,
+                DynamicTables.isCustom(entry) ? DynamicTables.CUSTOM : "FULL",
+                entry.property("TARGET_LAG"),
                 asOf,
                 Progress.executing(catalog.now()),
                 0,
@@ -123,17 +137,26 @@ boolean upstreamFailed = false;
                 throw new SqlError(2725, "02000", "Warehouse '" + warehouse + "' does not exist or not authorized.");
             }
             for (Entry upstream : scheduledUpstream(request, entry)) {
-    if (!round.scheduled()) { requireOperate(scope.access(), upstream, trigger.equals("MANUAL") ? 2756 : 2757); }
-    upstreamFailed = round.scheduled();
-    refresh(request, upstream.key(), round);
-    upstreamFailed = false;
-}
-return record(round, compute(request, entry, scope, refresh));
-} catch (RuntimeException e) {
-SqlError cause = Runner.asSqlError(e);
-Progress failed = upstreamFailed ? refresh.progress().ended(Progress.State.UPSTREAM_FAILED, catalog.now(), "002753", "A dynamic table that this one reads failed to refresh.") : refresh.progress().failedWith(cause, catalog.now());
-record(round, refresh.ended(failed, 0, 0));
-request.throwIfCanceled();
+                if (!round.scheduled()) {
+                    requireOperate(scope.access(), upstream, trigger.equals("MANUAL") ? 2756 : 2757);
+                }
+                upstreamFailed = round.scheduled();
+                refresh(request, upstream.key(), round);
+                upstreamFailed = false;
+            }
+            return record(round, compute(request, entry, scope, refresh));
+        } catch (RuntimeException e) {
+            SqlError cause = Runner.asSqlError(e);
+            Progress failed = upstreamFailed
+                    ? refresh.progress()
+                            .ended(
+                                    Progress.State.UPSTREAM_FAILED,
+                                    catalog.now(),
+                                    "002753",
+                                    "A dynamic table that this one reads failed to refresh.")
+                    : refresh.progress().failedWith(cause, catalog.now());
+            record(round, refresh.ended(failed, 0, 0));
+            request.throwIfCanceled();
             // A guess: the code is that of the cause.
             throw new SqlError(
                     cause.code(),
@@ -147,37 +170,49 @@ request.throwIfCanceled();
     }
 
     private Refresh record(Round round, Refresh ended) {
-    history.put(ended);
-    round.done().put(ended.table(), ended);
-    return ended;
-}
-
-private Refresh compute(Request request, Entry entry, Scope scope, Refresh refresh) {
-    Detail.DynamicTable table = entry.dynamicTable();
-    QueryContext context = context(request, entry, scope, Purpose.REFRESH);
-    long inserted;
-    long deleted;
-    if (DynamicTables.isCustom(entry)) {
-        Result counts = request.onEngine(engine -> engine.execute(table.query(), context));
-        inserted = counts.count("inserted") + counts.count("updated");
-        deleted = counts.count("deleted") + counts.count("updated");
-    } else {
-        EngineSession.Replaced rows = request.onEngine(engine -> engine.replaceRows(table.stored(), table.query(), context));
-        inserted = rows.rowsAfter();
-        deleted = rows.rowsBefore();
+        history.put(ended);
+        round.done().put(ended.table(), ended);
+        return ended;
     }
-    return refresh.ended(refresh.progress().ended(Progress.State.SUCCEEDED, catalog.now(), null, null), inserted, deleted);
-}
 
-/** Documented: a table with a lag first refreshes those it reads, stopping at any with SCHEDULER = DISABLE. */
-static List<Entry> scheduledUpstream(Request request, Entry entry) {
-    if (!entry.has("TARGET_LAG")) { return List.of(); }
-    QueryContext context = context(request, entry, Scope.of(request.catalog(), entry.key(), entry.owner()), Purpose.DEFINE);
-    request.onEngine(engine -> engine.describe(entry.dynamicTable().query(), context));
-    return context.sources().stream().filter(source -> !source.beyondBoundary()).map(QueryContext.Source::entry).filter(source -> source.has("TARGET_LAG")).toList();
-}
+    private Refresh compute(Request request, Entry entry, Scope scope, Refresh refresh) {
+        Detail.DynamicTable table = entry.dynamicTable();
+        QueryContext context = context(request, entry, scope, Purpose.REFRESH);
+        long inserted;
+        long deleted;
+        if (DynamicTables.isCustom(entry)) {
+            Result counts = request.onEngine(engine -> engine.execute(table.query(), context));
+            inserted = counts.count("inserted") + counts.count("updated");
+            deleted = counts.count("deleted") + counts.count("updated");
+        } else {
+            EngineSession.Replaced rows =
+                    request.onEngine(engine -> engine.replaceRows(table.stored(), table.query(), context));
+            inserted = rows.rowsAfter();
+            deleted = rows.rowsBefore();
+        }
+        return refresh.ended(
+                refresh.progress().ended(Progress.State.SUCCEEDED, catalog.now(), null, null), inserted, deleted);
+    }
 
-private static QueryContext context(Request request, Entry entry, Scope scope, Purpose purpose) {
-    return DynamicTables.isCustom(entry) ? new CustomRefresh(request, scope, purpose, entry.dynamicTable().stored(), entry.offsets(), false) : new QueryContext(request, scope, purpose);
-}
+    /** Documented: a table with a lag first refreshes those it reads, stopping at any with SCHEDULER = DISABLE. */
+    static List<Entry> scheduledUpstream(Request request, Entry entry) {
+        if (!entry.has("TARGET_LAG")) {
+            return List.of();
+        }
+        QueryContext context =
+                context(request, entry, Scope.of(request.catalog(), entry.key(), entry.owner()), Purpose.DEFINE);
+        request.onEngine(engine -> engine.describe(entry.dynamicTable().query(), context));
+        return context.sources().stream()
+                .filter(source -> !source.beyondBoundary())
+                .map(QueryContext.Source::entry)
+                .filter(source -> source.has("TARGET_LAG"))
+                .toList();
+    }
+
+    private static QueryContext context(Request request, Entry entry, Scope scope, Purpose purpose) {
+        return DynamicTables.isCustom(entry)
+                ? new CustomRefresh(
+                        request, scope, purpose, entry.dynamicTable().stored(), entry.offsets(), false)
+                : new QueryContext(request, scope, purpose);
+    }
 }

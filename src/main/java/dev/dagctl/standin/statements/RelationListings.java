@@ -1,6 +1,5 @@
 package dev.dagctl.standin.statements;
 
-import java.util.function.Function;
 import dev.dagctl.standin.catalog.Detail;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Key;
@@ -11,6 +10,7 @@ import dev.dagctl.standin.result.Result;
 import dev.dagctl.standin.result.SqlError;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -20,13 +20,19 @@ final class RelationListings {
     private RelationListings() {}
 
     static Listing<Entry> of(Request request, Kind kind) {
-        return switch (kind) { case TABLE -> tables(request); case VIEW -> views(request); case MATERIALIZED_VIEW -> materializedViews(request); default -> dynamicTables(request); };
+        return switch (kind) {
+            case TABLE -> tables(request);
+            case VIEW -> views(request);
+            case MATERIALIZED_VIEW -> materializedViews(request);
+            default -> dynamicTables(request);
+        };
     }
 
     static Listing<Entry> objects(Request request) {
         return common(request, true)
                 .text("is_dynamic", RelationListings::isDynamic)
-                .fixed("N", "is_hybrid").text("is_iceberg", entry -> isOfSort(entry, "ICEBERG"));
+                .fixed("N", "is_hybrid")
+                .text("is_iceberg", entry -> isOfSort(entry, "ICEBERG"));
     }
 
     /** SHOW OBJECTS calls a transient table a table. */
@@ -80,7 +86,7 @@ final class RelationListings {
     }
 
     /** The first columns of most objects in a schema. */
-static Listing<Entry> named() {
+    static Listing<Entry> named() {
         return new Listing<Entry>()
                 .time("created_on", Entry::createdOn)
                 .text("name", Entry::name)
@@ -103,7 +109,10 @@ static Listing<Entry> named() {
         return common(request, false)
                 .text("automatic_clustering", entry -> onOrOff(entry.has(Creation.CLUSTER_BY)))
                 .text("change_tracking", entry -> onOrOff("true".equals(entry.property("CHANGE_TRACKING"))))
-                .text("is_external", entry -> isOfSort(entry, "EXTERNAL")).text("is_event", entry -> isOfSort(entry, "EVENT")).fixed("N", "is_hybrid").text("is_iceberg", entry -> isOfSort(entry, "ICEBERG"))
+                .text("is_external", entry -> isOfSort(entry, "EXTERNAL"))
+                .text("is_event", entry -> isOfSort(entry, "EVENT"))
+                .fixed("N", "is_hybrid")
+                .text("is_iceberg", entry -> isOfSort(entry, "ICEBERG"))
                 .text("is_dynamic", RelationListings::isDynamic);
     }
 
@@ -112,31 +121,58 @@ static Listing<Entry> named() {
         return named().fixed("", "reserved")
                 .text("owner", Entry::owner)
                 .text("comment", Entry::comment)
-                .text("text", view -> viewText(request, view)).text("is_secure", view -> view.has("SECURE"))
+                .text("text", view -> viewText(request, view))
+                .text("is_secure", view -> view.has("SECURE"))
                 .text("is_materialized", view -> view.key().kind() == Kind.MATERIALIZED_VIEW)
                 .fixed("ROLE", "owner_role_type")
                 .text("change_tracking", view -> onOrOff("true".equals(view.property("CHANGE_TRACKING"))));
     }
 
     /** Recorded by others. Such a view is computed when it is read, so it is never behind. */
-private static Listing<Entry> materializedViews(Request request) {
-Function<Entry, Optional<Key>> base = view -> request.catalog().withId(view.property(Views.BASE_ID, "")).map(Entry::key);
-return named().fixed("", "reserved").text("cluster_by", RelationListings::clusterBy).number("rows", view -> null).number("bytes", view -> null)
-.text("source_database_name", view -> base.apply(view).map(Key::database).orElse(null))
-.text("source_schema_name", view -> base.apply(view).map(Key::schema).orElse(null))
-.text("source_table_name", view -> base.apply(view).map(Key::name).orElse(null))
-.time("refreshed_on", view -> request.catalog().now()).time("compacted_on", Entry::createdOn).text("owner", Entry::owner)
-.text("invalid", view -> Views.invalidity(request.catalog(), view).isPresent())
-.text("invalid_reason", view -> Views.invalidity(request.catalog(), view).orElse(null))
-.fixed("0s", "behind_by").text("comment", Entry::comment).text("text", view -> viewText(request, view)).text("is_secure", view -> view.has("SECURE"))
-.text("automatic_clustering", view -> onOrOff(view.has(Creation.CLUSTER_BY))).fixed("ROLE", "owner_role_type");
-}
+    private static Listing<Entry> materializedViews(Request request) {
+        Function<Entry, Optional<Key>> base = view ->
+                request.catalog().withId(view.property(Views.BASE_ID, "")).map(Entry::key);
+        return named().fixed("", "reserved")
+                .text("cluster_by", RelationListings::clusterBy)
+                .number("rows", view -> null)
+                .number("bytes", view -> null)
+                .text(
+                        "source_database_name",
+                        view -> base.apply(view).map(Key::database).orElse(null))
+                .text(
+                        "source_schema_name",
+                        view -> base.apply(view).map(Key::schema).orElse(null))
+                .text(
+                        "source_table_name",
+                        view -> base.apply(view).map(Key::name).orElse(null))
+                .time("refreshed_on", view -> request.catalog().now())
+                .time("compacted_on", Entry::createdOn)
+                .text("owner", Entry::owner)
+                .text(
+                        "invalid",
+                        view -> Views.invalidity(request.catalog(), view).isPresent())
+                .text(
+                        "invalid_reason",
+                        view -> Views.invalidity(request.catalog(), view).orElse(null))
+                .fixed("0s", "behind_by")
+                .text("comment", Entry::comment)
+                .text("text", view -> viewText(request, view))
+                .text("is_secure", view -> view.has("SECURE"))
+                .text("automatic_clustering", view -> onOrOff(view.has(Creation.CLUSTER_BY)))
+                .fixed("ROLE", "owner_role_type");
+    }
 
-private static String viewText(Request request, Entry view) { return view.has("SECURE") && !request.access().owns(view) ? "" : view.view().text(); }
+    private static String viewText(Request request, Entry view) {
+        return view.has("SECURE") && !request.access().owns(view)
+                ? ""
+                : view.view().text();
+    }
 
-private static String isOfSort(Entry table, String flavor) { return ContainerListings.yesOrNo(flavor.equals(table.property(Creation.FLAVOR))); }
+    private static String isOfSort(Entry table, String flavor) {
+        return ContainerListings.yesOrNo(flavor.equals(table.property(Creation.FLAVOR)));
+    }
 
-/** Recorded by others. Documented: three columns are hidden from a role without MONITOR. */
+    /** Recorded by others. Documented: three columns are hidden from a role without MONITOR. */
     private static Listing<Entry> dynamicTables(Request request) {
         Predicate<Entry> monitored = table -> request.access().has(table, "MONITOR", "OPERATE");
         return named().text("cluster_by", RelationListings::clusterBy)
@@ -183,7 +219,9 @@ private static String isOfSort(Entry table, String flavor) { return ContainerLis
                 + " warehouse = " + quoted(table.property("WAREHOUSE", ""))
                 + (table.has(Creation.CLUSTER_BY) ? " cluster by (" + table.property(Creation.CLUSTER_BY) + ")" : "")
                 + (table.has("COMMENT") ? " comment = " + Listing.literal(table.comment()) : "")
-                + (DynamicTables.isCustom(table) ? " REFRESH USING (" + table.dynamicTable().written() + ")" : " AS " + table.dynamicTable().written());
+                + (DynamicTables.isCustom(table)
+                        ? " REFRESH USING (" + table.dynamicTable().written() + ")"
+                        : " AS " + table.dynamicTable().written());
     }
 
     private static @Nullable Long rows(Request request, Entry entry) {

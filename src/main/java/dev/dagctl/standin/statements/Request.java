@@ -1,9 +1,5 @@
 package dev.dagctl.standin.statements;
 
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.function.Supplier;
 import dev.dagctl.standin.catalog.Access;
 import dev.dagctl.standin.catalog.Catalog;
 import dev.dagctl.standin.catalog.Entry;
@@ -28,35 +24,46 @@ import dev.dagctl.standin.session.Session;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One statement in hand: its tokens, who sent it, and the ways to the rest of the account. */
 final class Request implements Host {
     private static final int MAX_NESTING = 20;
     private static final int MAX_QUOTED_TOKENS = 12;
 
-    private static final List<String> FLAVORS = List.of("EXTERNAL TABLE", "EVENT TABLE", "ICEBERG TABLE", "API INTEGRATION", "NOTIFICATION INTEGRATION", "STORAGE INTEGRATION", "EXTERNAL ACCESS INTEGRATION");
+    private static final List<String> FLAVORS = List.of(
+            "EXTERNAL TABLE",
+            "EVENT TABLE",
+            "ICEBERG TABLE",
+            "API INTEGRATION",
+            "NOTIFICATION INTEGRATION",
+            "STORAGE INTEGRATION",
+            "EXTERNAL ACCESS INTEGRATION");
 
-/**
- * What holds for the statements of a procedure.
- *
- * @param owner the role and schema that count in place of the session's, under owner's rights
- * @param inCallersTransaction whether a transaction was open at the call, which the procedure may then not end
- */
-record Call(Session.@Nullable Context owner, boolean inCallersTransaction) {
-    static final Call NONE = new Call(null, false);
-}
+    /**
+     * What holds for the statements of a procedure.
+     *
+     * @param owner the role and schema that count in place of the session's, under owner's rights
+     * @param inCallersTransaction whether a transaction was open at the call, which the procedure may then not end
+     */
+    record Call(Session.@Nullable Context owner, boolean inCallersTransaction) {
+        static final Call NONE = new Call(null, false);
+    }
 
-private final Account account;
+    private final Account account;
     private final Execution execution;
     private final String written;
     private final Cursor cursor;
     private final Variables variables;
     private final Scope scope;
     private final int depth;
-private final Call call;
+    private final Call call;
     private final List<StoredTable> doubtful = new ArrayList<>();
 
     Request(Account account, Execution execution, String sql, Variables variables) {
@@ -74,8 +81,10 @@ private final Call call;
         this.cursor = new Cursor(folded(sql, session));
         this.variables = variables;
         Session.Context owner = call.owner();
-this.scope = owner == null ? new Scope(session.context().database(), session.context().schema(), session.access()) : new Scope(owner.database(), owner.schema(), Access.ofRole(account.catalog(), owner.role()));
-this.call = call;
+        this.scope = owner == null
+                ? new Scope(session.context().database(), session.context().schema(), session.access())
+                : new Scope(owner.database(), owner.schema(), Access.ofRole(account.catalog(), owner.role()));
+        this.call = call;
         this.depth = depth;
     }
 
@@ -121,23 +130,39 @@ this.call = call;
 
     /** The primary role, which owns what is created. */
     String role() {
-        return Objects.requireNonNullElse(call.owner(), session().context()).role(); }
+        return Objects.requireNonNullElse(call.owner(), session().context()).role();
+    }
 
-Call call() { return call; }
+    Call call() {
+        return call;
+    }
 
-/** The request that runs a procedure's body. */
-Request calling(String body, Call inner) { return new Request(account, execution, body, Variables.NONE, depth + 1, inner); }
+    /** The request that runs a procedure's body. */
+    Request calling(String body, Call inner) {
+        return new Request(account, execution, body, Variables.NONE, depth + 1, inner);
+    }
 
-/** Throws inside a procedure with owner's rights. Documented; the wording is a guess. */
-void requireCallersRights() {
-    if (call.owner() != null) { throw Errors.withUnknownCode("Stored procedure execution error: Unsupported statement type '%s' under owner's rights.", new Cursor(written).peek().value()); }
-}
+    /** Throws inside a procedure with owner's rights. Documented; the wording is a guess. */
+    void requireCallersRights() {
+        if (call.owner() != null) {
+            throw Errors.withUnknownCode(
+                    "Stored procedure execution error: Unsupported statement type '%s' under owner's rights.",
+                    new Cursor(written).peek().value());
+        }
+    }
 
-/** Documented: DDL commits the open transaction, and a procedure may not end that of its caller. */
-void endTransaction(boolean commit) {
-    if (call.inCallersTransaction()) { throw Errors.withUnknownCode("Modifying a transaction that has started at a different scope is not allowed."); }
-    if (commit) { session().engine().commit(); } else { session().engine().rollback(); }
-}
+    /** Documented: DDL commits the open transaction, and a procedure may not end that of its caller. */
+    void endTransaction(boolean commit) {
+        if (call.inCallersTransaction()) {
+            throw Errors.withUnknownCode(
+                    "Modifying a transaction that has started at a different scope is not allowed.");
+        }
+        if (commit) {
+            session().engine().commit();
+        } else {
+            session().engine().rollback();
+        }
+    }
 
     /** Takes a name, which may also be {@code IDENTIFIER(:variable)}. */
     QualifiedName name() {
@@ -150,24 +175,26 @@ void endTransaction(boolean commit) {
     }
 
     /** Takes the name of an object, which for a routine goes on with its argument types. */
-Key key(Kind kind) {
-    return scope.key(kind, name(), cursor); }
-
-/** Takes the words that tell sorts of one kind apart, such as EXTERNAL before TABLE. */
-Optional<String> flavor(boolean plural) {
-    for (String flavor : FLAVORS) {
-        if (cursor.accept((flavor + (plural ? "S" : "")).split(" "))) {
-            cursor.reset(cursor.mark() - 1);
-            return Optional.of(flavor.substring(0, flavor.lastIndexOf(' ')));
-        }
+    Key key(Kind kind) {
+        return scope.key(kind, name(), cursor);
     }
-    return Optional.empty();
-}
+
+    /** Takes the words that tell sorts of one kind apart, such as EXTERNAL before TABLE. */
+    Optional<String> flavor(boolean plural) {
+        for (String flavor : FLAVORS) {
+            if (cursor.accept((flavor + (plural ? "S" : "")).split(" "))) {
+                cursor.reset(cursor.mark() - 1);
+                return Optional.of(flavor.substring(0, flavor.lastIndexOf(' ')));
+            }
+        }
+        return Optional.empty();
+    }
 
     /** Takes the keyword of a kind of object, or with {@code plural} as SHOW spells it. */
     Optional<Kind> kind(boolean plural) {
         flavor(plural);
-for (Kind kind : Kind.values()) { if (cursor.accept((plural ? kind.plural() : kind.keyword()).split(" "))) {
+        for (Kind kind : Kind.values()) {
+            if (cursor.accept((plural ? kind.plural() : kind.keyword()).split(" "))) {
                 return Optional.of(kind);
             }
         }
@@ -217,7 +244,8 @@ for (Kind kind : Kind.values()) { if (cursor.accept((plural ? kind.plural() : ki
 
     boolean hasWarehouse() {
         String warehouse = session().context().warehouse();
-        return session().task().isPresent() || (warehouse != null && session().access().mayUseWarehouse(warehouse));
+        return session().task().isPresent()
+                || (warehouse != null && session().access().mayUseWarehouse(warehouse));
     }
 
     QueryContext context(QueryContext.Purpose purpose) {
@@ -236,24 +264,24 @@ for (Kind kind : Kind.values()) { if (cursor.accept((plural ? kind.plural() : ki
     }
 
     /** Moves rows to new tables, enters those in the catalog and frees the old ones, with no write in between. */
-<T> T reshape(Map<StoredTable, StoredTable> oldToNew, Supplier<T> install) {
-    oldToNew.values().forEach(this::freeUnlessKept);
-    return onEngine(engine -> engine.reshape(oldToNew, context(QueryContext.Purpose.REFRESH), () -> {
-        T result = catalog().changeAndGet(install);
-        oldToNew.keySet().forEach(this::freeUnlessKept);
-        freeUnkept();
-        return result;
-    }));
-}
+    <T> T reshape(Map<StoredTable, StoredTable> oldToNew, Supplier<T> install) {
+        oldToNew.values().forEach(this::freeUnlessKept);
+        return onEngine(engine -> engine.reshape(oldToNew, context(QueryContext.Purpose.REFRESH), () -> {
+            T result = catalog().changeAndGet(install);
+            oldToNew.keySet().forEach(this::freeUnlessKept);
+            freeUnkept();
+            return result;
+        }));
+    }
 
-void freeUnkept() {
+    void freeUnkept() {
         if (!doubtful.isEmpty()) {
             Set<String> kept = new HashSet<>(account.storageInUse());
             session().temporaryTables().values().forEach(table -> kept.add(table.storageName()));
             doubtful.stream()
                     .filter(table -> !kept.contains(table.storageName()))
                     .forEach(account.engine()::drop);
-doubtful.clear();
+            doubtful.clear();
         }
     }
 

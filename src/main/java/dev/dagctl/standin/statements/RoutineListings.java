@@ -1,27 +1,28 @@
 package dev.dagctl.standin.statements;
 
 import dev.dagctl.standin.catalog.Access;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.dagctl.standin.result.Column;
-import dev.dagctl.standin.result.ColumnType;
-import dev.dagctl.standin.parsing.Cursor;
 import dev.dagctl.standin.catalog.Detail;
 import dev.dagctl.standin.catalog.Entry;
-import java.util.function.Function;
-import java.time.Instant;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.engine.TableColumn;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.result.Column;
+import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.result.Result;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.dagctl.standin.parsing.QualifiedName;
-import dev.dagctl.standin.result.Result;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.dagctl.standin.engine.TableColumn;
+import org.jspecify.annotations.Nullable;
+
 /** SHOW, DESCRIBE and GET_DDL for functions and procedures. The columns and their spelling were recorded by others. */
 final class RoutineListings {
     private RoutineListings() {}
@@ -29,25 +30,60 @@ final class RoutineListings {
     /** Without USER, Snowflake also lists its own routines. One of them stands for all. */
     static Entry builtIn(Kind kind) {
         List<TableColumn> number = List.of(TableColumn.of(Column.of("N", ColumnType.INTEGER)));
-        return Entry.created(Key.of(kind, "", "", kind == Kind.FUNCTION ? "ABS" : "SYSTEM$WAIT", "NUMBER"), "", "", Instant.EPOCH).with(new Detail.Routine(number, number, false, "SQL", null));
+        return Entry.created(
+                        Key.of(kind, "", "", kind == Kind.FUNCTION ? "ABS" : "SYSTEM$WAIT", "NUMBER"),
+                        "",
+                        "",
+                        Instant.EPOCH)
+                .with(new Detail.Routine(number, number, false, "SQL", null));
     }
 
     static Listing<Entry> show(Kind kind) {
-        Listing<Entry> listing = new Listing<Entry>().time("created_on", Entry::createdOn).text("name", Entry::name)
-            .text("schema_name", entry -> entry.key().schema())
-            .text("is_builtin", entry -> ContainerListings.yesOrNo(entry.owner().isEmpty()))
-            .fixed("N", "is_aggregate", "is_ansi")
-            .number("min_num_arguments", entry -> entry.routine().parameters().stream().filter(each -> each.defaultValue() == null).count())
-            .number("max_num_arguments", entry -> entry.routine().parameters().size())
-            .text("arguments", entry -> entry.name() + list(entry.routine().parameters(), each -> (each.defaultValue() == null ? "" : "DEFAULT ") + each.type().family()) + " RETURN " + returns(entry, ColumnType::family))
-            .text("description", entry -> entry.property("COMMENT", entry.owner().isEmpty() ? "" : "user-defined " + kind.label().toLowerCase(Locale.ROOT)))
-            .text("catalog_name", entry -> entry.key().database())
-            .text("is_table_function", entry -> ContainerListings.yesOrNo(entry.routine().tabular()))
-            .fixed("N", "valid_for_clustering")
-            .text("is_secure", entry -> ContainerListings.yesOrNo(entry.has("SECURE")))
-            .text("secrets", RoutineListings::secrets).text("external_access_integrations", RoutineListings::integrations);
-        return kind == Kind.PROCEDURE ? listing : listing.fixed("N", "is_external_function").text("language", entry -> entry.routine().language())
-            .text("is_memoizable", entry -> ContainerListings.yesOrNo(entry.has(Routines.MEMOIZABLE))).fixed("N", "is_data_metric", "is_ai_function");
+        Listing<Entry> listing = new Listing<Entry>()
+                .time("created_on", Entry::createdOn)
+                .text("name", Entry::name)
+                .text("schema_name", entry -> entry.key().schema())
+                .text(
+                        "is_builtin",
+                        entry -> ContainerListings.yesOrNo(entry.owner().isEmpty()))
+                .fixed("N", "is_aggregate", "is_ansi")
+                .number(
+                        "min_num_arguments",
+                        entry -> entry.routine().parameters().stream()
+                                .filter(each -> each.defaultValue() == null)
+                                .count())
+                .number(
+                        "max_num_arguments",
+                        entry -> entry.routine().parameters().size())
+                .text(
+                        "arguments",
+                        entry -> entry.name()
+                                + list(
+                                        entry.routine().parameters(),
+                                        each -> (each.defaultValue() == null ? "" : "DEFAULT ")
+                                                + each.type().family())
+                                + " RETURN " + returns(entry, ColumnType::family))
+                .text(
+                        "description",
+                        entry -> entry.property(
+                                "COMMENT",
+                                entry.owner().isEmpty()
+                                        ? ""
+                                        : "user-defined " + kind.label().toLowerCase(Locale.ROOT)))
+                .text("catalog_name", entry -> entry.key().database())
+                .text(
+                        "is_table_function",
+                        entry -> ContainerListings.yesOrNo(entry.routine().tabular()))
+                .fixed("N", "valid_for_clustering")
+                .text("is_secure", entry -> ContainerListings.yesOrNo(entry.has("SECURE")))
+                .text("secrets", RoutineListings::secrets)
+                .text("external_access_integrations", RoutineListings::integrations);
+        return kind == Kind.PROCEDURE
+                ? listing
+                : listing.fixed("N", "is_external_function")
+                        .text("language", entry -> entry.routine().language())
+                        .text("is_memoizable", entry -> ContainerListings.yesOrNo(entry.has(Routines.MEMOIZABLE)))
+                        .fixed("N", "is_data_metric", "is_ai_function");
     }
 
     /** As in the documentation's examples, a routine in SQL has no rows for null handling and volatility. */
@@ -58,23 +94,34 @@ final class RoutineListings {
         rows.put("returns", returns(entry, ColumnType::sql) + notNull(routine));
         rows.put("language", routine.language());
         if (!routine.language().equals("SQL")) {
-            rows.put("null handling", entry.has(Routines.STRICT) ? "RETURNS NULL ON NULL INPUT" : "CALLED ON NULL INPUT");
+            rows.put(
+                    "null handling",
+                    entry.has(Routines.STRICT) ? "RETURNS NULL ON NULL INPUT" : "CALLED ON NULL INPUT");
             rows.put("volatility", entry.has(Routines.IMMUTABLE) ? "IMMUTABLE" : "VOLATILE");
         }
-        if (entry.key().kind() == Kind.PROCEDURE) { rows.put("execute as", entry.property(Routines.EXECUTE_AS, "OWNER")); }
+        if (entry.key().kind() == Kind.PROCEDURE) {
+            rows.put("execute as", entry.property(Routines.EXECUTE_AS, "OWNER"));
+        }
         if (showsBody(request.access(), entry)) {
             rows.put("body", routine.body());
             if (Routines.WITH_HANDLER.contains(routine.language())) {
                 rows.put("imports", "[" + String.join(", ", Routines.strings(entry, "IMPORTS")) + "]");
                 rows.put("handler", entry.property("HANDLER"));
                 rows.put("runtime_version", entry.property("RUNTIME_VERSION"));
-                rows.put("packages", Routines.strings(entry, "PACKAGES").stream().map(name -> routine.language().equals("PYTHON") ? "'" + name + "'" : name).collect(Collectors.joining(",", "[", "]")));
+                rows.put(
+                        "packages",
+                        Routines.strings(entry, "PACKAGES").stream()
+                                .map(name -> routine.language().equals("PYTHON") ? "'" + name + "'" : name)
+                                .collect(Collectors.joining(",", "[", "]")));
                 rows.put("target_path", entry.property("TARGET_PATH"));
                 rows.put("external_access_integrations", integrations(entry));
                 rows.put("secrets", secrets(entry));
             }
         }
-        return new Listing<String>().text("property", name -> name).text("value", rows::get).of(List.copyOf(rows.keySet()));
+        return new Listing<String>()
+                .text("property", name -> name)
+                .text("value", rows::get)
+                .of(List.copyOf(rows.keySet()));
     }
 
     /** That of a procedure, or of a secure function, is shown to its owner alone. */
@@ -83,33 +130,57 @@ final class RoutineListings {
     }
 
     static String nameInGrants(Entry entry) {
-        return entry.key().sibling(entry.name() + named(entry.routine().parameters()) + ":" + returns(entry, ColumnType::family)).toString();
+        return entry.key()
+                .sibling(entry.name() + named(entry.routine().parameters()) + ":" + returns(entry, ColumnType::family))
+                .toString();
     }
 
     /** What follows the name in GET_DDL. The layout is a guess. */
     static String ddl(Entry entry) {
         Detail.Routine routine = entry.routine();
-        Function<TableColumn, String> declared = each -> QualifiedName.quoteIfNeeded(each.name()) + " " + each.type().sql() + (each.defaultValue() == null ? "" : " DEFAULT " + each.defaultValue());
-        List<String> lines = new ArrayList<>(List.of(list(routine.parameters(), declared),
-            "RETURNS " + (routine.tabular() ? "TABLE " + list(routine.returns(), declared) : returns(entry, ColumnType::sql) + notNull(routine)), "LANGUAGE " + routine.language()));
-        Stream.of(Routines.STRICT, Routines.IMMUTABLE, Routines.MEMOIZABLE).filter(entry::has).forEach(lines::add);
-        Stream.of("PACKAGES", "IMPORTS", "EXTERNAL_ACCESS_INTEGRATIONS", "SECRETS").filter(entry::has).forEach(name -> lines.add(name + " = (" + entry.property(name) + ")"));
-        Stream.of("RUNTIME_VERSION", "HANDLER", "TARGET_PATH", "COMMENT").filter(entry::has).forEach(name -> lines.add(name + " = " + Listing.literal(entry.property(name, ""))));
-        if (entry.key().kind() == Kind.PROCEDURE) { lines.add("EXECUTE AS " + entry.property(Routines.EXECUTE_AS, "OWNER")); }
+        Function<TableColumn, String> declared = each -> QualifiedName.quoteIfNeeded(each.name()) + " "
+                + each.type().sql() + (each.defaultValue() == null ? "" : " DEFAULT " + each.defaultValue());
+        List<String> lines = new ArrayList<>(List.of(
+                list(routine.parameters(), declared),
+                "RETURNS "
+                        + (routine.tabular()
+                                ? "TABLE " + list(routine.returns(), declared)
+                                : returns(entry, ColumnType::sql) + notNull(routine)),
+                "LANGUAGE " + routine.language()));
+        Stream.of(Routines.STRICT, Routines.IMMUTABLE, Routines.MEMOIZABLE)
+                .filter(entry::has)
+                .forEach(lines::add);
+        Stream.of("PACKAGES", "IMPORTS", "EXTERNAL_ACCESS_INTEGRATIONS", "SECRETS")
+                .filter(entry::has)
+                .forEach(name -> lines.add(name + " = (" + entry.property(name) + ")"));
+        Stream.of("RUNTIME_VERSION", "HANDLER", "TARGET_PATH", "COMMENT")
+                .filter(entry::has)
+                .forEach(name -> lines.add(name + " = " + Listing.literal(entry.property(name, ""))));
+        if (entry.key().kind() == Kind.PROCEDURE) {
+            lines.add("EXECUTE AS " + entry.property(Routines.EXECUTE_AS, "OWNER"));
+        }
         Optional.ofNullable(routine.body()).ifPresent(body -> lines.add("AS " + Listing.literal(body)));
         return String.join("\n", lines);
     }
 
     private static String returns(Entry entry, Function<ColumnType, String> spelling) {
         Detail.Routine routine = entry.routine();
-        return routine.tabular() ? "TABLE " + named(routine.returns()) : spelling.apply(routine.returns().get(0).type());
+        return routine.tabular()
+                ? "TABLE " + named(routine.returns())
+                : spelling.apply(routine.returns().get(0).type());
     }
 
-    private static String notNull(Detail.Routine routine) { return routine.tabular() || routine.returns().get(0).nullable() ? "" : " NOT NULL"; }
+    private static String notNull(Detail.Routine routine) {
+        return routine.tabular() || routine.returns().get(0).nullable() ? "" : " NOT NULL";
+    }
 
-    private static String named(List<TableColumn> columns) { return list(columns, each -> each.name() + " " + each.type().family()); }
+    private static String named(List<TableColumn> columns) {
+        return list(columns, each -> each.name() + " " + each.type().family());
+    }
 
-    private static String list(List<TableColumn> columns, Function<TableColumn, String> item) { return columns.stream().map(item).collect(Collectors.joining(", ", "(", ")")); }
+    private static String list(List<TableColumn> columns, Function<TableColumn, String> item) {
+        return columns.stream().map(item).collect(Collectors.joining(", ", "(", ")"));
+    }
 
     private static @Nullable String integrations(Entry entry) {
         Cursor cursor = new Cursor(entry.property("EXTERNAL_ACCESS_INTEGRATIONS", ""));
@@ -118,10 +189,15 @@ final class RoutineListings {
 
     private static @Nullable String secrets(Entry entry) {
         Cursor cursor = new Cursor(entry.property("SECRETS", ""));
-        return cursor.atEnd() ? null : "{" + String.join(",", cursor.commaSeparated(() -> {
-            String variable = cursor.string();
-            cursor.expect("=");
-            return Listing.json(variable) + ":" + Listing.json(cursor.qualifiedName().toString());
-        })) + "}";
+        return cursor.atEnd()
+                ? null
+                : "{"
+                        + String.join(",", cursor.commaSeparated(() -> {
+                            String variable = cursor.string();
+                            cursor.expect("=");
+                            return Listing.json(variable) + ":"
+                                    + Listing.json(cursor.qualifiedName().toString());
+                        }))
+                        + "}";
     }
 }

@@ -1,33 +1,34 @@
 package dev.dagctl.standin.statements;
 
 import dev.dagctl.standin.catalog.Catalog;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import dev.dagctl.standin.parsing.Cursor;
 import dev.dagctl.standin.catalog.Detail;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Errors;
 import dev.dagctl.standin.catalog.Grant;
-import java.util.stream.IntStream;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.catalog.Setting;
+import dev.dagctl.standin.engine.Syntax;
+import dev.dagctl.standin.engine.TableColumn;
+import dev.dagctl.standin.engine.UserFunction;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.parsing.Statements;
+import dev.dagctl.standin.parsing.Token;
+import dev.dagctl.standin.parsing.Types;
+import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.result.SqlError;
+import dev.dagctl.standin.statements.QueryContext.Purpose;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import dev.dagctl.standin.parsing.QualifiedName;
-import dev.dagctl.standin.result.Result;
 import java.util.Set;
-import dev.dagctl.standin.catalog.Setting;
-import dev.dagctl.standin.result.SqlError;
-import dev.dagctl.standin.parsing.Statements;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.dagctl.standin.engine.Syntax;
-import dev.dagctl.standin.engine.TableColumn;
-import dev.dagctl.standin.parsing.Token;
-import dev.dagctl.standin.parsing.Types;
-import dev.dagctl.standin.engine.UserFunction;
-import dev.dagctl.standin.statements.QueryContext.Purpose;
+
 /** Creates and finds functions and procedures. The rules are documented; the wordings are guesses. */
 final class Routines {
     static final String EXECUTE_AS = "EXECUTE AS";
@@ -56,14 +57,20 @@ final class Routines {
         return creation.moot().orElseGet(() -> {
             Entry draft = creation.draft().with(routine);
             checkParameters(request.catalog(), draft);
-            if (WITH_HANDLER.contains(routine.language())) { checkHandler(request, draft); } else { checkInline(request, draft); }
+            if (WITH_HANDLER.contains(routine.language())) {
+                checkHandler(request, draft);
+            } else {
+                checkInline(request, draft);
+            }
             return creation.installOrAlter(routine, old -> checkAlteration(old, draft));
         });
     }
 
     /** Takes what follows EXECUTE AS. */
     static String rights(Cursor cursor) {
-        if (cursor.accept("OWNER")) { return "OWNER"; }
+        if (cursor.accept("OWNER")) {
+            return "OWNER";
+        }
         String prefix = cursor.accept("RESTRICTED") ? "RESTRICTED " : "";
         cursor.expect("CALLER");
         return prefix + "CALLER";
@@ -72,23 +79,40 @@ final class Routines {
     /** Those of this name that the role may call. */
     static List<Entry> overloads(Catalog catalog, Scope scope, Kind kind, QualifiedName name) {
         int parts = name.parts().size();
-        if (parts > kind.depth() || (parts < 3 && scope.database() == null) || (parts < 2 && scope.schema() == null)) { return List.of(); }
-        return catalog.list(kind, scope.key(kind, name)).stream().filter(scope.access()::sees).filter(entry -> scope.access().has(entry, Grant.USAGE)).toList();
+        if (parts > kind.depth() || (parts < 3 && scope.database() == null) || (parts < 2 && scope.schema() == null)) {
+            return List.of();
+        }
+        return catalog.list(kind, scope.key(kind, name)).stream()
+                .filter(scope.access()::sees)
+                .filter(entry -> scope.access().has(entry, Grant.USAGE))
+                .toList();
     }
 
     /** A function as the engine takes it. While a query is only compiled, code that cannot run gives no value. */
     static UserFunction inlined(QueryContext caller, Entry entry) {
         Detail.Routine routine = entry.routine();
-        String nothing = routine.tabular() ? "SELECT " + String.join(", ", Collections.nCopies(routine.returns().size(), "NULL")) : "NULL";
-        return new UserFunction(routine.parameters(), routine.returns(), routine.tabular(), entry.has(STRICT), () -> {
-            caller.note(entry);
-            return obstacle(entry).isPresent() && !caller.runs() ? nothing : sql(caller.request(), entry);
-        }, caller.inside(entry));
+        String nothing = routine.tabular()
+                ? "SELECT "
+                        + String.join(
+                                ", ", Collections.nCopies(routine.returns().size(), "NULL"))
+                : "NULL";
+        return new UserFunction(
+                routine.parameters(),
+                routine.returns(),
+                routine.tabular(),
+                entry.has(STRICT),
+                () -> {
+                    caller.note(entry);
+                    return obstacle(entry).isPresent() && !caller.runs() ? nothing : sql(caller.request(), entry);
+                },
+                caller.inside(entry));
     }
 
     /** Its own body, or else its substitute. */
     static String sql(Request request, Entry entry) {
-        return obstacle(entry).map(obstacle -> Substitutes.use(request, entry, obstacle)).orElse(String.valueOf(entry.routine().body()));
+        return obstacle(entry)
+                .map(obstacle -> Substitutes.use(request, entry, obstacle))
+                .orElse(String.valueOf(entry.routine().body()));
     }
 
     /** The strings in a property such as PACKAGES. */
@@ -101,8 +125,12 @@ final class Routines {
 
     private static Optional<String> obstacle(Entry entry) {
         Detail.Routine routine = entry.routine();
-        if (!routine.language().equals("SQL")) { return Optional.of("is written in " + routine.language()); }
-        return entry.key().kind() == Kind.FUNCTION && Statements.atBlock(new Cursor(String.valueOf(routine.body()))) ? Optional.of("is a function in Snowflake Scripting") : Optional.empty();
+        if (!routine.language().equals("SQL")) {
+            return Optional.of("is written in " + routine.language());
+        }
+        return entry.key().kind() == Kind.FUNCTION && Statements.atBlock(new Cursor(String.valueOf(routine.body())))
+                ? Optional.of("is a function in Snowflake Scripting")
+                : Optional.empty();
     }
 
     private static Detail.Routine read(Request request, Creation creation) {
@@ -110,11 +138,19 @@ final class Routines {
         Map<String, String> properties = creation.properties();
         boolean procedure = creation.key().kind() == Kind.PROCEDURE;
         List<TableColumn> parameters = columns(cursor);
-        if (cursor.at("COPY", "GRANTS")) { creation.readOptions(); }
+        if (cursor.at("COPY", "GRANTS")) {
+            creation.readOptions();
+        }
         cursor.expect("RETURNS");
         boolean tabular = cursor.accept("TABLE");
-        List<TableColumn> returns = tabular ? columns(cursor)
-            : List.of(new TableColumn(creation.key().name(), Types.read(cursor), cursor.accept("NULL") || !cursor.accept("NOT", "NULL"), null, null));
+        List<TableColumn> returns = tabular
+                ? columns(cursor)
+                : List.of(new TableColumn(
+                        creation.key().name(),
+                        Types.read(cursor),
+                        cursor.accept("NULL") || !cursor.accept("NOT", "NULL"),
+                        null,
+                        null));
         String language = "SQL";
         for (int before = -1; before != cursor.mark(); ) {
             before = cursor.mark();
@@ -128,10 +164,14 @@ final class Routines {
                 Settings.read(cursor, creation.key().kind(), properties);
             }
         }
-        if (procedure && cursor.accept("EXECUTE", "AS")) { properties.put(EXECUTE_AS, rights(cursor)); }
+        if (procedure && cursor.accept("EXECUTE", "AS")) {
+            properties.put(EXECUTE_AS, rights(cursor));
+        }
         String body = null;
         if (cursor.accept("AS")) {
-            body = language.equals("SQL") && Statements.atBlock(cursor) ? request.restAsWritten() : new Setting("the body", Token.Kind.STRING, cursor.string()).string();
+            body = language.equals("SQL") && Statements.atBlock(cursor)
+                    ? request.restAsWritten()
+                    : new Setting("the body", Token.Kind.STRING, cursor.string()).string();
         }
         cursor.expectEnd();
         return new Detail.Routine(parameters, returns, tabular, language, body);
@@ -140,7 +180,14 @@ final class Routines {
     /** Takes names and types in parentheses. */
     private static List<TableColumn> columns(Cursor cursor) {
         cursor.expect("(");
-        List<TableColumn> columns = cursor.at(")") ? List.of() : cursor.commaSeparated(() -> new TableColumn(cursor.identifier(), Types.read(cursor), true, cursor.accept("DEFAULT") ? Syntax.expression(cursor) : null, null));
+        List<TableColumn> columns = cursor.at(")")
+                ? List.of()
+                : cursor.commaSeparated(() -> new TableColumn(
+                        cursor.identifier(),
+                        Types.read(cursor),
+                        true,
+                        cursor.accept("DEFAULT") ? Syntax.expression(cursor) : null,
+                        null));
         cursor.expect(")");
         return columns;
     }
@@ -151,12 +198,16 @@ final class Routines {
         if (parameters.stream().map(TableColumn::name).distinct().count() < parameters.size()) {
             throw Errors.refusal("Two arguments of %s have the same name.", draft.key());
         }
-        if (parameters.stream().dropWhile(each -> each.defaultValue() == null).anyMatch(each -> each.defaultValue() == null)) {
+        if (parameters.stream()
+                .dropWhile(each -> each.defaultValue() == null)
+                .anyMatch(each -> each.defaultValue() == null)) {
             throw Errors.refusal("The optional arguments of %s must come last.", draft.key());
         }
         for (Entry other : catalog.list(draft.key().kind(), draft.key().sibling(draft.name()))) {
             if (!other.key().equals(draft.key()) && !Collections.disjoint(calls(other), calls(draft))) {
-                throw Errors.refusal("Cannot overload %s '%s' as it would cause ambiguous overloading with %s.", draft.key().kind(), draft.name(), other.key());
+                throw Errors.refusal(
+                        "Cannot overload %s '%s' as it would cause ambiguous overloading with %s.",
+                        draft.key().kind(), draft.name(), other.key());
             }
         }
     }
@@ -164,56 +215,92 @@ final class Routines {
     /** The lists of argument types with which it can be called. */
     private static List<List<String>> calls(Entry entry) {
         List<TableColumn> parameters = entry.routine().parameters();
-        List<String> types = parameters.stream().map(parameter -> parameter.type().family()).toList();
-        return IntStream.rangeClosed(0, types.size()).filter(count -> count == types.size() || parameters.get(count).defaultValue() != null).mapToObj(count -> types.subList(0, count)).toList();
+        List<String> types =
+                parameters.stream().map(parameter -> parameter.type().family()).toList();
+        return IntStream.rangeClosed(0, types.size())
+                .filter(count -> count == types.size() || parameters.get(count).defaultValue() != null)
+                .mapToObj(count -> types.subList(0, count))
+                .toList();
     }
 
     private static void checkHandler(Request request, Entry draft) {
         String language = draft.routine().language();
         List<String> imports = strings(draft, "IMPORTS");
-        if (!draft.has("HANDLER") || (language.equals("PYTHON") && !draft.has("RUNTIME_VERSION")) || (draft.routine().body() == null && imports.isEmpty())) {
-            throw Errors.refusal("%s needs a HANDLER, either a body or IMPORTS, and in Python a RUNTIME_VERSION.", draft.key());
+        if (!draft.has("HANDLER")
+                || (language.equals("PYTHON") && !draft.has("RUNTIME_VERSION"))
+                || (draft.routine().body() == null && imports.isEmpty())) {
+            throw Errors.refusal(
+                    "%s needs a HANDLER, either a body or IMPORTS, and in Python a RUNTIME_VERSION.", draft.key());
         }
         boolean snowpark = strings(draft, "PACKAGES").stream().anyMatch(name -> name.contains("snowpark"));
         if (draft.key().kind() == Kind.PROCEDURE && !snowpark) {
             throw Errors.refusal("A procedure in %s must list Snowpark in PACKAGES.", language);
         }
         // A list that could not be shown must fail now, not at SHOW.
-RoutineListings.show(draft.key().kind()).of(List.of(draft));
-imports.forEach(path -> Sites.stage(request, path));
+        RoutineListings.show(draft.key().kind()).of(List.of(draft));
+        imports.forEach(path -> Sites.stage(request, path));
         Optional.ofNullable(draft.property("TARGET_PATH")).ifPresent(path -> Sites.stage(request, path));
     }
 
     /** JavaScript is never checked, a procedure is parsed, and a function is compiled as a call of it would be. */
     private static void checkInline(Request request, Entry draft) {
         Detail.Routine routine = draft.routine();
-        if (!Set.of("SQL", "JAVASCRIPT").contains(routine.language())) { throw Errors.invalidValue(routine.language(), "LANGUAGE"); }
-        Stream.of("RUNTIME_VERSION", "PACKAGES", "IMPORTS", "HANDLER", "TARGET_PATH", "EXTERNAL_ACCESS_INTEGRATIONS", "SECRETS").filter(draft::has).findFirst()
-            .ifPresent(property -> { throw Errors.invalidProperty(property, routine.language() + " " + draft.key().kind()); });
+        if (!Set.of("SQL", "JAVASCRIPT").contains(routine.language())) {
+            throw Errors.invalidValue(routine.language(), "LANGUAGE");
+        }
+        Stream.of(
+                        "RUNTIME_VERSION",
+                        "PACKAGES",
+                        "IMPORTS",
+                        "HANDLER",
+                        "TARGET_PATH",
+                        "EXTERNAL_ACCESS_INTEGRATIONS",
+                        "SECRETS")
+                .filter(draft::has)
+                .findFirst()
+                .ifPresent(property -> {
+                    throw Errors.invalidProperty(
+                            property, routine.language() + " " + draft.key().kind());
+                });
         String body = routine.body();
-        if (body == null) { throw request.cursor().unexpected(); }
-        if (obstacle(draft).isPresent()) { return; }
+        if (body == null) {
+            throw request.cursor().unexpected();
+        }
+        if (obstacle(draft).isPresent()) {
+            return;
+        }
         if (draft.key().kind() == Kind.PROCEDURE) {
             TaskSyntax.checkBody(new Cursor(body));
             return;
         }
-        String call = routine.parameters().stream().map(parameter -> "NULL").collect(Collectors.joining(", ", new QualifiedName(draft.key().path().subList(0, 3)) + "(", ")"));
+        String call = routine.parameters().stream()
+                .map(parameter -> "NULL")
+                .collect(Collectors.joining(
+                        ", ", new QualifiedName(draft.key().path().subList(0, 3)) + "(", ")"));
         QueryContext context = new QueryContext(request, request.scope(), Purpose.DEFINE) {
             @Override
-            public List<UserFunction> userFunctions(QualifiedName name) { return List.of(inlined(this, draft)); }
+            public List<UserFunction> userFunctions(QualifiedName name) {
+                return List.of(inlined(this, draft));
+            }
         };
         try {
-            request.onEngine(engine -> engine.describe(routine.tabular() ? "SELECT * FROM TABLE(" + call + ")" : "SELECT " + call, context));
+            request.onEngine(engine -> engine.describe(
+                    routine.tabular() ? "SELECT * FROM TABLE(" + call + ")" : "SELECT " + call, context));
         } catch (SqlError e) {
             // What only the stand-in cannot do deploys, and fails when it is run.
-            if (!e.isUnsupported()) { throw e; }
+            if (!e.isUnsupported()) {
+                throw e;
+            }
         }
     }
 
     private static void checkAlteration(Entry old, Entry wanted) {
-        if (!old.routine().language().equals(wanted.routine().language()) || !old.routine().parameters().equals(wanted.routine().parameters())
+        if (!old.routine().language().equals(wanted.routine().language())
+                || !old.routine().parameters().equals(wanted.routine().parameters())
                 || UNALTERABLE.stream().anyMatch(name -> !Objects.equals(old.property(name), wanted.property(name)))) {
-            throw Errors.refusal("CREATE OR ALTER cannot change the arguments, LANGUAGE, HANDLER, TARGET_PATH, volatility or null handling of %s.", old.key());
+            throw Errors.refusal(
+                    "CREATE OR ALTER cannot change the arguments, LANGUAGE, HANDLER, TARGET_PATH, volatility or null handling of %s.",
+                    old.key());
         }
     }
 }

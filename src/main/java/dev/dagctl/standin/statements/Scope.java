@@ -1,14 +1,14 @@
 package dev.dagctl.standin.statements;
 
-import dev.dagctl.standin.result.ColumnType;
-import dev.dagctl.standin.parsing.Cursor;
-import dev.dagctl.standin.parsing.Types;
 import dev.dagctl.standin.catalog.Access;
 import dev.dagctl.standin.catalog.Catalog;
 import dev.dagctl.standin.catalog.Errors;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.parsing.Cursor;
 import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.parsing.Types;
+import dev.dagctl.standin.result.ColumnType;
 import dev.dagctl.standin.result.SqlError;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,16 +38,26 @@ record Scope(@Nullable String database, @Nullable String schema, Access access) 
         return new Key(kind, path);
     }
 
-    /** For a routine, this also takes its argument types. */
-Key key(Kind kind, QualifiedName name, Cursor rest) {
-    if (!kind.isRoutine() && !(kind == Kind.SUBSTITUTE && rest.at("("))) { return key(kind, name); }
-    rest.expect("(");
-    List<ColumnType> types = rest.at(")") ? List.of() : rest.commaSeparated(() -> Types.read(rest));
-    rest.expect(")");
-    return key(kind, name).taking(types);
+    /** For a name that came as text. */
+Key key(Kind kind, String written) {
+Cursor cursor = new Cursor(written);
+Key key = key(kind, cursor.qualifiedName(), cursor);
+cursor.expectEnd();
+return key;
 }
 
-/** The current schema, or else the current database, or else the account. */
+/** For a routine, this also takes its argument types. */
+    Key key(Kind kind, QualifiedName name, Cursor rest) {
+        if (!kind.isRoutine() && !(kind == Kind.SUBSTITUTE && rest.at("("))) {
+            return key(kind, name);
+        }
+        rest.expect("(");
+        List<ColumnType> types = rest.at(")") ? List.of() : rest.commaSeparated(() -> Types.read(rest));
+        rest.expect(")");
+        return key(kind, name).taking(types);
+    }
+
+    /** The current schema, or else the current database, or else the account. */
     Key container() {
         if (database == null) {
             return Key.ACCOUNT;

@@ -7,7 +7,6 @@ import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
 import dev.dagctl.standin.catalog.Parameter;
 import dev.dagctl.standin.catalog.Setting;
-import dev.dagctl.standin.engine.EngineSession;
 import dev.dagctl.standin.parsing.Cursor;
 import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.result.Result;
@@ -23,7 +22,8 @@ import java.util.Optional;
 final class SessionStatements {
     private SessionStatements() {}
 
-    static Result use(Request request) { request.requireCallersRights();
+    static Result use(Request request) {
+        request.requireCallersRights();
         Cursor cursor = request.cursor();
         Session.Context context = request.session().context();
         if (cursor.accept("SECONDARY", "ROLES") || cursor.accept("SECONDARY", "ROLE")) {
@@ -43,7 +43,8 @@ final class SessionStatements {
         return done(StatementType.USE);
     }
 
-    static Result alter(Request request) { request.requireCallersRights();
+    static Result alter(Request request) {
+        request.requireCallersRights();
         Cursor cursor = request.cursor();
         Map<String, String> parameters = request.session().parameters();
         if (cursor.accept("UNSET")) {
@@ -67,7 +68,8 @@ final class SessionStatements {
         return done(StatementType.ALTER_SESSION);
     }
 
-    static Result variable(Request request, boolean set) { request.requireCallersRights();
+    static Result variable(Request request, boolean set) {
+        request.requireCallersRights();
         Cursor cursor = request.cursor();
         String name = cursor.identifier();
         if (set) {
@@ -92,11 +94,15 @@ final class SessionStatements {
             cursor.identifier();
         }
         cursor.expectEnd();
-        
-        if (!begins) { request.endTransaction(verb.equals("COMMIT")); } else if (request.call().inCallersTransaction()) {
-throw SqlError.unsupported("a procedure's own transaction inside that of its caller");
-} else { request.session().engine().begin(); }
-return done(StatementType.TRANSACTION);
+
+        if (!begins) {
+            request.endTransaction(verb.equals("COMMIT"));
+        } else if (request.call().inCallersTransaction()) {
+            throw SqlError.unsupported("a procedure's own transaction inside that of its caller");
+        } else {
+            request.session().engine().begin();
+        }
+        return done(StatementType.TRANSACTION);
     }
 
     private static Session.Context using(Request request, Key key) {

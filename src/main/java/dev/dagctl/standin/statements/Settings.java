@@ -1,7 +1,5 @@
 package dev.dagctl.standin.statements;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import dev.dagctl.standin.catalog.Errors;
 import dev.dagctl.standin.catalog.Kind;
 import dev.dagctl.standin.catalog.Parameter;
@@ -13,22 +11,33 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Which properties each kind of object takes, besides COMMENT and its parameters, and how they are read. */
 final class Settings {
     private static final Form NUMBER = Setting.number(0, Integer.MAX_VALUE);
 
-    private static final Map<String, Form> OF_ROUTINES = stored("RUNTIME_VERSION PACKAGES IMPORTS HANDLER TARGET_PATH EXTERNAL_ACCESS_INTEGRATIONS SECRETS");
+    private static final Map<String, Form> OF_ROUTINES =
+            stored("RUNTIME_VERSION PACKAGES IMPORTS HANDLER TARGET_PATH EXTERNAL_ACCESS_INTEGRATIONS SECRETS");
 
-/** What only CREATE can set. */
-private static final Map<Kind, Map<String, Form>> FIXED = Map.of(
-Kind.STREAM, Map.of("APPEND_ONLY", Setting::bool, "INSERT_ONLY", Setting::bool, "SHOW_INITIAL_ROWS", Setting::bool),
-Kind.FUNCTION, OF_ROUTINES, Kind.PROCEDURE, OF_ROUTINES,
-Kind.TABLE, stored("CATALOG EXTERNAL_VOLUME BASE_LOCATION LOCATION FILE_FORMAT AUTO_REFRESH REFRESH_ON_CREATE PATTERN"));
+    /** What only CREATE can set. */
+    private static final Map<Kind, Map<String, Form>> FIXED = Map.of(
+            Kind.STREAM,
+            Map.of("APPEND_ONLY", Setting::bool, "INSERT_ONLY", Setting::bool, "SHOW_INITIAL_ROWS", Setting::bool),
+            Kind.FUNCTION,
+            OF_ROUTINES,
+            Kind.PROCEDURE,
+            OF_ROUTINES,
+            Kind.TABLE,
+            stored(
+                    "CATALOG EXTERNAL_VOLUME BASE_LOCATION LOCATION FILE_FORMAT AUTO_REFRESH REFRESH_ON_CREATE PATTERN"));
 
-private static final Map<Kind, Map<String, Form>> OWN = Map.of(
-Kind.STAGE, stored("URL STORAGE_INTEGRATION DIRECTORY ENCRYPTION FILE_FORMAT"),
-Kind.GIT_REPOSITORY, Map.of("ORIGIN", Setting::string, "API_INTEGRATION", Setting::identifier, "GIT_CREDENTIALS", Setting::text),
+    private static final Map<Kind, Map<String, Form>> OWN = Map.of(
+            Kind.STAGE,
+            stored("URL STORAGE_INTEGRATION DIRECTORY ENCRYPTION FILE_FORMAT"),
+            Kind.GIT_REPOSITORY,
+            Map.of("ORIGIN", Setting::string, "API_INTEGRATION", Setting::identifier, "GIT_CREDENTIALS", Setting::text),
             Kind.USER,
             Map.of(
                     "PASSWORD",
@@ -43,9 +52,12 @@ Kind.GIT_REPOSITORY, Map.of("ORIGIN", Setting::string, "API_INTEGRATION", Settin
                     setting -> setting.accept(setting.text().matches("(?i)\\s*('ALL')?\\s*")),
                     "TYPE",
                     Setting.keyword("PERSON", "SERVICE", "LEGACY_SERVICE"),
-                    "EMAIL", Setting::string,
-"RSA_PUBLIC_KEY", KeyPairs::checked,
-"RSA_PUBLIC_KEY_2", KeyPairs::checked,
+                    "EMAIL",
+                    Setting::string,
+                    "RSA_PUBLIC_KEY",
+                    KeyPairs::checked,
+                    "RSA_PUBLIC_KEY_2",
+                    KeyPairs::checked,
                     "MUST_CHANGE_PASSWORD",
                     Setting.oneOf("FALSE")),
             Kind.WAREHOUSE,
@@ -117,8 +129,9 @@ Kind.GIT_REPOSITORY, Map.of("ORIGIN", Setting::string, "API_INTEGRATION", Settin
         if (!Setting.isNext(cursor)) {
             throw cursor.unexpected();
         }
-        Map<String, String> values = read(cursor, kind, new HashMap<>()); cursor.expectEnd();
-values.keySet().forEach(name -> requireAlterable(kind, name));
+        Map<String, String> values = read(cursor, kind, new HashMap<>());
+        cursor.expectEnd();
+        values.keySet().forEach(name -> requireAlterable(kind, name));
         return values;
     }
 
@@ -131,23 +144,27 @@ values.keySet().forEach(name -> requireAlterable(kind, name));
     }
 
     private static void requireAlterable(Kind kind, String name) {
-form(kind, name);
-if (FIXED.getOrDefault(kind, Map.of()).containsKey(name)) { throw Errors.invalidProperty(name, kind.name()); }
-}
+        form(kind, name);
+        if (FIXED.getOrDefault(kind, Map.of()).containsKey(name)) {
+            throw Errors.invalidProperty(name, kind.name());
+        }
+    }
 
-/** Properties that are kept as they were written. */
-private static Map<String, Form> stored(String names) {
-return Stream.of(names.split(" ")).collect(Collectors.toMap(name -> name, name -> Setting::text));
-}
+    /** Properties that are kept as they were written. */
+    private static Map<String, Form> stored(String names) {
+        return Stream.of(names.split(" ")).collect(Collectors.toMap(name -> name, name -> Setting::text));
+    }
 
-private static Form form(Kind kind, String name) {
+    private static Form form(Kind kind, String name) {
         if (name.equals("COMMENT")) {
             return Setting::string;
         }
         if (kind == Kind.INTEGRATION) {
-// Each sort and cloud has its own, and none acts here.
-return Setting::text; }
-return Optional.ofNullable(OWN.getOrDefault(kind, Map.of()).get(name)).or(() -> Optional.ofNullable(FIXED.getOrDefault(kind, Map.of()).get(name)))
+            // Each sort and cloud has its own, and none acts here.
+            return Setting::text;
+        }
+        return Optional.ofNullable(OWN.getOrDefault(kind, Map.of()).get(name))
+                .or(() -> Optional.ofNullable(FIXED.getOrDefault(kind, Map.of()).get(name)))
                 .or(() -> Parameter.find(name)
                         .filter(parameter -> parameter.appliesTo(kind))
                         .map(Parameter::form))

@@ -1,7 +1,5 @@
 package dev.dagctl.standin.statements;
 
-import java.util.EnumSet;
-import java.util.Optional;
 import dev.dagctl.standin.catalog.Catalog;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Errors;
@@ -16,8 +14,10 @@ import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.result.StatementType;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -26,9 +26,10 @@ import java.util.stream.Stream;
 final class Show {
     private static final int MAX_ROWS = 10_000;
 
-    private static final Set<Kind> DESCRIBED = EnumSet.complementOf(EnumSet.of(Kind.ACCOUNT, Kind.ROLE, Kind.USER, Kind.WAREHOUSE, Kind.DATABASE, Kind.SCHEMA, Kind.TAG, Kind.SUBSTITUTE));
+    private static final Set<Kind> DESCRIBED = EnumSet.complementOf(EnumSet.of(
+            Kind.ACCOUNT, Kind.ROLE, Kind.USER, Kind.WAREHOUSE, Kind.DATABASE, Kind.SCHEMA, Kind.TAG, Kind.SUBSTITUTE));
 
-private Show() {}
+    private Show() {}
 
     static Result run(Request request) {
         Cursor cursor = request.cursor();
@@ -54,22 +55,26 @@ private Show() {}
 
     static Result describe(Request request) {
         Kind kind = request.kind(false).filter(DESCRIBED::contains).orElseThrow(request::unsupported);
-Key key = request.key(kind);
-request.cursor().expectEnd();
-request.access().enter(key.parent());
-// Documented: DESCRIBE TABLE and DESCRIBE VIEW stand in for each other.
-boolean anyRelation = kind == Kind.TABLE || kind == Kind.VIEW;
-Entry entry = request.catalog().holderOf(key)
-    .filter(found -> request.access().sees(found) && (found.key().equals(key) || (anyRelation && Kind.RELATIONS.contains(found.key().kind()))))
-    .orElseThrow(() -> Errors.missing(key));
-Result result = switch (kind) {
-    case TASK, STREAM, GIT_REPOSITORY -> listing(request, kind).of(List.of(entry));
-    case FUNCTION, PROCEDURE -> RoutineListings.describe(request, entry);
-    case CODE_BUNDLE -> CodeBundles.describe(request, entry);
-    case STAGE, INTEGRATION -> Sites.describe(entry);
-    default -> RelationListings.describe(entry);
-};
-return new Result(StatementType.DESCRIBE, result.columns(), result.rows());
+        Key key = request.key(kind);
+        request.cursor().expectEnd();
+        request.access().enter(key.parent());
+        // Documented: DESCRIBE TABLE and DESCRIBE VIEW stand in for each other.
+        boolean anyRelation = kind == Kind.TABLE || kind == Kind.VIEW;
+        Entry entry = request.catalog()
+                .holderOf(key)
+                .filter(found -> request.access().sees(found)
+                        && (found.key().equals(key)
+                                || (anyRelation
+                                        && Kind.RELATIONS.contains(found.key().kind()))))
+                .orElseThrow(() -> Errors.missing(key));
+        Result result = switch (kind) {
+            case TASK, STREAM, GIT_REPOSITORY -> listing(request, kind).of(List.of(entry));
+            case FUNCTION, PROCEDURE -> RoutineListings.describe(request, entry);
+            case CODE_BUNDLE -> CodeBundles.describe(request, entry);
+            case STAGE, INTEGRATION -> Sites.describe(entry);
+            default -> RelationListings.describe(entry);
+        };
+        return new Result(StatementType.DESCRIBE, result.columns(), result.rows());
     }
 
     /** The columns of SHOW TERSE. */
@@ -90,8 +95,9 @@ return new Result(StatementType.DESCRIBE, result.columns(), result.rows());
         Cursor cursor = request.cursor();
         boolean terse = cursor.accept("TERSE");
         boolean all = cursor.accept("OBJECTS");
-boolean usersOnly = (cursor.at("USER", "FUNCTIONS") || cursor.at("USER", "PROCEDURES")) && cursor.accept("USER");
-Optional<String> flavor = request.flavor(true);
+        boolean usersOnly =
+                (cursor.at("USER", "FUNCTIONS") || cursor.at("USER", "PROCEDURES")) && cursor.accept("USER");
+        Optional<String> flavor = request.flavor(true);
         Kind kind = all
                 ? Kind.TABLE
                 : request.kind(true).filter(found -> found != Kind.ACCOUNT).orElseThrow(request::unsupported);
@@ -106,17 +112,21 @@ Optional<String> flavor = request.flavor(true);
             throw Errors.invalidValue(Long.toString(limit), "LIMIT");
         }
         List<Kind> kinds = switch (kind) {
-case TABLE -> all ? Kind.RELATIONS : List.of(kind, Kind.DYNAMIC_TABLE);
-case VIEW -> List.of(kind, Kind.MATERIALIZED_VIEW);
-default -> List.of(kind);
-};
-List<Entry> entries;
-synchronized (request.catalog()) {
-entries = Stream.concat(kinds.stream().flatMap(each -> request.catalog().list(each, container).stream())
-.filter(entry -> request.access().sees(entry) || (kind == Kind.ROLE && request.access().includes(entry.name()))),
-kind.isRoutine() && !usersOnly ? Stream.of(RoutineListings.builtIn(kind)) : Stream.empty())
-.filter(entry -> flavor.isEmpty() || flavor.get().equals(entry.property(Creation.FLAVOR)))
-.filter(entry -> name.test(entry.name())
+            case TABLE -> all ? Kind.RELATIONS : List.of(kind, Kind.DYNAMIC_TABLE);
+            case VIEW -> List.of(kind, Kind.MATERIALIZED_VIEW);
+            default -> List.of(kind);
+        };
+        List<Entry> entries;
+        synchronized (request.catalog()) {
+            entries = Stream.concat(
+                            kinds.stream()
+                                    .flatMap(each -> request.catalog().list(each, container).stream())
+                                    .filter(entry -> request.access().sees(entry)
+                                            || (kind == Kind.ROLE
+                                                    && request.access().includes(entry.name()))),
+                            kind.isRoutine() && !usersOnly ? Stream.of(RoutineListings.builtIn(kind)) : Stream.empty())
+                    .filter(entry -> flavor.isEmpty() || flavor.get().equals(entry.property(Creation.FLAVOR)))
+                    .filter(entry -> name.test(entry.name())
                             && entry.name().startsWith(prefix)
                             && entry.name().compareTo(from) > 0)
                     .filter(entry -> !rootOnly || TaskLinks.isRoot(entry))
@@ -139,21 +149,21 @@ kind.isRoutine() && !usersOnly ? Stream.of(RoutineListings.builtIn(kind)) : Stre
             return terse(entry -> RelationListings.kind(entry, all)).of(entries);
         }
         return (all ? RelationListings.objects(request) : listing(request, kind)).of(entries);
-}
+    }
 
-private static Listing<Entry> listing(Request request, Kind kind) {
-return switch (kind) {
-case TASK -> TaskListings.show(request.catalog(), false);
-case TABLE, VIEW, DYNAMIC_TABLE, MATERIALIZED_VIEW -> RelationListings.of(request, kind);
-case STREAM -> Streams.listing(request);
-case FUNCTION, PROCEDURE -> RoutineListings.show(kind);
-case STAGE, GIT_REPOSITORY, INTEGRATION -> Sites.listing(kind);
-case SUBSTITUTE -> Substitutes.listing();
-default -> ContainerListings.of(request, kind);
-};
-}
+    private static Listing<Entry> listing(Request request, Kind kind) {
+        return switch (kind) {
+            case TASK -> TaskListings.show(request.catalog(), false);
+            case TABLE, VIEW, DYNAMIC_TABLE, MATERIALIZED_VIEW -> RelationListings.of(request, kind);
+            case STREAM -> Streams.listing(request);
+            case FUNCTION, PROCEDURE -> RoutineListings.show(kind);
+            case STAGE, GIT_REPOSITORY, INTEGRATION -> Sites.listing(kind);
+            case SUBSTITUTE -> Substitutes.listing();
+            default -> ContainerListings.of(request, kind);
+        };
+    }
 
-private static Key container(Request request, Kind listed) {
+    private static Key container(Request request, Kind listed) {
         Cursor cursor = request.cursor();
         Key container = request.scope().container();
         if (listed.depth() > 1 && cursor.accept("IN")) {

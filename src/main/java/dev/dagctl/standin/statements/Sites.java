@@ -5,13 +5,14 @@ import dev.dagctl.standin.catalog.Errors;
 import dev.dagctl.standin.catalog.Grant;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.result.SqlError;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
-import dev.dagctl.standin.parsing.QualifiedName;
-import dev.dagctl.standin.result.Result;
-import dev.dagctl.standin.result.SqlError;
+
 /** Stages, git repositories and integrations: the objects that stand for something outside. Here they are only names. */
 final class Sites {
     private static final Pattern DIRECTORY = Pattern.compile("(?i)\\bENABLE\\s*=\\s*TRUE\\b");
@@ -48,36 +49,51 @@ final class Sites {
         if (!path.startsWith("@")) {
             throw Errors.refusal("'%s' is no path on a stage.", path);
         }
-        Key key = request.scope().key(Kind.STAGE, QualifiedName.parse(path.substring(1).split("/", 2)[0]));
-        Entry stage = request.access().find(key).or(() -> request.access().find(new Key(Kind.GIT_REPOSITORY, key.path()))).orElseThrow(() -> Errors.missing(key));
+        Key key = request.scope()
+                .key(Kind.STAGE, QualifiedName.parse(path.substring(1).split("/", 2)[0]));
+        Entry stage = request.access()
+                .find(key)
+                .or(() -> request.access().find(new Key(Kind.GIT_REPOSITORY, key.path())))
+                .orElseThrow(() -> Errors.missing(key));
         return request.access().require(stage, "READ", Grant.USAGE);
     }
 
-    static boolean hasDirectory(Entry stage) { return DIRECTORY.matcher(stage.property("DIRECTORY", "")).find(); }
+    static boolean hasDirectory(Entry stage) {
+        return DIRECTORY.matcher(stage.property("DIRECTORY", "")).find();
+    }
 
     /** The documented columns that mean something here. */
     static Listing<Entry> listing(Kind kind) {
         if (kind == Kind.INTEGRATION) {
-            return new Listing<Entry>().text("name", Entry::name)
-                .text("type", entry -> entry.property("TYPE", "").toUpperCase(Locale.ROOT))
-                .text("category", entry -> entry.property(Creation.FLAVOR))
-                .text("enabled", entry -> entry.property("ENABLED", "true").toLowerCase(Locale.ROOT))
-                .text("comment", Entry::comment).time("created_on", Entry::createdOn);
+            return new Listing<Entry>()
+                    .text("name", Entry::name)
+                    .text("type", entry -> entry.property("TYPE", "").toUpperCase(Locale.ROOT))
+                    .text("category", entry -> entry.property(Creation.FLAVOR))
+                    .text("enabled", entry -> entry.property("ENABLED", "true").toLowerCase(Locale.ROOT))
+                    .text("comment", Entry::comment)
+                    .time("created_on", Entry::createdOn);
         }
         Listing<Entry> listing = RelationListings.named();
         if (kind == Kind.STAGE) {
-            listing.text("url", stage -> stage.property("URL", "")).text("type", stage -> stage.has("URL") ? "EXTERNAL" : "INTERNAL")
-                .text("directory_enabled", stage -> ContainerListings.yesOrNo(hasDirectory(stage)));
+            listing.text("url", stage -> stage.property("URL", ""))
+                    .text("type", stage -> stage.has("URL") ? "EXTERNAL" : "INTERNAL")
+                    .text("directory_enabled", stage -> ContainerListings.yesOrNo(hasDirectory(stage)));
         } else {
-            listing.text("origin", entry -> entry.property("ORIGIN")).text("api_integration", entry -> entry.property("API_INTEGRATION"))
-                .text("git_credentials", entry -> entry.property("GIT_CREDENTIALS"));
+            listing.text("origin", entry -> entry.property("ORIGIN"))
+                    .text("api_integration", entry -> entry.property("API_INTEGRATION"))
+                    .text("git_credentials", entry -> entry.property("GIT_CREDENTIALS"));
         }
-        return listing.text("owner", Entry::owner).text("comment", Entry::comment).fixed("ROLE", "owner_role_type");
+        return listing.text("owner", Entry::owner)
+                .text("comment", Entry::comment)
+                .fixed("ROLE", "owner_role_type");
     }
 
     /** Only the properties that were set. */
     static Result describe(Entry entry) {
-        return new Listing<String>().text("property", name -> name).text("property_value", entry::property)
-            .of(List.copyOf(entry.unsetting(List.of(Creation.FLAVOR)).properties().keySet()));
+        return new Listing<String>()
+                .text("property", name -> name)
+                .text("property_value", entry::property)
+                .of(List.copyOf(
+                        entry.unsetting(List.of(Creation.FLAVOR)).properties().keySet()));
     }
 }

@@ -1,37 +1,38 @@
 package dev.dagctl.standin.statements;
 
 import dev.dagctl.standin.catalog.Catalog;
-import java.util.stream.Collectors;
-import dev.dagctl.standin.result.Column;
-import dev.dagctl.standin.parsing.Cursor;
 import dev.dagctl.standin.catalog.Detail;
-import java.time.Duration;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Errors;
-import java.util.function.Function;
 import dev.dagctl.standin.catalog.Grant;
-import java.time.Instant;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.catalog.Offset;
+import dev.dagctl.standin.catalog.Parameter;
+import dev.dagctl.standin.catalog.Setting;
+import dev.dagctl.standin.engine.Relation;
+import dev.dagctl.standin.engine.StoredTable;
+import dev.dagctl.standin.engine.Syntax;
+import dev.dagctl.standin.engine.TableColumn;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.result.Column;
+import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.result.SqlError;
+import dev.dagctl.standin.result.StatementType;
+import dev.dagctl.standin.statements.QueryContext.Purpose;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.dagctl.standin.catalog.Offset;
 import java.util.Optional;
-import dev.dagctl.standin.catalog.Parameter;
-import dev.dagctl.standin.parsing.QualifiedName;
-import dev.dagctl.standin.engine.Relation;
-import dev.dagctl.standin.result.Result;
 import java.util.Set;
-import dev.dagctl.standin.catalog.Setting;
-import dev.dagctl.standin.result.SqlError;
-import dev.dagctl.standin.result.StatementType;
-import dev.dagctl.standin.engine.StoredTable;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.dagctl.standin.engine.Syntax;
-import dev.dagctl.standin.engine.TableColumn;
-import dev.dagctl.standin.statements.QueryContext.Purpose;
+
 /** Creates, lists and reads streams. Unless a comment says otherwise, rule and wording are documented or were recorded by others. */
 final class Streams {
     private static final String SOURCE_NAME = "SOURCE NAME";
@@ -44,33 +45,53 @@ final class Streams {
     static Result create(Request request, Creation creation) {
         Cursor cursor = request.cursor();
         Map<String, String> properties = creation.properties();
-        if (!Setting.isNext(cursor)) { creation.readOptions(); }
+        if (!Setting.isNext(cursor)) {
+            creation.readOptions();
+        }
         cursor.expect("ON");
         Optional<String> flavor = request.flavor(false).filter(Tables.FILLED_FROM_OUTSIDE::contains);
-        Kind kind = request.kind(false).filter(Set.of(Kind.TABLE, Kind.VIEW, Kind.DYNAMIC_TABLE, Kind.STAGE)::contains).orElseThrow(cursor::unexpected);
+        Kind kind = request.kind(false)
+                .filter(Set.of(Kind.TABLE, Kind.VIEW, Kind.DYNAMIC_TABLE, Kind.STAGE)::contains)
+                .orElseThrow(cursor::unexpected);
         Key key = request.key(kind);
         Optional<String> at = at(cursor);
         Settings.read(cursor, Kind.STREAM, properties);
         cursor.expectEnd();
-        properties.entrySet().removeIf(option -> !option.getKey().equals("COMMENT") && option.getValue().equals("false"));
+        properties
+                .entrySet()
+                .removeIf(option ->
+                        !option.getKey().equals("COMMENT") && option.getValue().equals("false"));
         return creation.moot().orElseGet(() -> {
-            Entry source = request.access().require(request.target(key, false).orElseThrow(), "SELECT", "READ", Grant.USAGE);
+            Entry source =
+                    request.access().require(request.target(key, false).orElseThrow(), "SELECT", "READ", Grant.USAGE);
             check(source, flavor.orElse(""), properties, at.isPresent());
             properties.put(SOURCE_NAME, key.toString());
-            return creation.altered().map(old -> alter(creation, old, source)).orElseGet(() -> start(request, creation, source, at));
+            return creation.altered()
+                    .map(old -> alter(creation, old, source))
+                    .orElseGet(() -> start(request, creation, source, at));
         });
     }
 
     static Relation read(QueryContext context, Entry entry) {
         Catalog catalog = context.request().catalog();
-        staleness(catalog, entry).ifPresent(error -> { throw error; });
+        staleness(catalog, entry).ifPresent(error -> {
+            throw error;
+        });
         Entry source = source(catalog, entry).orElseThrow(Errors::cannotBePerformed);
         context.scope().access().require(source, "SELECT", "READ", Grant.USAGE);
         if (source.key().kind() == Kind.STAGE) {
-            List<Column> columns = Syntax.columnDefinitions(new Cursor(STAGE_COLUMNS)).stream().map(TableColumn::column).toList();
+            List<Column> columns = Syntax.columnDefinitions(new Cursor(STAGE_COLUMNS)).stream()
+                    .map(TableColumn::column)
+                    .toList();
             return new Relation.Rows(new Result(StatementType.SELECT, columns, List.of()));
         }
-        return Offsets.delta(context, entry.stream().offset(), () -> catalog.withId(entry.id()).filter(now -> now.stream().initial()).isPresent(), () -> freshen(catalog, entry));
+        return Offsets.delta(
+                context,
+                entry.stream().offset(),
+                () -> catalog.withId(entry.id())
+                        .filter(now -> now.stream().initial())
+                        .isPresent(),
+                () -> freshen(catalog, entry));
     }
 
     /** SYSTEM$STREAM_HAS_DATA, which needs no warehouse. A stream that is found empty stays fresh. */
@@ -80,44 +101,69 @@ final class Streams {
         Entry entry = scope.access().require(scope.access().get(scope.key(Kind.STREAM, name)), "SELECT");
         QueryContext context = new QueryContext(request, scope, Purpose.DEFINE);
         Relation rows = read(context, entry);
-        if (!caller.runs()) { return false; }
-        boolean found = rows instanceof Relation.Delta delta && request.onEngine(engine -> engine.hasRows(delta, name, context));
-        if (!found) { freshen(request.catalog(), entry); }
+        if (!caller.runs()) {
+            return false;
+        }
+        boolean found = rows instanceof Relation.Delta delta
+                && request.onEngine(engine -> engine.hasRows(delta, name, context));
+        if (!found) {
+            freshen(request.catalog(), entry);
+        }
         return found;
     }
 
     static Listing<Entry> listing(Request request) {
         Catalog catalog = request.catalog();
-        Function<String, String> named = id -> catalog.withId(id).filter(request.access()::sees).map(table -> table.key().toString()).orElse("No privilege or table dropped");
-        return RelationListings.named().text("owner", Entry::owner).text("comment", Entry::comment)
-            .text("table_name", entry -> named.apply(entry.stream().offset().sourceId()))
-            .text("source_type", entry -> entry.stream().sourceType())
-            .text("base_tables", entry -> entry.stream().offset().tables().keySet().stream().map(named).sorted().collect(Collectors.joining(", ")))
-            .fixed("DELTA", "type")
-            .text("stale", entry -> staleness(catalog, entry).isPresent())
-            .text("mode", entry -> mode(entry.properties()))
-            .time("stale_after", entry -> staleAfter(catalog, entry))
-            .fixed("N/A", "invalid_reason").fixed("ROLE", "owner_role_type");
+        Function<String, String> named = id -> catalog.withId(id)
+                .filter(request.access()::sees)
+                .map(table -> table.key().toString())
+                .orElse("No privilege or table dropped");
+        return RelationListings.named()
+                .text("owner", Entry::owner)
+                .text("comment", Entry::comment)
+                .text("table_name", entry -> named.apply(entry.stream().offset().sourceId()))
+                .text("source_type", entry -> entry.stream().sourceType())
+                .text(
+                        "base_tables",
+                        entry -> entry.stream().offset().tables().keySet().stream()
+                                .map(named)
+                                .sorted()
+                                .collect(Collectors.joining(", ")))
+                .fixed("DELTA", "type")
+                .text("stale", entry -> staleness(catalog, entry).isPresent())
+                .text("mode", entry -> mode(entry.properties()))
+                .time("stale_after", entry -> staleAfter(catalog, entry))
+                .fixed("N/A", "invalid_reason")
+                .fixed("ROLE", "owner_role_type");
     }
 
     /** What follows the name in GET_DDL. */
     static String ddl(Catalog catalog, Entry entry) {
         String mode = mode(entry.properties());
         return (" on " + entry.stream().sourceType() + " ").toLowerCase(Locale.ROOT)
-            + source(catalog, entry).map(source -> source.key().toString()).orElse(entry.property(SOURCE_NAME, ""))
-            + (mode.equals("DEFAULT") ? "" : " " + mode.toLowerCase(Locale.ROOT) + " = true");
+                + source(catalog, entry).map(source -> source.key().toString()).orElse(entry.property(SOURCE_NAME, ""))
+                + (mode.equals("DEFAULT") ? "" : " " + mode.toLowerCase(Locale.ROOT) + " = true");
     }
 
-    private static Optional<Entry> source(Catalog catalog, Entry entry) { return catalog.withId(entry.stream().offset().sourceId()); }
+    private static Optional<Entry> source(Catalog catalog, Entry entry) {
+        return catalog.withId(entry.stream().offset().sourceId());
+    }
 
     private static String mode(Map<String, String> properties) {
-        return Stream.of("APPEND_ONLY", "INSERT_ONLY").filter(properties::containsKey).findFirst().orElse("DEFAULT");
+        return Stream.of("APPEND_ONLY", "INSERT_ONLY")
+                .filter(properties::containsKey)
+                .findFirst()
+                .orElse("DEFAULT");
     }
 
     /** Takes AT, if it is there, and returns the stream that it names. */
     private static Optional<String> at(Cursor cursor) {
-        if (!cursor.accept("AT", "(") && !cursor.accept("BEFORE", "(")) { return Optional.empty(); }
-        if (!cursor.accept("STREAM", "=>")) { throw SqlError.unsupported("time travel"); }
+        if (!cursor.accept("AT", "(") && !cursor.accept("BEFORE", "(")) {
+            return Optional.empty();
+        }
+        if (!cursor.accept("STREAM", "=>")) {
+            throw SqlError.unsupported("time travel");
+        }
         String name = cursor.string();
         cursor.expect(")");
         return Optional.of(name);
@@ -128,21 +174,32 @@ final class Streams {
         Kind kind = source.key().kind();
         String actual = source.property(Creation.FLAVOR, "").replace("ICEBERG", "");
         if (!actual.equals(flavor)) {
-            throw Errors.wrongKind((actual + " TABLE").strip().replace(' ', '_'), (flavor + " TABLE").strip().replace(' ', '_'));
+            throw Errors.wrongKind(
+                    (actual + " TABLE").strip().replace(' ', '_'),
+                    (flavor + " TABLE").strip().replace(' ', '_'));
         }
-        if (flavor.equals("EXTERNAL") ? !properties.containsKey("INSERT_ONLY") : properties.containsKey("INSERT_ONLY") && !"ICEBERG".equals(source.property(Creation.FLAVOR))) {
-            throw Errors.refusal("Streams on external tables must have INSERT_ONLY set to true, and other streams cannot.");
+        if (flavor.equals("EXTERNAL")
+                ? !properties.containsKey("INSERT_ONLY")
+                : properties.containsKey("INSERT_ONLY") && !"ICEBERG".equals(source.property(Creation.FLAVOR))) {
+            throw Errors.refusal(
+                    "Streams on external tables must have INSERT_ONLY set to true, and other streams cannot.");
         }
         if (hasAt && (kind == Kind.STAGE || kind == Kind.DYNAMIC_TABLE || flavor.equals("EVENT"))) {
             throw Errors.refusal("AT and BEFORE are not supported for a stream on %s.", source.key());
         }
-        if (kind == Kind.STAGE && (!Sites.hasDirectory(source) || properties.containsKey("APPEND_ONLY") || properties.containsKey("SHOW_INITIAL_ROWS"))) {
-            throw Errors.refusal("A stream on stage %s needs its directory table enabled, and takes no options but a comment.", source.key());
+        if (kind == Kind.STAGE
+                && (!Sites.hasDirectory(source)
+                        || properties.containsKey("APPEND_ONLY")
+                        || properties.containsKey("SHOW_INITIAL_ROWS"))) {
+            throw Errors.refusal(
+                    "A stream on stage %s needs its directory table enabled, and takes no options but a comment.",
+                    source.key());
         }
     }
 
     private static Result alter(Creation creation, Entry old, Entry source) {
-        if (!old.stream().offset().sourceId().equals(source.id()) || !mode(old.properties()).equals(mode(creation.properties()))
+        if (!old.stream().offset().sourceId().equals(source.id())
+                || !mode(old.properties()).equals(mode(creation.properties()))
                 || old.has("SHOW_INITIAL_ROWS") != creation.properties().containsKey("SHOW_INITIAL_ROWS")) {
             throw Errors.refusal("CREATE OR ALTER cannot change the source or the mode of stream %s.", old.key());
         }
@@ -151,16 +208,25 @@ final class Streams {
 
     private static Result start(Request request, Creation creation, Entry source, Optional<String> at) {
         Catalog catalog = request.catalog();
-        Optional<Entry> model = at.map(name -> request.access().find(request.scope().key(Kind.STREAM, QualifiedName.parse(name)))
-            .orElseThrow(() -> Errors.refusal("Stream '%s' not found.", name)));
-        Offset offset = source.key().kind() == Kind.STAGE ? new Offset(source.id(), false, Map.of(), Map.of())
-            : Offsets.beforeAllRows(request, source, !mode(creation.properties()).equals("DEFAULT"));
+        Optional<Entry> model = at.map(name -> request.access()
+                .find(request.scope().key(Kind.STREAM, QualifiedName.parse(name)))
+                .orElseThrow(() -> Errors.refusal("Stream '%s' not found.", name)));
+        Offset offset = source.key().kind() == Kind.STAGE
+                ? new Offset(source.id(), false, Map.of(), Map.of())
+                : Offsets.beforeAllRows(
+                        request, source, !mode(creation.properties()).equals("DEFAULT"));
         Map<StoredTable, StoredTable> copies = new LinkedHashMap<>();
         offset.tables().forEach((id, copy) -> {
             Entry table = catalog.withId(id).orElseThrow(Errors::cannotBePerformed);
-            Optional<StoredTable> rows = model.isEmpty() ? table.stored()
-                : model.filter(stream -> catalog.now().isBefore(staleAfter(catalog, stream))).map(stream -> stream.stream().offset().tables().get(id));
-            copies.put(rows.orElseThrow(() -> Errors.withUnknownCode("Time travel data is not available for table %s. The requested time is either beyond the allowed time travel period or before the object creation time.", table.name())), copy);
+            Optional<StoredTable> rows = model.isEmpty()
+                    ? table.stored()
+                    : model.filter(stream -> catalog.now().isBefore(staleAfter(catalog, stream)))
+                            .map(stream -> stream.stream().offset().tables().get(id));
+            copies.put(
+                    rows.orElseThrow(() -> Errors.withUnknownCode(
+                            "Time travel data is not available for table %s. The requested time is either beyond the allowed time travel period or before the object creation time.",
+                            table.name())),
+                    copy);
         });
         String flavor = source.property(Creation.FLAVOR, "");
         String type = switch (source.key().kind()) {
@@ -169,24 +235,43 @@ final class Streams {
             default -> source.key().kind().label();
         };
         Instant freshOn = model.map(stream -> stream.stream().freshOn()).orElse(catalog.now());
-        return request.reshape(copies, () -> creation.install(new Detail.Stream(offset, type, creation.properties().containsKey("SHOW_INITIAL_ROWS"), freshOn)));
+        return request.reshape(
+                copies,
+                () -> creation.install(new Detail.Stream(
+                        offset, type, creation.properties().containsKey("SHOW_INITIAL_ROWS"), freshOn)));
     }
 
     /** For a stream that has just been consumed, or has nothing to consume. */
     private static void freshen(Catalog catalog, Entry entry) {
-        catalog.change(() -> catalog.withId(entry.id()).ifPresent(now -> catalog.put(now.with(new Detail.Stream(now.stream().offset(), now.stream().sourceType(), false, catalog.now())))));
+        catalog.change(() -> catalog.withId(entry.id())
+                .ifPresent(now -> catalog.put(now.with(
+                        new Detail.Stream(now.stream().offset(), now.stream().sourceType(), false, catalog.now())))));
     }
 
     private static Instant staleAfter(Catalog catalog, Entry entry) {
-        Function<Entry, Long> days = table -> Math.max(Parameter.named("DATA_RETENTION_TIME_IN_DAYS").numberOn(table, catalog), Parameter.named("MAX_DATA_EXTENSION_TIME_IN_DAYS").numberOn(table, catalog));
-        return entry.stream().freshOn().plus(Duration.ofDays(entry.stream().offset().tables().keySet().stream()
-            .flatMap(id -> catalog.withId(id).stream()).map(days).min(Long::compare).orElseGet(() -> days.apply(entry))));
+        Function<Entry, Long> days = table -> Math.max(
+                Parameter.named("DATA_RETENTION_TIME_IN_DAYS").numberOn(table, catalog),
+                Parameter.named("MAX_DATA_EXTENSION_TIME_IN_DAYS").numberOn(table, catalog));
+        return entry.stream()
+                .freshOn()
+                .plus(Duration.ofDays(entry.stream().offset().tables().keySet().stream()
+                        .flatMap(id -> catalog.withId(id).stream())
+                        .map(days)
+                        .min(Long::compare)
+                        .orElseGet(() -> days.apply(entry))));
     }
 
     /** The error of reading it, if it is stale. That of a stream which is only too old is a guess. */
     private static Optional<SqlError> staleness(Catalog catalog, Entry entry) {
         return Offsets.damage(catalog, entry.stream().offset())
-            .map(cause -> new SqlError(91901, "01000", "Base table '%s' %s, cannot read from stream '%s'.".formatted(entry.property(SOURCE_NAME), cause, entry.name())))
-            .or(() -> catalog.now().isAfter(staleAfter(catalog, entry)) ? Optional.of(Errors.withUnknownCode("Stream %s is stale and must be created anew.", entry.key())) : Optional.empty());
+                .map(cause -> new SqlError(
+                        91901,
+                        "01000",
+                        "Base table '%s' %s, cannot read from stream '%s'."
+                                .formatted(entry.property(SOURCE_NAME), cause, entry.name())))
+                .or(() -> catalog.now().isAfter(staleAfter(catalog, entry))
+                        ? Optional.of(
+                                Errors.withUnknownCode("Stream %s is stale and must be created anew.", entry.key()))
+                        : Optional.empty());
     }
 }

@@ -5,6 +5,7 @@ import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
 import dev.dagctl.standin.result.Result;
 import dev.dagctl.standin.result.SqlError;
+
 /**
  * SQL that runs in the place of a body which the stand-in cannot run. A substitute goes by name alone, so it can be made
  * before its object is deployed, and outlasts that being replaced.
@@ -30,10 +31,18 @@ final class Substitutes {
         Key key = entry.key();
         Key anyOverload = key.parent().child(Kind.SUBSTITUTE, key.name());
         String subject = "%s %s %s".formatted(key.kind().label(), key, obstacle);
-        Entry substitute = request.catalog().find(new Key(Kind.SUBSTITUTE, key.path())).or(() -> request.catalog().find(anyOverload))
-            .orElseThrow(() -> new SqlError(2, "0A000", ("%s, which the local stand-in cannot run. To rehearse with SQL in its place, "
-                + "send this with `dagctl sql --local`: CREATE OR REPLACE SUBSTITUTE %s AS $$ ... $$").formatted(subject, anyOverload)));
-        request.account().notices().add(request.execution(), subject + ": the stand-in ran its substitute, not its code.");
+        Entry substitute = request.catalog()
+                .find(new Key(Kind.SUBSTITUTE, key.path()))
+                .or(() -> request.catalog().find(anyOverload))
+                .orElseThrow(() -> new SqlError(
+                        2,
+                        "0A000",
+                        ("%s, which the local stand-in cannot run. To rehearse with SQL in its place, "
+                                        + "send this with `dagctl sql --local`: CREATE OR REPLACE SUBSTITUTE %s AS $$ ... $$")
+                                .formatted(subject, anyOverload)));
+        request.account()
+                .notices()
+                .add(request.execution(), subject + ": the stand-in ran its substitute, not its code.");
         return substitute.property(SQL, "");
     }
 

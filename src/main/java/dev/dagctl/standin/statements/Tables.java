@@ -1,14 +1,6 @@
 package dev.dagctl.standin.statements;
 
 import dev.dagctl.standin.catalog.Catalog;
-import dev.dagctl.standin.result.Column;
-import dev.dagctl.standin.result.ColumnType;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.dagctl.standin.parsing.Types;
 import dev.dagctl.standin.catalog.Detail;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Errors;
@@ -18,36 +10,48 @@ import dev.dagctl.standin.engine.Syntax;
 import dev.dagctl.standin.engine.TableColumn;
 import dev.dagctl.standin.parsing.Cursor;
 import dev.dagctl.standin.parsing.Token;
+import dev.dagctl.standin.parsing.Types;
+import dev.dagctl.standin.result.Column;
+import dev.dagctl.standin.result.ColumnType;
 import dev.dagctl.standin.result.Result;
 import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.statements.QueryContext.Purpose;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Creates tables, and changes a table's columns. */
 final class Tables {
     /** The sorts of table that take no DML. */
-static final Set<String> FILLED_FROM_OUTSIDE = Set.of("EXTERNAL", "EVENT");
+    static final Set<String> FILLED_FROM_OUTSIDE = Set.of("EXTERNAL", "EVENT");
 
-private static final String EVENT_COLUMNS = """
+    private static final String EVENT_COLUMNS = """
             (timestamp TIMESTAMP_NTZ, start_timestamp TIMESTAMP_NTZ, observed_timestamp TIMESTAMP_NTZ, trace OBJECT,
             resource OBJECT, resource_attributes OBJECT, scope OBJECT, scope_attributes OBJECT, record_type STRING,
             record OBJECT, record_attributes OBJECT, value VARIANT, exemplars ARRAY)""";
 
-private Tables() {}
+    private Tables() {}
 
     static Result create(Request request, Creation creation) {
         Cursor cursor = request.cursor();
         String flavor = creation.properties().getOrDefault(Creation.FLAVOR, "");
-if (FILLED_FROM_OUTSIDE.contains(flavor)) {
-    List<TableColumn> columns = flavor.equals("EVENT") ? Syntax.columnDefinitions(new Cursor(EVENT_COLUMNS)) : externalColumns(cursor);
-    cursor.accept("WITH");
-    creation.readOptions();
-    cursor.expectEnd();
-    if (flavor.equals("EXTERNAL")) { Sites.stage(request, creation.properties().getOrDefault("LOCATION", "")); }
-    return creation.install(new Detail.Table(StoredTable.empty(columns), 0L));
-}
+        if (FILLED_FROM_OUTSIDE.contains(flavor)) {
+            List<TableColumn> columns = flavor.equals("EVENT")
+                    ? Syntax.columnDefinitions(new Cursor(EVENT_COLUMNS))
+                    : externalColumns(cursor);
+            cursor.accept("WITH");
+            creation.readOptions();
+            cursor.expectEnd();
+            if (flavor.equals("EXTERNAL")) {
+                Sites.stage(request, creation.properties().getOrDefault("LOCATION", ""));
+            }
+            return creation.install(new Detail.Table(StoredTable.empty(columns), 0L));
+        }
         creation.readOptions();
         List<Declared> names =
                 cursor.at("(") && (cursor.peek(2).is(",") || cursor.peek(2).is(")"))
@@ -118,46 +122,54 @@ if (FILLED_FROM_OUTSIDE.contains(flavor)) {
                     "SQL compilation error:\ncannot drop the last column of table %s", entry.key());
         }
         change(request, entry, columns, old.tracked(), verb.is("RENAME"));
-}
-
-/** Gives each row an id, as the first stream on a table needs. */
-static void track(Request request, Entry table) {
-    if (!table.stored().orElseThrow().tracked()) { change(request, table, table.columns(), true, false); }
-}
-
-/** Changes the table, and in the same way the copies that streams keep of it. */
-private static void change(Request request, Entry table, List<TableColumn> columns, boolean tracked, boolean namesOnly) {
-    Catalog catalog = request.catalog();
-    StoredTable old = table.stored().orElseThrow();
-    Map<StoredTable, StoredTable> moves = new LinkedHashMap<>();
-    Stream.concat(Stream.of(old), Offsets.copiesOf(catalog, table).stream())
-        .forEach(each -> moves.put(each, namesOnly ? new StoredTable(each.storageName(), columns, tracked) : StoredTable.empty(columns, tracked)));
-    request.reshape(namesOnly ? Map.of() : moves, () -> {
-        Entry now = catalog.get(table.key());
-        if (!now.stored().equals(Optional.of(old)) || !moves.keySet().containsAll(Offsets.copiesOf(catalog, table))) {
-            throw Errors.withUnknownCode("Table %s was changed by another statement meanwhile.", table.key());
-        }
-        catalog.put(now.with(new Detail.Table(Objects.requireNonNull(moves.get(old)), null)));
-        Offsets.move(catalog, moves);
-        return now;
-    });
-}
-
-/** Takes the columns, if any. What each is computed from plays no part here. */
-private static List<TableColumn> externalColumns(Cursor cursor) {
-    List<TableColumn> columns = new ArrayList<>(List.of(TableColumn.of(Column.of("VALUE", ColumnType.VARIANT))));
-    if (cursor.accept("(")) {
-        do {
-            columns.add(TableColumn.of(Column.of(cursor.identifier(), Types.read(cursor))));
-            cursor.expect("AS");
-            Syntax.expression(cursor);
-        } while (cursor.accept(","));
-        cursor.expect(")");
     }
-    return columns;
-}
 
-private static StoredTable fromQuery(Request request, List<Declared> names, List<TableColumn> typed, String query) {
+    /** Gives each row an id, as the first stream on a table needs. */
+    static void track(Request request, Entry table) {
+        if (!table.stored().orElseThrow().tracked()) {
+            change(request, table, table.columns(), true, false);
+        }
+    }
+
+    /** Changes the table, and in the same way the copies that streams keep of it. */
+    private static void change(
+            Request request, Entry table, List<TableColumn> columns, boolean tracked, boolean namesOnly) {
+        Catalog catalog = request.catalog();
+        StoredTable old = table.stored().orElseThrow();
+        Map<StoredTable, StoredTable> moves = new LinkedHashMap<>();
+        Stream.concat(Stream.of(old), Offsets.copiesOf(catalog, table).stream())
+                .forEach(each -> moves.put(
+                        each,
+                        namesOnly
+                                ? new StoredTable(each.storageName(), columns, tracked)
+                                : StoredTable.empty(columns, tracked)));
+        request.reshape(namesOnly ? Map.of() : moves, () -> {
+            Entry now = catalog.get(table.key());
+            if (!now.stored().equals(Optional.of(old))
+                    || !moves.keySet().containsAll(Offsets.copiesOf(catalog, table))) {
+                throw Errors.withUnknownCode("Table %s was changed by another statement meanwhile.", table.key());
+            }
+            catalog.put(now.with(new Detail.Table(Objects.requireNonNull(moves.get(old)), null)));
+            Offsets.move(catalog, moves);
+            return now;
+        });
+    }
+
+    /** Takes the columns, if any. What each is computed from plays no part here. */
+    private static List<TableColumn> externalColumns(Cursor cursor) {
+        List<TableColumn> columns = new ArrayList<>(List.of(TableColumn.of(Column.of("VALUE", ColumnType.VARIANT))));
+        if (cursor.accept("(")) {
+            do {
+                columns.add(TableColumn.of(Column.of(cursor.identifier(), Types.read(cursor))));
+                cursor.expect("AS");
+                Syntax.expression(cursor);
+            } while (cursor.accept(","));
+            cursor.expect(")");
+        }
+        return columns;
+    }
+
+    private static StoredTable fromQuery(Request request, List<Declared> names, List<TableColumn> typed, String query) {
         if (!request.hasWarehouse()) {
             throw Errors.noWarehouse();
         }

@@ -108,11 +108,8 @@ final class Tags {
 
     /** Documented: the domain TABLE covers views and dynamic tables. */
     private static Entry object(Request request, String name, String domain) {
-        Kind kind = Arrays.stream(Kind.values())
-                .filter(each -> each.keyword().equalsIgnoreCase(domain.replace('_', ' ')))
-                .findFirst()
-                .orElseThrow(() -> Errors.invalidValue(domain, "domain"));
-        Key key = request.scope().key(kind, QualifiedName.parse(name));
+        Kind kind = Kind.named(domain).orElseThrow(() -> Errors.invalidValue(domain, "domain"));
+        Key key = request.scope().key(kind, name);
         return request.access()
                 .get(request.catalog().holderOf(key).map(Entry::key).orElse(key));
     }

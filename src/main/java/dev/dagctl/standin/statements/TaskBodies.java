@@ -1,14 +1,13 @@
 package dev.dagctl.standin.statements;
 
 import dev.dagctl.standin.catalog.Catalog;
-import dev.dagctl.standin.parsing.Cursor;
-import dev.dagctl.standin.catalog.Kind;
-import java.util.Optional;
-import dev.dagctl.standin.parsing.QualifiedName;
-import dev.dagctl.standin.parsing.Token;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Key;
+import dev.dagctl.standin.catalog.Kind;
 import dev.dagctl.standin.catalog.Parameter;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.parsing.Token;
 import dev.dagctl.standin.result.ColumnType;
 import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.scheduler.Bodies;
@@ -16,6 +15,7 @@ import dev.dagctl.standin.scripting.Variables;
 import dev.dagctl.standin.session.Execution;
 import dev.dagctl.standin.session.RunningTask;
 import dev.dagctl.standin.session.Session;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -54,23 +54,30 @@ final class TaskBodies implements Bodies {
     }
 
     /** Documented: a stream on an external table triggers nothing. */
-@Override
-public String streamsOf(Entry task) {
-    Catalog catalog = account.catalog();
-    Scope scope = Scope.of(catalog, task.key(), task.owner());
-    Cursor cursor = new Cursor(String.valueOf(task.task().condition()));
-    StringBuilder state = new StringBuilder();
-    while (!cursor.atEnd()) {
-        if (cursor.next().is("SYSTEM$STREAM_HAS_DATA") && cursor.accept("(") && cursor.peek().kind() == Token.Kind.STRING) {
-            stream(scope, cursor.string()).ifPresent(stream -> stream.stream().offset().tables().keySet().stream()
-                .flatMap(id -> catalog.withId(id).stream()).filter(table -> !"EXTERNAL".equals(table.property(Creation.FLAVOR)))
-                .forEach(table -> state.append(stream.id()).append(account.engine().writes(table.stored().orElseThrow()))));
+    @Override
+    public String streamsOf(Entry task) {
+        Catalog catalog = account.catalog();
+        Scope scope = Scope.of(catalog, task.key(), task.owner());
+        Cursor cursor = new Cursor(String.valueOf(task.task().condition()));
+        StringBuilder state = new StringBuilder();
+        while (!cursor.atEnd()) {
+            if (cursor.next().is("SYSTEM$STREAM_HAS_DATA")
+                    && cursor.accept("(")
+                    && cursor.peek().kind() == Token.Kind.STRING) {
+                stream(scope, cursor.string())
+                        .ifPresent(stream -> stream.stream().offset().tables().keySet().stream()
+                                .flatMap(id -> catalog.withId(id).stream())
+                                .filter(table -> !"EXTERNAL".equals(table.property(Creation.FLAVOR)))
+                                .forEach(table -> state.append(stream.id())
+                                        .append(account.engine()
+                                                .writes(table.stored().orElseThrow()))));
+            }
         }
+        return state.toString();
     }
-    return state.toString();
-}
 
-@Override public void run(String body, Execution execution) {
+    @Override
+    public void run(String body, Execution execution) {
         guarded(execution, () -> {
             account.runner().admit(execution, body);
             return Dispatcher.run(new Request(account, execution, body, Variables.NONE));
@@ -84,10 +91,14 @@ public String streamsOf(Entry task) {
     }
 
     private Optional<Entry> stream(Scope scope, String name) {
-    try { return account.catalog().find(scope.key(Kind.STREAM, QualifiedName.parse(name))); } catch (SqlError failsTheRunToo) { return Optional.empty(); }
-}
+        try {
+            return account.catalog().find(scope.key(Kind.STREAM, QualifiedName.parse(name)));
+        } catch (SqlError failsTheRunToo) {
+            return Optional.empty();
+        }
+    }
 
-/** Whatever goes wrong, even an assertion in a test's interceptor, the run must end. */
+    /** Whatever goes wrong, even an assertion in a test's interceptor, the run must end. */
     private static <T> T guarded(Execution execution, Supplier<T> work) {
         try {
             return work.get();

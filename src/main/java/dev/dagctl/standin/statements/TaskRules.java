@@ -1,6 +1,5 @@
 package dev.dagctl.standin.statements;
 
-import java.util.stream.Stream;
 import dev.dagctl.standin.catalog.Access;
 import dev.dagctl.standin.catalog.Catalog;
 import dev.dagctl.standin.catalog.Entry;
@@ -17,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** What task DDL is refused. Unless a comment says otherwise, rule and wording were recorded by others. */
 final class TaskRules {
@@ -48,10 +48,15 @@ final class TaskRules {
 
     /** The stricter reading: a started task with no children cannot be altered either. */
     static void requireSuspendedRoot(Catalog catalog, Entry member) {
-TaskLinks.startedRootOf(catalog, member.key()).ifPresent(root -> { throw new SqlError(91421, "22000", "Unable to update graph with root task " + root + " since that root task is not suspended."); });
-}
+        TaskLinks.startedRootOf(catalog, member.key()).ifPresent(root -> {
+            throw new SqlError(
+                    91421,
+                    "22000",
+                    "Unable to update graph with root task " + root + " since that root task is not suspended.");
+        });
+    }
 
-/** A started root may be replaced, and dropped if it stands alone. */
+    /** A started root may be replaced, and dropped if it stands alone. */
     static void requireReplaceable(Catalog catalog, TaskLinks links, Entry task, boolean replacing) {
         if (!TaskLinks.isRoot(task) || (!replacing && !links.dependents(task).isEmpty())) {
             requireSuspendedRoot(catalog, task);
@@ -236,8 +241,10 @@ TaskLinks.startedRootOf(catalog, member.key()).ifPresent(root -> { throw new Sql
         if (warehouse == null && !request.access().hasOnAccount("EXECUTE MANAGED TASK")) {
             throw GraphChecks.ownerLacks("EXECUTE MANAGED TASK privilege");
         }
-        Stream.of("ERROR_INTEGRATION", "SUCCESS_INTEGRATION").filter(task::has).forEach(property -> Sites.requireIntegration(request, task.property(property, ""), "NOTIFICATION"));
-String user = task.property(TaskStatements.EXECUTE_AS_USER);
+        Stream.of("ERROR_INTEGRATION", "SUCCESS_INTEGRATION")
+                .filter(task::has)
+                .forEach(property -> Sites.requireIntegration(request, task.property(property, ""), "NOTIFICATION"));
+        String user = task.property(TaskStatements.EXECUTE_AS_USER);
         if (user != null) {
             Access.ofRole(catalog, task.owner()).require(catalog.get(Key.of(Kind.USER, user)), "IMPERSONATE");
             if (!Access.ofUser(catalog, user).includes(task.owner())) {

@@ -134,10 +134,11 @@ final class TaskStatements {
             }
             TaskLinks links = new TaskLinks(catalog, creation.key().parent());
             Entry created = creation.draft().with(task);
-TaskRules.check(request, links, created);
-old.ifPresent(replaced -> TaskRules.requireReplaceable(catalog, links, replaced, true));
-links.prerequisites(created).forEach(above -> TaskRules.requireSuspendedRoot(catalog, above));
-return creation.install(task);}));
+            TaskRules.check(request, links, created);
+            old.ifPresent(replaced -> TaskRules.requireReplaceable(catalog, links, replaced, true));
+            links.prerequisites(created).forEach(above -> TaskRules.requireSuspendedRoot(catalog, above));
+            return creation.install(task);
+        }));
     }
 
     /**

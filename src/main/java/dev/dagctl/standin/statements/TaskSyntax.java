@@ -48,13 +48,14 @@ final class TaskSyntax {
     static String body(Request request) {
         Cursor cursor = request.cursor();
         int start = cursor.mark();
-checkBody(cursor);
-cursor.reset(start);
-return request.restAsWritten();
-}
+        checkBody(cursor);
+        cursor.reset(start);
+        return request.restAsWritten();
+    }
 
-/** Parses a block or one statement. */
-static void checkBody(Cursor cursor) { try {
+    /** Parses a block or one statement. */
+    static void checkBody(Cursor cursor) {
+        try {
             if (Statements.atBlock(cursor)) {
                 Script.parse(cursor, TaskSyntax::checkStatement);
             } else {
@@ -63,7 +64,9 @@ static void checkBody(Cursor cursor) { try {
         } catch (SqlError e) {
             // What only the stand-in cannot do deploys, and fails when it is run.
             if (e.code() != UNSUPPORTED) {
-                throw e; } }
+                throw e;
+            }
+        }
     }
 
     /** Queries and DML are parsed in full; of any other statement only the first word and the parentheses. */

@@ -1,13 +1,14 @@
 package dev.dagctl.standin.statements;
 
-import java.util.ArrayDeque;
+import dev.dagctl.standin.engine.Syntax;
 import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.Token;
+import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
-import dev.dagctl.standin.engine.Syntax;
-import dev.dagctl.standin.parsing.Token;
+
 /** What a query is made of, as far as its tokens tell. Views, streams and dynamic tables each rule out some of it. */
 final class Traits {
     /** A query in parentheses anywhere but in FROM or WITH. */
@@ -16,7 +17,8 @@ final class Traits {
     static final String OUTER_JOIN = "outer joins";
     static final String AGGREGATE = "aggregate functions";
 
-    private static final Set<String> CLAUSES = Set.of("SELECT", "FROM", "JOIN", "ON", "WHERE", "HAVING", "QUALIFY", "WITH", "UNION");
+    private static final Set<String> CLAUSES =
+            Set.of("SELECT", "FROM", "JOIN", "ON", "WHERE", "HAVING", "QUALIFY", "WITH", "UNION");
 
     /** Keywords and bare names, and the traits above. */
     private final Set<String> words = new LinkedHashSet<>();
@@ -31,7 +33,8 @@ final class Traits {
         String clause = "WITH";
         while (!cursor.atEnd()) {
             boolean qualified = cursor.previous().is(".") || cursor.previous().is(":");
-            if (cursor.at("(", "SELECT") && !Set.of("FROM", "JOIN", "WITH", "UNION").contains(clause)) {
+            if (cursor.at("(", "SELECT")
+                    && !Set.of("FROM", "JOIN", "WITH", "UNION").contains(clause)) {
                 words.add(SUBQUERY);
             }
             Token token = cursor.next();
@@ -39,7 +42,9 @@ final class Traits {
                 outer.push(clause);
             } else if (token.is(")") && !outer.isEmpty()) {
                 clause = outer.pop();
-            } else if (token.kind() == Token.Kind.WORD && !qualified && !(token.is("DISTINCT") && cursor.accept("FROM"))) {
+            } else if (token.kind() == Token.Kind.WORD
+                    && !qualified
+                    && !(token.is("DISTINCT") && cursor.accept("FROM"))) {
                 clause = CLAUSES.contains(token.value()) ? token.value() : clause;
                 note(token.value(), clause, cursor);
             }
@@ -47,18 +52,32 @@ final class Traits {
     }
 
     /** The first of these that the query has. UNION means the one without ALL. */
-    Optional<String> anyOf(Set<String> traits) { return words.stream().filter(traits::contains).findFirst(); }
+    Optional<String> anyOf(Set<String> traits) {
+        return words.stream().filter(traits::contains).findFirst();
+    }
 
-    Optional<String> anySelected(Set<String> names) { return selected.stream().filter(names::contains).findFirst(); }
+    Optional<String> anySelected(Set<String> names) {
+        return selected.stream().filter(names::contains).findFirst();
+    }
 
-    Set<String> aggregates() { return aggregates; }
+    Set<String> aggregates() {
+        return aggregates;
+    }
 
-    int selects() { return selects; }
+    int selects() {
+        return selects;
+    }
 
     private void note(String word, String clause, Cursor rest) {
-        if (!(word.equals("UNION") && rest.at("ALL"))) { words.add(word); }
-        if (clause.equals("SELECT")) { selected.add(word); }
-        if (Set.of("LEFT", "RIGHT", "FULL").contains(word) && (rest.at("JOIN") || rest.at("OUTER"))) { words.add(OUTER_JOIN); }
+        if (!(word.equals("UNION") && rest.at("ALL"))) {
+            words.add(word);
+        }
+        if (clause.equals("SELECT")) {
+            selected.add(word);
+        }
+        if (Set.of("LEFT", "RIGHT", "FULL").contains(word) && (rest.at("JOIN") || rest.at("OUTER"))) {
+            words.add(OUTER_JOIN);
+        }
         if (rest.at("(") && Syntax.isAggregate(word)) {
             words.add(AGGREGATE);
             aggregates.add(word);

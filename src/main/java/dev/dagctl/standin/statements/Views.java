@@ -1,29 +1,47 @@
 package dev.dagctl.standin.statements;
 
 import dev.dagctl.standin.catalog.Catalog;
-import java.util.stream.Collectors;
-import dev.dagctl.standin.parsing.Cursor;
 import dev.dagctl.standin.catalog.Detail;
 import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Errors;
 import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.engine.TableColumn;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.result.Result;
+import dev.dagctl.standin.statements.QueryContext.Purpose;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.dagctl.standin.parsing.QualifiedName;
-import dev.dagctl.standin.result.Result;
 import java.util.Set;
-import dev.dagctl.standin.engine.TableColumn;
-import dev.dagctl.standin.statements.QueryContext.Purpose;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
 /** Views and materialized views. The rules are documented; most wordings are guesses. */
 final class Views {
     static final String BASE_ID = "BASE ID";
     static final String SUSPENDED = "SUSPENDED";
 
     private static final String BASE_COLUMNS = "BASE COLUMNS";
-    private static final Set<String> NOT_MATERIALIZED = Set.of("JOIN", "OVER", "HAVING", "QUALIFY", "ORDER", "LIMIT", "TOP", "FETCH", "ROLLUP", "CUBE", "GROUPING", "EXCEPT", "MINUS", "INTERSECT", "UNION", Traits.SUBQUERY);
-    private static final Pattern MATERIALIZED_AGGREGATES = Pattern.compile("SUM|COUNT|COUNT_IF|MIN|MAX|AVG|STDDEV.*|VAR.*|BIT.*_AGG|APPROX_COUNT_DISTINCT");
+    private static final Set<String> NOT_MATERIALIZED = Set.of(
+            "JOIN",
+            "OVER",
+            "HAVING",
+            "QUALIFY",
+            "ORDER",
+            "LIMIT",
+            "TOP",
+            "FETCH",
+            "ROLLUP",
+            "CUBE",
+            "GROUPING",
+            "EXCEPT",
+            "MINUS",
+            "INTERSECT",
+            "UNION",
+            Traits.SUBQUERY);
+    private static final Pattern MATERIALIZED_AGGREGATES =
+            Pattern.compile("SUM|COUNT|COUNT_IF|MIN|MAX|AVG|STDDEV.*|VAR.*|BIT.*_AGG|APPROX_COUNT_DISTINCT");
 
     private Views() {}
 
@@ -37,9 +55,11 @@ final class Views {
         String query = cursor.rest();
         String text = request.asWritten(0, cursor.peek().start());
         return creation.moot().orElseGet(() -> {
-            QueryContext context = new QueryContext(request, Scope.of(request.catalog(), creation.key(), request.role()), Purpose.DEFINE);
+            QueryContext context = new QueryContext(
+                    request, Scope.of(request.catalog(), creation.key(), request.role()), Purpose.DEFINE);
             List<TableColumn> columns = Declared.apply(request, declared, query, context);
-            List<Entry> sources = context.sources().stream().map(QueryContext.Source::entry).toList();
+            List<Entry> sources =
+                    context.sources().stream().map(QueryContext.Source::entry).toList();
             if (creation.key().kind() == Kind.MATERIALIZED_VIEW) {
                 if (properties.containsKey(Creation.CLUSTER_BY) && declared.isEmpty()) {
                     throw Errors.refusal("A materialized view with CLUSTER BY needs a list of its columns.");
@@ -50,7 +70,8 @@ final class Views {
                 if (Offsets.isTracked(properties)) {
                     sources.forEach(source -> Offsets.setTracking(request, source, true));
                 }
-                return creation.installOrAlter(new Detail.View(query, text, columns), old -> requireSameOrder(old, columns));
+                return creation.installOrAlter(
+                        new Detail.View(query, text, columns), old -> requireSameOrder(old, columns));
             });
         });
     }
@@ -58,12 +79,14 @@ final class Views {
     /** ALTER VIEW ... SET. Change tracking passes on to what the view reads, whether it is switched on or off. */
     static void set(Request request, Entry view) {
         int start = request.cursor().mark();
-        Entry probe = Alter.withProperties(request, request.access().require(view).unsetting(List.of(Offsets.TRACKING)));
+        Entry probe =
+                Alter.withProperties(request, request.access().require(view).unsetting(List.of(Offsets.TRACKING)));
         List<Entry> sources = probe.has(Offsets.TRACKING) ? Offsets.dependencies(request, view) : List.of();
         request.catalog().change(() -> {
             sources.forEach(source -> Offsets.setTracking(request, source, Offsets.isTracked(probe.properties())));
             request.cursor().reset(start);
-            request.catalog().put(Alter.withProperties(request, request.catalog().get(view.key())));
+            request.catalog()
+                    .put(Alter.withProperties(request, request.catalog().get(view.key())));
         });
     }
 
@@ -72,21 +95,31 @@ final class Views {
         if (view.has(SUSPENDED)) {
             return Optional.of("Marked Materialized View as invalid manually.");
         }
-        return catalog.withId(view.property(BASE_ID, "")).filter(base -> columnNames(base).startsWith(view.property(BASE_COLUMNS, ""))).isPresent()
-            ? Optional.empty() : Optional.of("The base table or one of its columns was dropped.");
+        return catalog.withId(view.property(BASE_ID, ""))
+                        .filter(base -> columnNames(base).startsWith(view.property(BASE_COLUMNS, "")))
+                        .isPresent()
+                ? Optional.empty()
+                : Optional.of("The base table or one of its columns was dropped.");
     }
 
     /** Checks the query of a materialized view, and returns the properties that tie it to its table. */
     private static Map<String, String> base(Request request, String query, List<Entry> sources) {
         Traits traits = new Traits(query);
         if (sources.size() != 1 || sources.get(0).key().kind() != Kind.TABLE) {
-            throw Errors.refusal("Invalid materialized view definition. It must read exactly one table, and no view, dynamic table, stream or function.");
+            throw Errors.refusal(
+                    "Invalid materialized view definition. It must read exactly one table, and no view, dynamic table, stream or function.");
         }
-        traits.anyOf(NOT_MATERIALIZED).or(() -> traits.anyOf(DynamicTableRules.CHANGING_VALUES))
-            .or(() -> traits.aggregates().stream().filter(MATERIALIZED_AGGREGATES.asMatchPredicate().negate()).findFirst())
-            .or(() -> traits.anyOf(Set.of("DISTINCT")).filter(word -> !traits.aggregates().isEmpty()))
-            .or(() -> Optional.of(Traits.SUBQUERY).filter(word -> traits.selects() > 1))
-            .ifPresent(trait -> { throw Errors.refusal("Invalid materialized view definition. It cannot have %s.", trait); });
+        traits.anyOf(NOT_MATERIALIZED)
+                .or(() -> traits.anyOf(DynamicTableRules.CHANGING_VALUES))
+                .or(() -> traits.aggregates().stream()
+                        .filter(MATERIALIZED_AGGREGATES.asMatchPredicate().negate())
+                        .findFirst())
+                .or(() -> traits.anyOf(Set.of("DISTINCT"))
+                        .filter(word -> !traits.aggregates().isEmpty()))
+                .or(() -> Optional.of(Traits.SUBQUERY).filter(word -> traits.selects() > 1))
+                .ifPresent(trait -> {
+                    throw Errors.refusal("Invalid materialized view definition. It cannot have %s.", trait);
+                });
         if (!request.hasWarehouse()) {
             throw Errors.noWarehouse();
         }
@@ -94,12 +127,15 @@ final class Views {
     }
 
     private static String columnNames(Entry table) {
-        return table.columns().stream().map(column -> QualifiedName.quoteIfNeeded(column.name()) + ",").collect(Collectors.joining());
+        return table.columns().stream()
+                .map(column -> QualifiedName.quoteIfNeeded(column.name()) + ",")
+                .collect(Collectors.joining());
     }
 
     private static void requireSameOrder(Entry old, List<TableColumn> columns) {
         List<String> was = old.columns().stream().map(TableColumn::name).toList();
-        List<String> kept = columns.stream().map(TableColumn::name).filter(was::contains).toList();
+        List<String> kept =
+                columns.stream().map(TableColumn::name).filter(was::contains).toList();
         if (!was.stream().filter(kept::contains).toList().equals(kept)) {
             throw Errors.refusal("CREATE OR ALTER cannot reorder the columns of view %s.", old.key());
         }

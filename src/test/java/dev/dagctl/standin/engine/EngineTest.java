@@ -1,6 +1,5 @@
 package dev.dagctl.standin.engine;
 
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
@@ -154,8 +154,9 @@ class EngineTest {
     void copiesAndReshapedTablesStandAlone() {
         StoredTable made = catalog.add("MADE", one.createAs(List.of(), "SELECT 1 AS a, 'x' AS b", catalog));
         catalog.add("COPY", one.copy(made));
-        StoredTable wider = StoredTable.empty(Syntax.columnDefinitions(new Cursor("(b STRING, c INT DEFAULT 7, d DATE)")));
-one.reshape(Map.of(made, wider), catalog, () -> catalog.add("WIDER", wider));
+        StoredTable wider =
+                StoredTable.empty(Syntax.columnDefinitions(new Cursor("(b STRING, c INT DEFAULT 7, d DATE)")));
+        one.reshape(Map.of(made, wider), catalog, () -> catalog.add("WIDER", wider));
         engine.drop(made);
 
         assertThat(run(one, "SELECT * FROM copy, wider")).isEqualTo("1, x, x, 7, null");

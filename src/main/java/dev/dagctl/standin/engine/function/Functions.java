@@ -44,10 +44,11 @@ public final class Functions {
     }
 
     public static boolean isAggregate(String name) {
-return ALL.overloads.getOrDefault(name, List.of()).stream().anyMatch(overload -> overload.role() == Role.AGGREGATE);
-}
+        return ALL.overloads.getOrDefault(name, List.of()).stream()
+                .anyMatch(overload -> overload.role() == Role.AGGREGATE);
+    }
 
-public static Term translate(Invocation call) {
+    public static Term translate(Invocation call) {
         List<Overload> candidates = ALL.overloads.getOrDefault(call.name(), List.of());
         for (Overload overload : candidates) {
             if (call.count() >= overload.least() && call.count() <= overload.most()) {

@@ -46,8 +46,8 @@ public final class DmlParser {
         Dml.Target target = new Dml.Target(queries.table(), null);
         List<Expression.Name> columns = columns();
         Query rows = cursor.at("VALUES") ? queries.values() : queries.query();
-Keywords.refuse(cursor, "DELETING WHERE");
-return new Dml.Insert(target, overwrite, columns, rows);
+        Keywords.refuse(cursor, "DELETING WHERE");
+        return new Dml.Insert(target, overwrite, columns, rows);
     }
 
     private Dml update() {

@@ -38,15 +38,17 @@ public final class QueryParser {
     }
 
     /** Reads a text that is one expression, or a query for one value. */
-public static Expression parseValue(String text) {
-    Cursor cursor = new Cursor(text);
-    QueryParser parser = new QueryParser(cursor);
-    Expression value = cursor.at("SELECT") || cursor.at("WITH") ? new Expression.Subquery(parser.query()) : parser.expressions.expression();
-    cursor.expectEnd();
-    return value;
-}
+    public static Expression parseValue(String text) {
+        Cursor cursor = new Cursor(text);
+        QueryParser parser = new QueryParser(cursor);
+        Expression value = cursor.at("SELECT") || cursor.at("WITH")
+                ? new Expression.Subquery(parser.query())
+                : parser.expressions.expression();
+        cursor.expectEnd();
+        return value;
+    }
 
-public ExpressionParser expressions() {
+    public ExpressionParser expressions() {
         return expressions;
     }
 
@@ -304,11 +306,15 @@ public ExpressionParser expressions() {
 
     private Source read() {
         Source.Table table = table();
-if (!cursor.accept("CHANGES", "(")) { return noted(table); }
-boolean appends = cursor.accept("INFORMATION", "=>", "APPEND_ONLY");
-if (!appends) { cursor.accept("INFORMATION", "=>", "DEFAULT"); }
-cursor.expect(")");
-return noted(new Source.Table(table.name(), appends ? Source.Reading.APPENDS : Source.Reading.CHANGES));
+        if (!cursor.accept("CHANGES", "(")) {
+            return noted(table);
+        }
+        boolean appends = cursor.accept("INFORMATION", "=>", "APPEND_ONLY");
+        if (!appends) {
+            cursor.accept("INFORMATION", "=>", "DEFAULT");
+        }
+        cursor.expect(")");
+        return noted(new Source.Table(table.name(), appends ? Source.Reading.APPENDS : Source.Reading.CHANGES));
     }
 
     private Source noted(Source.Table table) {

@@ -9,16 +9,20 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Source {
     /** The name is text: a literal, or a variable inside IDENTIFIER. */
     record Table(Expression name, Reading reading) implements Source {
-    Table(Expression name) { this(name, Reading.ROWS); }
-}
+        Table(Expression name) {
+            this(name, Reading.ROWS);
+        }
+    }
 
-enum Reading { ROWS,
-/** Inside DYNAMIC_TABLE_REFRESH_BOUNDARY. */
-BOUNDARY,
-/** With CHANGES. */
-CHANGES,
-/** With CHANGES(INFORMATION => APPEND_ONLY). */
-APPENDS }
+    enum Reading {
+        ROWS,
+        /** Inside DYNAMIC_TABLE_REFRESH_BOUNDARY. */
+        BOUNDARY,
+        /** With CHANGES. */
+        CHANGES,
+        /** With CHANGES(INFORMATION => APPEND_ONLY). */
+        APPENDS
+    }
 
     record Derived(Query query, boolean lateral) implements Source {}
 

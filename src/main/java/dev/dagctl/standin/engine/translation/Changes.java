@@ -43,16 +43,21 @@ public final class Changes {
 
     public static String createEmpty(String target, StoredTable table) {
         return replace(
-                target, table.storedColumns().size(), Rows.none(table.storedColumns().stream().map(TableColumn::column).toList())
+                target,
+                table.storedColumns().size(),
+                Rows.none(table.storedColumns().stream()
+                                .map(TableColumn::column)
+                                .toList())
                         .sql());
     }
 
     /** A query for those rows of a tracked table whose ids are not among the others. */
-public static String rowsNotIn(String others, String rows, StoredTable table) {
-    return "SELECT * FROM %1$s WHERE c%3$s NOT IN (SELECT c%3$s FROM %2$s)".formatted(rows, others, table.columns().size());
-}
+    public static String rowsNotIn(String others, String rows, StoredTable table) {
+        return "SELECT * FROM %1$s WHERE c%3$s NOT IN (SELECT c%3$s FROM %2$s)"
+                .formatted(rows, others, table.columns().size());
+    }
 
-Change translate(Dml statement) {
+    Change translate(Dml statement) {
         QualifiedName name =
                 translator.expressions.name(statement.target().table().name(), top);
         if (statement instanceof Dml.Insert insert) {
@@ -99,7 +104,9 @@ Change translate(Dml statement) {
                                 values.rows().stream()
                                         .map(row -> wholeRow(
                                                 values(row, given, cell -> translator.queries.cell(cell, top)),
-                                                given, table.storedColumns())).toList())
+                                                given,
+                                                table.storedColumns()))
+                                        .toList())
                         .sql()
                 : storable(translator.queries.translate(insert.rows(), top), given, table.storedColumns());
         return new Change(

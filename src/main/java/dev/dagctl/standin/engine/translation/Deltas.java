@@ -1,22 +1,23 @@
 package dev.dagctl.standin.engine.translation;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.dagctl.standin.result.Column;
-import dev.dagctl.standin.result.ColumnType;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.engine.Relation;
-import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.engine.StoredTable;
-import java.util.stream.Stream;
 import dev.dagctl.standin.engine.TableColumn;
 import dev.dagctl.standin.engine.term.Term;
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.result.Column;
+import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.result.SqlError;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Translates the reading of a stream. Its source is translated twice, over the tables as they were at the offset and as
  * they are, and the two are compared. Meanwhile every query gets a last column that says which rows it was made of.
@@ -30,20 +31,35 @@ final class Deltas {
     private @Nullable Function<StoredTable, Rows> version;
     private int selects;
 
-    Deltas(Translator translator) { this.translator = translator; }
+    Deltas(Translator translator) {
+        this.translator = translator;
+    }
 
     /** Whether a stream's source is being translated. */
-    boolean active() { return version != null; }
+    boolean active() {
+        return version != null;
+    }
 
-    boolean hides(Field field) { return active() && field.name().equals(ROW_ID); }
+    boolean hides(Field field) {
+        return active() && field.name().equals(ROW_ID);
+    }
 
-    Optional<Rows> versionOf(StoredTable table) { return Optional.ofNullable(version).map(rows -> rows.apply(table)); }
+    Optional<Rows> versionOf(StoredTable table) {
+        return Optional.ofNullable(version).map(rows -> rows.apply(table));
+    }
 
     /** The id of a row of a SELECT. Its number keeps apart the branches of a UNION ALL over one table. */
     Field rowId(From from) {
         List<Term> parts = new ArrayList<>(List.of(Term.integer(selects++)));
         from.fields().stream().filter(this::hides).forEach(field -> parts.add(field.term()));
-        return new Field(List.of(), ROW_ID, Term.of(ColumnType.TEXT, "md5(concat_ws('/', " + Term.placeholders(0, parts.size(), ", ") + "))", parts), false);
+        return new Field(
+                List.of(),
+                ROW_ID,
+                Term.of(
+                        ColumnType.TEXT,
+                        "md5(concat_ws('/', " + Term.placeholders(0, parts.size(), ", ") + "))",
+                        parts),
+                false);
     }
 
     Rows translate(Relation.Delta delta, QualifiedName name) {
@@ -58,8 +74,8 @@ final class Deltas {
                 WITH earlier(%1$s, id) AS (%2$s), later(%1$s, id) AS (%3$s),
                 changes AS (SELECT *, 'DELETE' AS action FROM (FROM earlier EXCEPT FROM later)
                   UNION ALL SELECT *, 'INSERT' FROM (FROM later EXCEPT FROM earlier))
-                SELECT %1$s, %4$s FROM (SELECT *, count(*) OVER (PARTITION BY id) > 1 AS paired FROM changes)"""
-                .formatted(values, initial ? Rows.none(before.columns()).sql() : before.sql(), after.sql(), metadata);
+                SELECT %1$s, %4$s FROM (SELECT *, count(*) OVER (PARTITION BY id) > 1 AS paired FROM changes)""".formatted(
+                        values, initial ? Rows.none(before.columns()).sql() : before.sql(), after.sql(), metadata);
         List<Column> columns = new ArrayList<>(after.columns());
         columns.addAll(delta.rowIdFirst() ? width + 1 : width, List.of(ACTION, IS_UPDATE));
         return new Rows(sql, columns);
@@ -67,8 +83,11 @@ final class Deltas {
 
     private Rows at(Relation.Delta delta, QualifiedName name, Map<StoredTable, StoredTable> versions) {
         selects = 0;
-        version = table -> identified(Optional.ofNullable(versions.get(table))
-                .orElseThrow(() -> SqlError.compilation(2003, "42S02", "A table of '" + name + "' was changed while the statement ran.")), delta.appendOnly());
+        version = table -> identified(
+                Optional.ofNullable(versions.get(table))
+                        .orElseThrow(() -> SqlError.compilation(
+                                2003, "42S02", "A table of '" + name + "' was changed while the statement ran.")),
+                delta.appendOnly());
         try {
             return translator.sources.rowsOf(delta.source(), name);
         } finally {
@@ -78,15 +97,26 @@ final class Deltas {
 
     /** A table's rows with their ids. Where it stores none, a row is known by its values. */
     private Rows identified(StoredTable table, boolean asInserted) {
-        List<Column> columns = Stream.concat(table.columns().stream(), Stream.of(StoredTable.ROW_ID)).map(TableColumn::column).toList();
+        List<Column> columns = Stream.concat(table.columns().stream(), Stream.of(StoredTable.ROW_ID))
+                .map(TableColumn::column)
+                .toList();
         String rows = translator.storage.committed(table).orElse(null);
         if (rows == null) {
             return Rows.none(columns);
         }
         if (!table.tracked()) {
-            return new Rows("SELECT *, md5(CAST(held AS VARCHAR) || row_number() OVER (PARTITION BY held)) FROM " + rows + " AS held", columns);
+            return new Rows(
+                    "SELECT *, md5(CAST(held AS VARCHAR) || row_number() OVER (PARTITION BY held)) FROM " + rows
+                            + " AS held",
+                    columns);
         }
-        return new Rows(translator.storage.committed(table.firstVersions()).filter(first -> asInserted)
-                .map(first -> "FROM " + first + " UNION ALL " + Changes.rowsNotIn(first, rows, table)).orElse("FROM " + rows), columns);
+        return new Rows(
+                translator
+                        .storage
+                        .committed(table.firstVersions())
+                        .filter(first -> asInserted)
+                        .map(first -> "FROM " + first + " UNION ALL " + Changes.rowsNotIn(first, rows, table))
+                        .orElse("FROM " + rows),
+                columns);
     }
 }

@@ -1,9 +1,9 @@
 package dev.dagctl.standin.engine.translation;
 
-import dev.dagctl.standin.engine.UserFunction;
 import static dev.dagctl.standin.result.ColumnType.BOOLEAN;
 
 import dev.dagctl.standin.engine.StatementContext;
+import dev.dagctl.standin.engine.UserFunction;
 import dev.dagctl.standin.engine.function.Functions;
 import dev.dagctl.standin.engine.function.Invocation;
 import dev.dagctl.standin.engine.syntax.Expression;
@@ -282,7 +282,9 @@ final class Expressions {
         String name = call.name().toString();
         if (!Functions.exists(name)) {
             List<UserFunction> overloads = scope.context().userFunctions(call.name());
-return overloads.isEmpty() || !call.modifiers().equals(Expression.Modifiers.NONE) ? answeredByCatalog(call, scope) : translator.userFunctions.scalar(call, overloads, scope);
+            return overloads.isEmpty() || !call.modifiers().equals(Expression.Modifiers.NONE)
+                    ? answeredByCatalog(call, scope)
+                    : translator.userFunctions.scalar(call, overloads, scope);
         }
         List<Term> arguments = new ArrayList<>();
         for (Expression argument : call.arguments()) {

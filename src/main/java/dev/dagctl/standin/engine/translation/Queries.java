@@ -107,7 +107,9 @@ final class Queries {
         Scope scope = outer.inner(
                 source == null || from.rowNumber() != null ? from : new From(from.sql(), from.fields(), counter));
         List<Field> outputs = outputs(select.items(), scope);
-if (translator.deltas.active()) { outputs.add(translator.deltas.rowId(from)); }
+        if (translator.deltas.active()) {
+            outputs.add(translator.deltas.rowId(from));
+        }
         String rest = expressions.clause("WHERE", select.where(), scope)
                 + groupBy(select.grouping(), outputs, scope)
                 + expressions.clause("HAVING", select.having(), scope)

@@ -51,36 +51,50 @@ final class Sources {
     }
 
     /** With the row id, if the table has one. */
-Rows storedRowsOf(StoredTable table) {
-    List<Column> columns = table.storedColumns().stream().map(TableColumn::column).toList();
-    return translator.storage.source(table).map(source -> new Rows("SELECT * FROM " + source, columns)).orElseGet(() -> Rows.none(columns));
-}
-
-Rows rowsOf(Relation relation, QualifiedName name) {
-    if (relation instanceof Relation.Table stored) {
-        return translator.deltas.versionOf(stored.table()).orElseGet(() -> rowsOf(stored.table()));
+    Rows storedRowsOf(StoredTable table) {
+        List<Column> columns =
+                table.storedColumns().stream().map(TableColumn::column).toList();
+        return translator
+                .storage
+                .source(table)
+                .map(source -> new Rows("SELECT * FROM " + source, columns))
+                .orElseGet(() -> Rows.none(columns));
     }
-    if (relation instanceof Relation.View view) {
-        Rows rows = translator.queries.translate(QueryParser.parse(view.query()), Scope.top(view.context()));
-        int declared = view.columnNames().size();
-        int produced = rows.columns().size() - (translator.deltas.active() ? 1 : 0);
-        if (declared > 0 && declared != produced) {
-            throw SqlError.compilation(2057, "42601", "View definition for '%s' declared %d column(s), but view query produces %d column(s).".formatted(name, declared, produced));
+
+    Rows rowsOf(Relation relation, QualifiedName name) {
+        if (relation instanceof Relation.Table stored) {
+            return translator.deltas.versionOf(stored.table()).orElseGet(() -> rowsOf(stored.table()));
         }
-        return rows.renamed(view.columnNames());
+        if (relation instanceof Relation.View view) {
+            Rows rows = translator.queries.translate(QueryParser.parse(view.query()), Scope.top(view.context()));
+            int declared = view.columnNames().size();
+            int produced = rows.columns().size() - (translator.deltas.active() ? 1 : 0);
+            if (declared > 0 && declared != produced) {
+                throw SqlError.compilation(
+                        2057,
+                        "42601",
+                        "View definition for '%s' declared %d column(s), but view query produces %d column(s)."
+                                .formatted(name, declared, produced));
+            }
+            return rows.renamed(view.columnNames());
+        }
+        return relation instanceof Relation.Delta delta
+                ? translator.deltas.translate(delta, name)
+                : Rows.of(((Relation.Rows) relation).result());
     }
-    return relation instanceof Relation.Delta delta ? translator.deltas.translate(delta, name) : Rows.of(((Relation.Rows) relation).result());
-}
 
-private Rows rowsOf(StoredTable table) {
-    Rows stored = storedRowsOf(table);
-    if (!table.tracked()) { return stored; }
-    From from = derived(stored, List.of());
-    int width = table.columns().size();
-    return new Rows(from.select(from.terms().subList(0, width)), stored.columns().subList(0, width));
-}
+    private Rows rowsOf(StoredTable table) {
+        Rows stored = storedRowsOf(table);
+        if (!table.tracked()) {
+            return stored;
+        }
+        From from = derived(stored, List.of());
+        int width = table.columns().size();
+        return new Rows(
+                from.select(from.terms().subList(0, width)), stored.columns().subList(0, width));
+    }
 
-private static String label(List<String> qualifier, String column) {
+    private static String label(List<String> qualifier, String column) {
         return qualifier.isEmpty() ? column : qualifier.get(qualifier.size() - 1) + "." + column;
     }
 
@@ -128,9 +142,9 @@ private static String label(List<String> qualifier, String column) {
             return Rows.of(List.of(Column.of("COLUMN1", Term.UNTYPED)), List.of(List.of(Term.NULL)));
         }
         return rowsOf(scope.context().read(name, reading), name);
-}
+    }
 
-private From join(Source.Join join, Scope scope) {
+    private From join(Source.Join join, Scope scope) {
         From left = translate(join.left(), scope);
         From right = single(join.right(), left, scope);
         if (TableFunctions.expandsRows(join.right())) {

@@ -1,10 +1,10 @@
 package dev.dagctl.standin.engine.translation;
 
-import java.util.Map;
 import dev.dagctl.standin.engine.Relation;
 import dev.dagctl.standin.engine.StoredTable;
 import dev.dagctl.standin.engine.term.Term;
 import dev.dagctl.standin.result.Value;
+import java.util.Map;
 import java.util.Optional;
 
 /** Where the rows of tables are for one statement. */
@@ -16,11 +16,11 @@ public interface Storage {
     String target(StoredTable table, boolean appendsOnly);
 
     /** As {@link #source}, but without what this transaction has written. */
-Optional<String> committed(StoredTable table);
+    Optional<String> committed(StoredTable table);
 
-/** For each of a delta's tables, the version at which its changes end: the same throughout a transaction. */
-Map<StoredTable, StoredTable> ends(Relation.Delta delta);
+    /** For each of a delta's tables, the version at which its changes end: the same throughout a transaction. */
+    Map<StoredTable, StoredTable> ends(Relation.Delta delta);
 
-/** Runs a term that reads no column. */
+    /** Runs a term that reads no column. */
     Value evaluate(Term term);
 }

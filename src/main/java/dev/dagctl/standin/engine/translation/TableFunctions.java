@@ -54,12 +54,12 @@ final class TableFunctions {
                     : split(call, expansion, scope.inner(rows));
         }
         List<UserFunction> overloads = scope.context().userFunctions(call.name());
-if (!overloads.isEmpty()) {
-    Rows rows = translator.userFunctions.tabular(call, overloads, left == null ? scope : scope.inner(left));
-    From from = translator.sources.derived(rows.renamed(names), alias);
-    return left == null ? from : new From("LATERAL " + from.sql(), from.fields());
-}
-Map<String, Value> named = new LinkedHashMap<>();
+        if (!overloads.isEmpty()) {
+            Rows rows = translator.userFunctions.tabular(call, overloads, left == null ? scope : scope.inner(left));
+            From from = translator.sources.derived(rows.renamed(names), alias);
+            return left == null ? from : new From("LATERAL " + from.sql(), from.fields());
+        }
+        Map<String, Value> named = new LinkedHashMap<>();
         call.named().forEach((name, argument) -> named.put(name, translator.expressions.constant(argument, scope)));
         List<Value> positional = call.positional().stream()
                 .map(argument -> translator.expressions.constant(argument, scope))

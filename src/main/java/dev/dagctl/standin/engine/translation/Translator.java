@@ -1,6 +1,5 @@
 package dev.dagctl.standin.engine.translation;
 
-import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.engine.Relation;
 import dev.dagctl.standin.engine.StatementContext;
 import dev.dagctl.standin.engine.StoredTable;
@@ -12,6 +11,7 @@ import dev.dagctl.standin.engine.term.Casts;
 import dev.dagctl.standin.engine.term.Term;
 import dev.dagctl.standin.engine.term.Zones;
 import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.result.Column;
 import dev.dagctl.standin.result.ColumnType;
 import dev.dagctl.standin.result.SqlError;
@@ -37,8 +37,8 @@ public final class Translator {
     final Expressions expressions = new Expressions(this);
     final Queries queries = new Queries(this);
     final Sources sources = new Sources(this);
-final Deltas deltas = new Deltas(this);
-final UserFunctions userFunctions = new UserFunctions(this);
+    final Deltas deltas = new Deltas(this);
+    final UserFunctions userFunctions = new UserFunctions(this);
 
     private final Scope top;
     private final Instant now;
@@ -61,11 +61,13 @@ final UserFunctions userFunctions = new UserFunctions(this);
     }
 
     /** A query that gives a row if the delta has any. */
-public Rows anyOf(Relation.Delta delta, QualifiedName name) {
-    return new Rows("SELECT true FROM (" + deltas.translate(delta, name).sql() + ") LIMIT 1", List.of(Column.of("any", ColumnType.BOOLEAN)));
-}
+    public Rows anyOf(Relation.Delta delta, QualifiedName name) {
+        return new Rows(
+                "SELECT true FROM (" + deltas.translate(delta, name).sql() + ") LIMIT 1",
+                List.of(Column.of("any", ColumnType.BOOLEAN)));
+    }
 
-public Change change(Dml statement) {
+    public Change change(Dml statement) {
         return new Changes(this, top).translate(statement);
     }
 

@@ -1,26 +1,29 @@
 package dev.dagctl.standin.engine.translation;
 
-import java.util.ArrayList;
+import dev.dagctl.standin.engine.Overloads;
+import dev.dagctl.standin.engine.TableColumn;
+import dev.dagctl.standin.engine.UserFunction;
+import dev.dagctl.standin.engine.syntax.Expression;
+import dev.dagctl.standin.engine.syntax.QueryParser;
+import dev.dagctl.standin.engine.syntax.Source;
+import dev.dagctl.standin.engine.term.Term;
+import dev.dagctl.standin.parsing.Lexer;
+import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.result.Column;
 import dev.dagctl.standin.result.ColumnType;
-import dev.dagctl.standin.engine.syntax.Expression;
-import dev.dagctl.standin.parsing.Lexer;
+import dev.dagctl.standin.result.SqlError;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.dagctl.standin.engine.Overloads;
-import dev.dagctl.standin.parsing.QualifiedName;
-import dev.dagctl.standin.engine.syntax.QueryParser;
-import dev.dagctl.standin.engine.syntax.Source;
-import dev.dagctl.standin.result.SqlError;
-import dev.dagctl.standin.engine.TableColumn;
-import dev.dagctl.standin.engine.term.Term;
-import dev.dagctl.standin.engine.UserFunction;
+
 /** Puts the body of a user's function in the place of its call. */
 final class UserFunctions {
     private final Translator translator;
 
-    UserFunctions(Translator translator) { this.translator = translator; }
+    UserFunctions(Translator translator) {
+        this.translator = translator;
+    }
 
     Term scalar(Expression.Call call, List<UserFunction> overloads, Scope scope) {
         List<Term> arguments = translator.expressions.translate(call.arguments(), scope);
@@ -28,7 +31,8 @@ final class UserFunctions {
         String body = function.body().get();
         Scope inside = bind(function, body, arguments, Map.of());
         ColumnType type = function.returns().get(0).type();
-        Term result = translator.casts.cast(translator.expressions.translate(QueryParser.parseValue(body), inside), type);
+        Term result =
+                translator.casts.cast(translator.expressions.translate(QueryParser.parseValue(body), inside), type);
         for (Field parameter : function.strict() ? inside.fields() : List.<Field>of()) {
             result = Term.of(type, "CASE WHEN #0 IS NOT NULL THEN #1 END", parameter.term(), result);
         }
@@ -42,17 +46,38 @@ final class UserFunctions {
         UserFunction function = choose(call.name(), overloads, true, positional, named);
         String body = function.body().get();
         Rows rows = translator.queries.translate(QueryParser.parse(body), bind(function, body, positional, named));
-        List<Column> columns = function.returns().stream().map(TableColumn::column).toList();
+        List<Column> columns =
+                function.returns().stream().map(TableColumn::column).toList();
         if (rows.columns().size() != columns.size()) {
-            throw SqlError.compilation(2057, "42601", "Function '%s' declares %d column(s), but its query produces %d.".formatted(call.name(), columns.size(), rows.columns().size()));
+            throw SqlError.compilation(
+                    2057,
+                    "42601",
+                    "Function '%s' declares %d column(s), but its query produces %d."
+                            .formatted(
+                                    call.name(), columns.size(), rows.columns().size()));
         }
-        return new Rows(translator.queries.converted(rows, columns.stream().map(Column::type).toList()), columns);
+        return new Rows(
+                translator.queries.converted(
+                        rows, columns.stream().map(Column::type).toList()),
+                columns);
     }
 
-    private static UserFunction choose(QualifiedName name, List<UserFunction> overloads, boolean tabular, List<Term> positional, Map<String, Term> named) {
+    private static UserFunction choose(
+            QualifiedName name,
+            List<UserFunction> overloads,
+            boolean tabular,
+            List<Term> positional,
+            Map<String, Term> named) {
         Map<String, ColumnType> types = new LinkedHashMap<>();
         named.forEach((parameter, term) -> types.put(parameter, term.type()));
-        return Overloads.choose(name, overloads.stream().filter(function -> function.tabular() == tabular).toList(), UserFunction::parameters, positional.stream().map(Term::type).toList(), types);
+        return Overloads.choose(
+                name,
+                overloads.stream()
+                        .filter(function -> function.tabular() == tabular)
+                        .toList(),
+                UserFunction::parameters,
+                positional.stream().map(Term::type).toList(),
+                types);
     }
 
     /** The body's scope, in which each parameter stands for its argument. */
@@ -61,11 +86,18 @@ final class UserFunctions {
         List<Field> fields = new ArrayList<>();
         for (TableColumn parameter : function.parameters()) {
             Term argument = Overloads.argument(function.parameters(), fields.size(), positional, named)
-                .orElseGet(() -> translator.expressions.translate(QueryParser.parseValue(String.valueOf(parameter.defaultValue())), top));
-            if (argument.random() && Lexer.tokenize(body).stream().filter(token -> token.isName() && token.value().equals(parameter.name())).count() > 1) {
+                    .orElseGet(() -> translator.expressions.translate(
+                            QueryParser.parseValue(String.valueOf(parameter.defaultValue())), top));
+            if (argument.random()
+                    && Lexer.tokenize(body).stream()
+                                    .filter(token ->
+                                            token.isName() && token.value().equals(parameter.name()))
+                                    .count()
+                            > 1) {
                 throw SqlError.unsupported("a random argument that a function uses more than once");
             }
-            fields.add(new Field(List.of(), parameter.name(), translator.casts.cast(argument, parameter.type()), false));
+            fields.add(
+                    new Field(List.of(), parameter.name(), translator.casts.cast(argument, parameter.type()), false));
         }
         return top.inner(new From("", fields));
     }
