@@ -60,7 +60,8 @@ final class DeployCommand extends Subcommand {
         Definition definition = definitionOptions.load(host(), paths);
         Directives directives = planOptions.directives(definition);
         try (Transport transport = target.connect(host(), definition)) {
-            Deployer deployer = releaseOptions.deployer(host(), transport, target.label(), planOptions.allowances());
+            Deployer deployer = releaseOptions.deployer(
+                    host(), transport, target.label(), planOptions.allowances(), planOptions.brief());
             return finish(
                     deployer.deploy("deploy", Blueprint.of(definition), directives),
                     transport,
@@ -85,7 +86,7 @@ final class DeployCommand extends Subcommand {
                 saved.blueprint().resources().values().stream())) {
             return finish(
                     releaseOptions
-                            .deployer(host(), transport, target.label(), allowances)
+                            .deployer(host(), transport, target.label(), allowances, planOptions.brief())
                             .deploy(saved),
                     transport,
                     toRun);

@@ -37,7 +37,7 @@ final class DestroyCommand extends Subcommand {
         Directives directives = planOptions.directives(definition, Directives.Removal.DECLARED);
         try (Transport transport = target.connect(host(), definition)) {
             releaseOptions
-                    .deployer(host(), transport, target.label(), planOptions.allowances())
+                    .deployer(host(), transport, target.label(), planOptions.allowances(), planOptions.brief())
                     .deploy("destroy", Blueprint.of(definition), directives)
                     .ifPresent(landed -> ReleaseOptions.announce(host(), landed));
         }

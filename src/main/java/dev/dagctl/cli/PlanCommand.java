@@ -79,7 +79,7 @@ final class PlanCommand extends Subcommand {
         String where = base == null ? target.label() : "top of " + base;
         host().print(
                         switch (format) {
-                            case TEXT -> PlanView.text(proposal, where, host().style());
+                            case TEXT -> PlanView.text(proposal, where, planOptions.brief(), host().style());
                             case JSON -> PlanView.json(proposal).toPrettyString();
                             case MARKDOWN -> PlanMarkdown.of(proposal, definition, where);
                         });

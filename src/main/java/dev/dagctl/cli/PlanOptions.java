@@ -40,6 +40,9 @@ final class PlanOptions {
             description = "Go ahead with rebuild, drop-data or stream-reset, everywhere or on one object; repeatable.")
     private List<Allowance> allowances = new ArrayList<>();
 
+    @Option(names = "--brief", description = "Show what changes and why, but not the statements.")
+    private boolean brief;
+
     /** The removals are those that the command makes even without --prune. */
     Directives directives(Definition definition, Directives.Removal... removals) {
         Set<Directives.Removal> all = new TreeSet<>(List.of(removals));
@@ -52,6 +55,10 @@ final class PlanOptions {
 
     List<Allowance> allowances() {
         return allowances;
+    }
+
+    boolean brief() {
+        return brief;
     }
 
     boolean shapesThePlan() {

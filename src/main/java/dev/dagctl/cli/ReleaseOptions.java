@@ -35,12 +35,12 @@ final class ReleaseOptions {
             description = "How long to wait for running graphs before going back. Default: 1h.")
     private Duration drainTimeout = Duration.ofHours(1);
 
-    Deployer deployer(Host host, Transport transport, String target, List<Allowance> allowances) {
+    Deployer deployer(Host host, Transport transport, String target, List<Allowance> allowances, boolean brief) {
         Actor actor = Operator.of(transport, host.environment(), host.directory());
         Context context = new Context(
                 transport, actor, host.timer(), host.interrupt(), text -> host.report(Style.printable(text)));
         return new Deployer(context, new Deployer.Limits(allowances, lockTimeout, drainTimeout), proposal -> {
-            host.print(PlanView.text(proposal, target, host.style()));
+            host.print(PlanView.text(proposal, target, brief, host.style()));
             host.reportErrors(proposal.findings());
             if (proposal.isPending() && !proposal.isRefused()) {
                 confirmation.require(host, "Apply this to %s?".formatted(target));

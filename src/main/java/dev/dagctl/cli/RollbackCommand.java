@@ -41,7 +41,7 @@ final class RollbackCommand extends Subcommand {
         Directives directives = planOptions.directives(definition, Directives.Removal.UNDECLARED_GRAPHS);
         try (Transport transport = target.connect(host(), definition)) {
             releaseOptions
-                    .deployer(host(), transport, target.label(), planOptions.allowances())
+                    .deployer(host(), transport, target.label(), planOptions.allowances(), planOptions.brief())
                     .rollback(Blueprint.of(definition), Optional.ofNullable(to), directives)
                     .ifPresent(landed -> ReleaseOptions.announce(host(), landed));
         }

@@ -8,6 +8,7 @@ import dev.dagctl.account.Transport;
 import dev.dagctl.account.Unanswered;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.TextFile;
+import dev.dagctl.model.Words;
 import dev.dagctl.render.ResultView;
 import dev.dagctl.render.Style;
 import dev.dagctl.sql.Script;
@@ -130,7 +131,7 @@ final class SqlCommand extends Subcommand {
                 : "%s:%s: ".formatted(source(), script.get(index).line());
         String progress = script.size() == 1
                 ? null
-                : "%s of %s ran before this one".formatted(index, Style.count(script.size(), "statement"));
+                : "%s of %s ran before this one".formatted(index, Words.count(script.size(), "statement"));
         return new Failure(place + failed.reason(), failed.hint().orElse(progress), failed);
     }
 

@@ -2,6 +2,7 @@ package dev.dagctl.cli;
 
 import dev.dagctl.account.AccountGuard;
 import dev.dagctl.account.JdbcTransport;
+import dev.dagctl.account.OneByOne;
 import dev.dagctl.account.SqlApiTransport;
 import dev.dagctl.account.Transport;
 import dev.dagctl.account.connection.Connections;
@@ -52,6 +53,9 @@ final class TargetOptions {
     @Option(names = "--transport", paramLabel = "NAME", description = "jdbc (the default) or sql-api.")
     private Way way = Way.JDBC;
 
+    @Option(names = "--one-by-one", description = "Send no batches and no parallel requests. Much slower.")
+    private boolean oneByOne;
+
     private @Nullable Settings found;
 
     Transport connect(Host host) {
@@ -74,7 +78,7 @@ final class TargetOptions {
                 throw refused;
             }
         }
-        return transport;
+        return oneByOne ? new OneByOne(transport) : transport;
     }
 
     boolean isGiven() {

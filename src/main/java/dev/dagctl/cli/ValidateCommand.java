@@ -1,6 +1,7 @@
 package dev.dagctl.cli;
 
 import dev.dagctl.definition.Loader;
+import dev.dagctl.model.Words;
 import dev.dagctl.render.Annotations;
 import dev.dagctl.render.DiagnosticView;
 import dev.dagctl.render.Style;
@@ -61,8 +62,8 @@ final class ValidateCommand extends Subcommand {
                 .map(definition -> "%s %s with %s%s."
                         .formatted(
                                 style.green("Valid:"),
-                                Style.count(definition.graphs().size(), "graph"),
-                                Style.count(
+                                Words.count(definition.graphs().size(), "graph"),
+                                Words.count(
                                         definition.graphs().stream()
                                                 .mapToLong(
                                                         graph -> graph.nodes().size())

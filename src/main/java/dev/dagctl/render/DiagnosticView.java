@@ -3,6 +3,7 @@ package dev.dagctl.render;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dagctl.definition.Diagnostic;
 import dev.dagctl.model.Json;
+import dev.dagctl.model.Words;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -56,8 +57,8 @@ public final class DiagnosticView {
         long errors = diagnostics.stream().filter(Diagnostic::isError).count();
         long warnings = diagnostics.size() - errors;
         return Stream.of(
-                        errors > 0 ? Style.count(errors, "error") : "",
-                        warnings > 0 ? Style.count(warnings, "warning") : "")
+                        errors > 0 ? Words.count(errors, "error") : "",
+                        warnings > 0 ? Words.count(warnings, "warning") : "")
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining(" and "));
     }

@@ -12,6 +12,7 @@ import dev.dagctl.model.Json;
 import dev.dagctl.model.Node;
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Schedule;
+import dev.dagctl.model.Words;
 import dev.dagctl.sql.QualifiedName;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -104,7 +105,7 @@ public final class GraphView {
             return "No node is known to read %s.".formatted(style.bold(table.toString()));
         }
         StringBuilder text = new StringBuilder("When %s changes, %s must run:\n"
-                .formatted(style.bold(table.toString()), Style.count(steps.size(), "node")));
+                .formatted(style.bold(table.toString()), Words.count(steps.size(), "node")));
         byGraph(steps).forEach((name, nodes) -> {
             text.append("\n%s  %s\n"
                     .formatted(

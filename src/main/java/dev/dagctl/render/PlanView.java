@@ -30,14 +30,14 @@ import java.util.stream.Collectors;
 public final class PlanView {
     private PlanView() {}
 
-    /** Errors are left out: they belong on the error stream. */
-    public static String text(Proposal proposal, String target, Style style) {
+    /** Errors are left out: they belong on the error stream. A brief plan also leaves out the statements. */
+    public static String text(Proposal proposal, String target, boolean brief, Style style) {
         Plan plan = proposal.plan();
         List<String> sections = new ArrayList<>();
         sections.add(style.bold(summary(proposal, proposal.blueprint().project(), target)));
         proposal.account().openRelease().ifPresent(open -> sections.add(style.yellow(openRelease(open, proposal))));
         sections.addAll(graphs(proposal, style));
-        if (!plan.steps().isEmpty()) {
+        if (!brief && !plan.steps().isEmpty()) {
             sections.add(style.bold("Statements, in order:") + "\n\n" + script(plan.steps(), style));
         }
         List<Finding> remarks = proposal.findings().stream()

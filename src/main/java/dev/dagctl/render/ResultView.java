@@ -26,6 +26,7 @@ public final class ResultView {
     /** A longer value is printed whole, but does not widen its column for every other row. */
     private static final int MAX_COLUMN_WIDTH = 120;
 
+    private static final String DML_COUNT = "number of ";
     private static final String GAP = "  ";
     private static final Set<String> NUMBER_TYPES = Set.of("NUMBER", "FLOAT", "DECFLOAT");
     private static final Pattern NEEDS_QUOTES = Pattern.compile("[,\"\r\n]|^\\s|\\s\\z|^\\z");
@@ -40,6 +41,9 @@ public final class ResultView {
         if (names(result).equals(List.of("status")) && result.cells().size() == 1) {
             return shown(result.cells().get(0).get(0));
         }
+        if (result.cells().size() == 1 && names(result).stream().allMatch(name -> name.startsWith(DML_COUNT))) {
+            return counts(result);
+        }
         List<String> header = names(result).stream().map(ResultView::shown).toList();
         List<List<String>> rows = result.cells().stream()
                 .map(row -> row.stream().map(ResultView::shown).toList())
@@ -53,6 +57,16 @@ public final class ResultView {
         table.add(style.faint(IntStream.of(widths).mapToObj("-"::repeat).collect(Collectors.joining(GAP))));
         rows.forEach(row -> table.add(lines(row, widths, columns)));
         return rows.isEmpty() ? table + "\n(no rows)" : table.toString();
+    }
+
+    /** The answer to DML, as in {@code rows inserted: 3, rows updated: 0}. */
+    private static String counts(Result result) {
+        return IntStream.range(0, result.columns().size())
+                .mapToObj(index -> "%s: %s"
+                        .formatted(
+                                shown(names(result).get(index).substring(DML_COUNT.length())),
+                                shown(result.cells().get(0).get(index))))
+                .collect(Collectors.joining(", "));
     }
 
     /** Numbers keep all their digits; NaN and the infinities, which JSON lacks, are strings. */

@@ -56,7 +56,7 @@ public final class RunLog implements Progress {
                         node.name(),
                         node.state().words(),
                         took,
-                        node.error().isEmpty() ? "" : ": " + node.error());
+                        node.error().isEmpty() ? "" : ": " + Phrases.gist(node.error()));
     }
 
     private static Instant moment(NodeRun node, Instant now) {

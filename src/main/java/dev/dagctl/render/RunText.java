@@ -73,7 +73,7 @@ public final class RunText {
             lines.add("");
             lines.add(style.red(node.name() + " " + node.outcome())
                     + (node.error().isEmpty() ? "" : ":"));
-            Style.printable(node.error()).lines().forEach(line -> lines.add("  " + line));
+            Style.printable(Phrases.gist(node.error())).lines().forEach(line -> lines.add("  " + line));
             if (!run.stoppedBy(node).isEmpty()) {
                 lines.add("  It stopped " + Style.printable(Words.list(run.stoppedBy(node))) + ".");
             }

@@ -119,7 +119,7 @@ public final class StatusText {
                             .formatted(
                                     node.name(),
                                     node.outcome(),
-                                    node.error().isEmpty() ? "" : ": " + Phrases.oneLine(node.error()))));
+                                    node.error().isEmpty() ? "" : ": " + Phrases.oneLine(Phrases.gist(node.error())))));
             if (!run.stoppedBy(node).isEmpty()) {
                 facts.add(new Fact("", "it stopped " + Words.list(run.stoppedBy(node))));
             }

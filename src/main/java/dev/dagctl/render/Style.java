@@ -14,11 +14,6 @@ public enum Style {
         return CONTROL.matcher(text.replace("\r\n", "\n")).replaceAll("?");
     }
 
-    /** A count with its noun: {@code 1 task}, {@code 2 tasks}. */
-    public static String count(long count, String noun) {
-        return count + " " + noun + (count == 1 ? "" : "s");
-    }
-
     public String bold(String text) {
         return paint(1, text);
     }

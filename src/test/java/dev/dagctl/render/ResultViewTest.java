@@ -42,6 +42,17 @@ class ResultViewTest {
     }
 
     @Test
+    void theAnswerToDmlIsOneLine() {
+        Result merged = new Result(
+                List.of(
+                        new Column("number of rows inserted", "NUMBER", 19, 0),
+                        new Column("number of rows updated", "NUMBER", 19, 0)),
+                List.of(List.of(BigDecimal.TEN, BigDecimal.ZERO)));
+
+        assertThat(ResultView.text(merged, Style.PLAIN)).isEqualTo("rows inserted: 10, rows updated: 0");
+    }
+
+    @Test
     void onlyExtremeFloatsHaveAnExponent() {
         assertThat(ResultView.csv(column(12345678.5, -0.00001, 1e20, Double.NaN)))
                 .isEqualTo("X\n12345678.5\n-0.00001\n1.0E20\nNaN\n");
