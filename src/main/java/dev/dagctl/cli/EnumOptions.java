@@ -1,9 +1,9 @@
 package dev.dagctl.cli;
 
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -15,27 +15,25 @@ final class EnumOptions {
     static void respell(CommandSpec command) {
         for (OptionSpec option : List.copyOf(command.options())) {
             if (option.type().isEnum()) {
-                Map<String, Object> values = new LinkedHashMap<>();
-                for (Object value : option.type().getEnumConstants()) {
-                    values.put(spelling(((Enum<?>) value).name()), value);
-                }
+                List<String> spellings = Stream.of(option.type().getEnumConstants())
+                        .map(value -> spelling(value.toString()))
+                        .toList();
                 command.remove(option);
                 command.addOption(option.toBuilder()
-                        .completionCandidates(values.keySet())
-                        .converters(written -> read(written, values))
+                        .completionCandidates(spellings)
+                        .converters(written -> find(option.type(), written)
+                                .orElseThrow(() -> new CommandLine.TypeConversionException(
+                                        "\"%s\" is not one of %s".formatted(written, String.join(", ", spellings)))))
                         .build());
             }
         }
         command.subcommands().values().forEach(below -> respell(below.getCommandSpec()));
     }
 
-    private static Object read(String written, Map<String, Object> values) {
-        Object value = values.get(spelling(written));
-        if (value == null) {
-            throw new CommandLine.TypeConversionException(
-                    "\"%s\" is not one of %s".formatted(written, String.join(", ", values.keySet())));
-        }
-        return value;
+    static <T> Optional<T> find(Class<T> type, String written) {
+        return Stream.of(type.getEnumConstants())
+                .filter(value -> spelling(value.toString()).equals(spelling(written)))
+                .findAny();
     }
 
     private static String spelling(String name) {

@@ -11,8 +11,10 @@ import dev.dagctl.model.TextFile;
 import dev.dagctl.model.Words;
 import dev.dagctl.render.ResultView;
 import dev.dagctl.render.Style;
+import dev.dagctl.sql.Lexer;
 import dev.dagctl.sql.Script;
 import dev.dagctl.sql.Sql;
+import dev.dagctl.sql.Token;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -66,6 +68,7 @@ final class SqlCommand extends Subcommand {
         if (script.isEmpty()) {
             throw new Failure("%s holds no statement".formatted(source()));
         }
+        script.forEach(this::refuseFileTransfer);
         try (Transport transport = target.connect(host())) {
             host().interrupt().onRequest(transport::cancel);
             IntFunction<Result> results = script.size() > 1 && transport instanceof SqlApiTransport sessionless
@@ -88,6 +91,16 @@ final class SqlCommand extends Subcommand {
         return source().equals(STANDARD_INPUT)
                 ? TextFile.read(host().in(), STANDARD_INPUT)
                 : TextFile.read(host().directory().resolve(file));
+    }
+
+    /** The SQL API has none, and the driver is built without the clouds' storage clients. */
+    private void refuseFileTransfer(Script.Statement statement) {
+        Token first = Lexer.tokens(statement.sql().text()).get(0);
+        if (first.is("PUT") || first.is("GET")) {
+            throw new Failure(
+                    "%s:%s: dagctl does not transfer files, so nothing was run".formatted(source(), statement.line()),
+                    "use the Snowflake CLI for PUT and GET");
+        }
     }
 
     private String source() {

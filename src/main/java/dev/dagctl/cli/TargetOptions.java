@@ -50,8 +50,11 @@ final class TargetOptions {
     @Option(names = "--local-dir", paramLabel = "DIR", description = LocalFolder.DESCRIPTION)
     private @Nullable Path localDirectory;
 
-    @Option(names = "--transport", paramLabel = "NAME", description = "jdbc (the default) or sql-api.")
-    private Way way = Way.JDBC;
+    @Option(
+            names = "--transport",
+            paramLabel = "NAME",
+            description = "One of: ${COMPLETION-CANDIDATES}. Default: DAGCTL_TRANSPORT, else jdbc.")
+    private @Nullable Way way;
 
     @Option(names = "--one-by-one", description = "Send no batches and no parallel requests. Much slower.")
     private boolean oneByOne;
@@ -115,10 +118,19 @@ final class TargetOptions {
     }
 
     private Transport open(Host host, Settings settings, Runnable afterClose) {
-        return switch (way) {
+        return switch (way(host)) {
             case JDBC -> JdbcTransport.open(Credentials.complete(settings, environment(host)), afterClose);
             case SQL_API -> SqlApiTransport.open(settings, environment(host), host.timer(), afterClose);
         };
+    }
+
+    private Way way(Host host) {
+        String variable = host.environment().getOrDefault("DAGCTL_TRANSPORT", "");
+        if (way != null || variable.isEmpty()) {
+            return Objects.requireNonNullElse(way, Way.JDBC);
+        }
+        return EnumOptions.find(Way.class, variable)
+                .orElseThrow(() -> new Failure("DAGCTL_TRANSPORT is neither jdbc nor sql-api"));
     }
 
     private static Environment environment(Host host) {

@@ -73,6 +73,7 @@ public final class Rehearsal implements BeforeEachCallback, AfterEachCallback {
         environment.put("SNOWFLAKE_HOME", connections.getParent().toString());
         environment.put("SNOWFLAKE_DEFAULT_CONNECTION_NAME", "local");
         environment.put("USER", "tester");
+        useTransport(System.getProperty("rehearsal.transport", "jdbc"));
 
         Properties login = new Properties();
         login.putAll(Map.of(
@@ -115,6 +116,11 @@ public final class Rehearsal implements BeforeEachCallback, AfterEachCallback {
     /** The variables that commands see from now on. */
     public Map<String, String> environment() {
         return environment;
+    }
+
+    /** Until this is called, commands use the one that -Drehearsal.transport names, or the driver. */
+    public void useTransport(String transport) {
+        environment.put("DAGCTL_TRANSPORT", transport);
     }
 
     /** Commands log in with this role from now on. */

@@ -82,6 +82,9 @@ class SqlCommandTest {
     void needsExactlyOneSourceAndOneTarget() {
         dagctl.run("sql").assertExit(1).assertSays("either -q TEXT or a FILE");
         dagctl.run("sql", "-q", "-- nothing").assertExit(1).assertSays("holds no statement");
+        dagctl.run("sql", "-q", "SELECT 1;\nput file:///a.csv @s")
+                .assertExit(1)
+                .assertSays("-q:2: dagctl does not transfer files");
         dagctl.run("sql", "-c", "local", "--local", "-q", "SELECT 1")
                 .assertExit(1)
                 .assertSays("different targets");

@@ -24,6 +24,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
+import java.util.zip.GZIPOutputStream;
 import net.snowflake.client.jdbc.internal.apache.arrow.memory.RootAllocator;
 import net.snowflake.client.jdbc.internal.apache.arrow.vector.BaseIntVector;
 import net.snowflake.client.jdbc.internal.apache.arrow.vector.DateDayVector;
@@ -65,13 +66,14 @@ class CellsTest {
     /** The driver goes by what the account reports, not by what the login asked for. */
     private static final String PARAMETERS = """
             [{"name": "AUTOCOMMIT", "value": true}, {"name": "TIMEZONE", "value": "Asia/Tokyo"},
-             {"name": "JDBC_USE_SESSION_TIMEZONE", "value": true}]""";
+             {"name": "JDBC_USE_SESSION_TIMEZONE", "value": true}, {"name": "CLIENT_RESULT_CHUNK_SIZE", "value": 48},
+             {"name": "CLIENT_MEMORY_LIMIT", "value": 1536}, {"name": "CLIENT_PREFETCH_THREADS", "value": 4}]""";
 
     @ParameterizedTest
     @CsvSource({"json, UTC", "json, America/New_York", "arrow, UTC", "arrow, America/New_York"})
     void valuesAreTheSameInEitherFormatAndAnyTimeZone(String format, String zone) throws IOException {
         TimeZone before = TimeZone.getDefault();
-        HttpServer server = serve(answer(format));
+        HttpServer server = serve(format);
         TimeZone.setDefault(TimeZone.getTimeZone(zone));
         try (Transport transport = JdbcTransport.open(Settings.plainHttp(
                 "test", "a", "u", "password", "127.0.0.1", server.getAddress().getPort()))) {
@@ -84,14 +86,20 @@ class CellsTest {
             assertThat(result.cells().get(0))
                     .isEqualTo(SAMPLES.stream().map(Sample::cell).toList());
             assertThat(result.cells().get(1)).containsOnlyNulls();
+            assertThat(result.cells().subList(2, 4))
+                    .as("the downloaded rows")
+                    .isEqualTo(result.cells().subList(0, 2));
         } finally {
             TimeZone.setDefault(before);
             server.stop(0);
         }
     }
 
-    /** It does for the login and for the query. The first row has the samples, the second only NULL. */
-    private static byte[] answer(String format) throws IOException {
+    /**
+     * It does for the login and for the query. The first row has the samples, the second only NULL. Two more like them
+     * have to be downloaded, as the rest of a large result is.
+     */
+    private static byte[] answer(String format, String chunkUrl) throws IOException {
         ObjectNode answer = Json.object().put("success", true);
         ObjectNode data = answer.putObject("data").put("token", "t").put("masterToken", "m");
         data.put("version", 1).put("queryResultFormat", format).set("parameters", Json.parse(PARAMETERS));
@@ -101,11 +109,32 @@ class CellsTest {
         if (format.equals("arrow")) {
             data.put("rowsetBase64", Base64.getEncoder().encodeToString(arrow()));
         } else {
-            ArrayNode rows = data.putArray("rowset");
-            rows.add(Json.texts(SAMPLES.stream().map(Sample::json).toList()));
-            rows.add(Json.array(SAMPLES, sample -> rows.nullNode()));
+            data.set("rowset", rows());
         }
+        data.putArray("chunks")
+                .addObject()
+                .put("url", chunkUrl)
+                .put("rowCount", 2)
+                .put("uncompressedSize", 4096);
         return answer.toString().getBytes(UTF_8);
+    }
+
+    private static ArrayNode rows() {
+        ArrayNode rows = Json.object().arrayNode();
+        rows.add(Json.texts(SAMPLES.stream().map(Sample::json).toList()));
+        return rows.add(Json.array(SAMPLES, sample -> rows.nullNode()));
+    }
+
+    /** A chunk of JSON is rows with no brackets around them all. */
+    private static byte[] chunk(String format) throws IOException {
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (GZIPOutputStream packing = new GZIPOutputStream(packed)) {
+            packing.write(
+                    format.equals("arrow")
+                            ? arrow()
+                            : rows().toString().replaceAll("^.|.$", "").getBytes(UTF_8));
+        }
+        return packed.toByteArray();
     }
 
     private static byte[] arrow() throws IOException {
@@ -151,11 +180,19 @@ class CellsTest {
         }
     }
 
-    private static HttpServer serve(byte[] answer) throws IOException {
+    private static HttpServer serve(String format) throws IOException {
         HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        byte[] answer = answer(
+                format,
+                "http://127.0.0.1:%s/chunk".formatted(server.getAddress().getPort()));
+        byte[] chunk = chunk(format);
         server.createContext("/", exchange -> {
-            exchange.sendResponseHeaders(200, answer.length);
-            exchange.getResponseBody().write(answer);
+            boolean download = exchange.getRequestURI().getPath().equals("/chunk");
+            if (download) {
+                exchange.getResponseHeaders().set("Content-Encoding", "gzip");
+            }
+            exchange.sendResponseHeaders(200, 0);
+            exchange.getResponseBody().write(download ? chunk : answer);
             exchange.close();
         });
         server.start();
