@@ -83,9 +83,13 @@ record ChainRules(Tables tables, Causes causes, Instant now) {
         Comparator<Version> byRun = Comparator.comparing(
                 version -> runOf(graph, version).map(Run::started).orElse(Instant.MIN));
         Optional<Version> newest = ingredients.stream().max(byRun);
-        // Of those that were left behind, the one furthest upstream is where it began.
-        Optional<Version> oldest =
-                ingredients.stream().reduce((one, next) -> byRun.compare(next, one) <= 0 ? next : one);
+        // It began with the table furthest upstream that still has its old rows, not with the parents of those rows.
+        Optional<Version> oldest = ingredients.stream().reduce((one, next) -> {
+            int order = byRun.compare(next, one);
+            return order < 0 || (order == 0 && tables.latest(next.table()).equals(Optional.of(next.refresh())))
+                    ? next
+                    : one;
+        });
         if (newest.isEmpty() || oldest.isEmpty() || byRun.compare(oldest.get(), newest.get()) == 0) {
             return holds(
                     checked, SAME_RUN, ingredients.isEmpty() ? "no refresh to compare" : "its inputs are of one run");

@@ -237,4 +237,26 @@ class DeployTest {
 
         assertThat(dagctl.tasks("state", "definition")).contains("R suspended SELECT 'r'", "A started SELECT 'a2'");
     }
+
+    @Test
+    void withRunEachChangedGraphRunsOnceUnlessItIsPaused() {
+        String graphs = """
+        a_reader: {nodes: {total: {dynamic_table: SELECT (SUM(n) + %1$s)::INT AS n FROM base}}}
+        source: {nodes: {base: {dynamic_table: SELECT (n * %1$s)::INT AS n FROM one}}}
+        paused: {schedule: 1h, nodes: {note: {sql: INSERT INTO one SELECT %1$s}}}
+        """;
+        dagctl.sql("CREATE TABLE ONE AS SELECT 1 AS N");
+        dagctl.deploy(graphs.formatted(1)).assertSucceeded();
+        dagctl.run("pause", "paused", "--reason", "a backfill").assertSucceeded();
+
+        Outcome outcome = dagctl.deploy(graphs.formatted(10), "--run", "--brief")
+                .assertSucceeded()
+                .assertSays("a backfill", "Graph paused is not run: it is paused");
+
+        assertThat(outcome.out()).doesNotContain("CREATE OR ALTER");
+        assertThat(dagctl.rows("SELECT n FROM total")).containsExactly("20");
+        dagctl.deploy(graphs.formatted(10).replace("n * 10", "10 / (n - 1)"), "--run")
+                .assertExit(3)
+                .assertSays("has landed", "base failed:\n  Division by zero");
+    }
 }

@@ -154,4 +154,17 @@ class PreflightTest {
                 .map(grant -> grant.group())
                 .toList();
     }
+
+    @Test
+    void aFutureGrantThatWouldTakeNewTasksAwayIsFound() {
+        deployAsDeployer();
+        dagctl.sql("GRANT OWNERSHIP ON FUTURE TASKS IN SCHEMA DB.S TO ROLE READER");
+        dagctl.takeWrites();
+
+        dagctl.deploy(PIPELINE.replace("'a'", "'a2'"))
+                .assertExit(1)
+                .assertSays("a future grant gives each new task in DB.S to role READER");
+
+        assertThat(dagctl.takeWrites()).isEmpty();
+    }
 }

@@ -216,4 +216,23 @@ class RecoveryTest {
 
         assertThat(graph()).containsExactly(OLD);
     }
+
+    @Test
+    void aCrashInOneSchemaIsUndoneInBoth() {
+        dagctl.sql("CREATE SCHEMA DB.Z", "USE SCHEMA DB.S");
+        String second = "database: DB\nschema: Z\nwarehouse: WH\ngraphs:\n" + OTHER.indent(2);
+        dagctl.write("graphs/second.yaml", second);
+        dagctl.deploy(CHAIN).assertSucceeded();
+        dagctl.write("graphs/second.yaml", second.replace("'x'", "'x2'"));
+        dagctl.intercept(Sent.dyingAt("CREATE TASK DB.Z.X"));
+        dagctl.deploy(CHANGED).assertExit(1);
+        dagctl.timer().advance(Duration.ofMinutes(2));
+
+        dagctl.run("plan").assertSays("OFF: DB.S.R, DB.Z.X");
+        dagctl.run("rollback", "--yes", "--one-by-one").assertSucceeded();
+
+        assertThat(graph()).containsExactly(OLD);
+        assertThat(dagctl.rows("SHOW TASKS IN SCHEMA DB.Z", "state", "definition"))
+                .containsExactly("started SELECT 'x'");
+    }
 }
