@@ -15,6 +15,8 @@ import dev.dagctl.model.Resource;
 import dev.dagctl.model.Sorted;
 import dev.dagctl.model.Strategy;
 import dev.dagctl.model.Value;
+import dev.dagctl.sql.Commas;
+import dev.dagctl.sql.DataType;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.SchemaName;
@@ -86,29 +88,37 @@ public final class BlueprintJson {
                         .form()
                         .fromShow(text.asText())
                         .ifPresent(value -> values.put(key, value)));
-        return new Resource(
-                id,
-                json.has("project")
-                        ? new Marker(
-                                json.path("project").asText(),
-                                json.path("graph").asText())
-                        : null,
-                values,
-                new Links(
-                        readSet(json.path("after"), QualifiedName::parse),
-                        json.hasNonNull("finalizes")
-                                ? QualifiedName.parse(json.path("finalizes").asText())
-                                : null),
-                readGrants(json.path("grants")));
+        return Kinds.of(id)
+                .normalized(new Resource(
+                        id,
+                        json.has("project")
+                                ? new Marker(
+                                        json.path("project").asText(),
+                                        json.path("graph").asText())
+                                : null,
+                        values,
+                        new Links(
+                                readSet(json.path("after"), QualifiedName::parse),
+                                json.hasNonNull("finalizes")
+                                        ? QualifiedName.parse(
+                                                json.path("finalizes").asText())
+                                        : null),
+                        readGrants(json.path("grants"))));
     }
 
     static String writeId(ObjectId id) {
-        return id.type().keywords() + ":" + id.name();
+        return id.type().keywords() + id.signature() + ":" + id.name();
     }
 
     static ObjectId readId(String text) {
         int colon = text.indexOf(':');
-        return new ObjectId(new ObjectType(text.substring(0, colon)), QualifiedName.parse(text.substring(colon + 1)));
+        String[] type = text.substring(0, colon).split("\\(", 2);
+        ObjectId id = new ObjectId(new ObjectType(type[0]), QualifiedName.parse(text.substring(colon + 1)));
+        return type.length == 1
+                ? id
+                : id.taking(Commas.split(type[1].substring(0, type[1].length() - 1)).stream()
+                        .map(DataType::parse)
+                        .toList());
     }
 
     static JsonNode writeGrants(Collection<Grant> grants) {

@@ -1,33 +1,36 @@
 package dev.dagctl.account;
 
+import dev.dagctl.kinds.DataKind;
 import dev.dagctl.kinds.Kind;
 import dev.dagctl.kinds.Kinds;
+import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Found;
 import dev.dagctl.model.Grant;
 import dev.dagctl.model.JournalHead;
 import dev.dagctl.model.ObjectId;
-import dev.dagctl.model.Resource;
 import dev.dagctl.model.Row;
 import dev.dagctl.model.Snapshot;
 import dev.dagctl.model.Sorted;
-import dev.dagctl.model.Value;
 import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.Mention;
 import dev.dagctl.sql.SchemaName;
 import dev.dagctl.sql.Sql;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reads objects out of an account, with SHOW alone, so that it wakes no warehouse. */
+/** Reads objects out of an account, with SHOW and DESCRIBE alone, so that it wakes no warehouse. */
 public final class Inspector {
     /** Snowflake refuses to list more at once. */
     private static final int PAGE_ROWS = 10_000;
@@ -38,16 +41,25 @@ public final class Inspector {
         this.transport = transport;
     }
 
-    /** Everything that dagctl could manage in the schemas, without parameters and grants. */
-    public Snapshot snapshot(String project, Collection<SchemaName> schemas) {
+    /**
+     * The schemas' tasks, and their objects of each kind that is declared or was deployed there, or else of every kind.
+     * Details and grants are left out.
+     */
+    public Snapshot snapshot(Blueprint blueprint, boolean everyKind) {
+        String project = blueprint.project();
+        Set<SchemaName> schemas = blueprint.schemas();
         SortedMap<SchemaName, Ledger> ledgers = new TreeMap<>();
         Parallel.map(schemas, schema -> unlessMissing(() -> Map.entry(schema, Ledger.read(transport, project, schema))))
                 .forEach(read -> read.ifPresent(ledger -> ledgers.put(ledger.getKey(), ledger.getValue())));
         SortedMap<SchemaName, JournalHead> heads = new TreeMap<>();
         ledgers.forEach((schema, ledger) -> ledger.head().ifPresent(head -> heads.put(schema, head)));
+        Stream<Listing> known = Stream.concat(
+                        blueprint.resources().keySet().stream(),
+                        heads.values().stream().flatMap(Inspector::recorded))
+                .filter(id -> ledgers.containsKey(id.name().schema()))
+                .map(Listing::of);
         return new Snapshot(
-                list(ledgers.keySet().stream()
-                        .flatMap(schema -> Kinds.ALL.stream().map(kind -> new Listing(kind, schema)))),
+                list(Stream.concat(Listing.all(everyKind ? Kinds.ALL : List.of(Kinds.TASK), ledgers.keySet()), known)),
                 Sorted.set(schemas.stream().filter(schema -> !ledgers.containsKey(schema))),
                 heads,
                 ledgers.values().stream()
@@ -55,13 +67,36 @@ public final class Inspector {
                         .toList());
     }
 
-    /** These objects, where they exist, and all others of their kinds in their schemas. */
-    public SortedMap<ObjectId, Found> listAround(Collection<ObjectId> objects) {
-        return list(
-                objects.stream().map(id -> new Listing(Kinds.of(id), id.name().schema())));
+    private static Stream<ObjectId> recorded(JournalHead head) {
+        return Stream.concat(
+                head.deployed().keySet().stream(), head.open().stream().flatMap(open -> open.held().stream()));
     }
 
-    private record Listing(Kind kind, SchemaName schema) {}
+    /** Adds whoever's objects could be reading a table in these schemas. */
+    public Snapshot withReaders(Snapshot account, Collection<SchemaName> schemas) {
+        Set<Listing> listed =
+                account.objects().keySet().stream().map(Listing::of).collect(Collectors.toSet());
+        List<DataKind> kinds = Kinds.DATA.stream()
+                .filter(kind -> kind.space() == Mention.Space.TABLE)
+                .toList();
+        return account.with(list(Listing.all(kinds, schemas).filter(listing -> !listed.contains(listing)))
+                .values());
+    }
+
+    /** These objects, where they exist, and all others of their kinds in their schemas. */
+    public SortedMap<ObjectId, Found> listAround(Collection<ObjectId> objects) {
+        return list(objects.stream().map(Listing::of));
+    }
+
+    private record Listing(Kind kind, SchemaName schema) {
+        static Listing of(ObjectId id) {
+            return new Listing(Kinds.of(id), id.name().schema());
+        }
+
+        static Stream<Listing> all(List<? extends Kind> kinds, Collection<SchemaName> schemas) {
+            return schemas.stream().flatMap(schema -> kinds.stream().map(kind -> new Listing(kind, schema)));
+        }
+    }
 
     private SortedMap<ObjectId, Found> list(Stream<Listing> listings) {
         return Sorted.index(
@@ -70,17 +105,22 @@ public final class Inspector {
                 Found::id);
     }
 
-    /** Without their parameters and grants. */
+    /** Without their details and grants. */
     public List<Found> list(Kind kind, SchemaName schema) {
-        return show(kind.plural(), schema).stream().map(kind::read).toList();
+        Collection<Row> rows = kind.listsInPages()
+                ? show(kind.plural(), schema)
+                : transport
+                        .execute(Sql.of("SHOW %s IN SCHEMA %s", kind.plural(), Sql.name(schema)))
+                        .rows();
+        return rows.stream().filter(kind::lists).map(kind::read).toList();
     }
 
-    /** One object with its parameters. LIKE would also match look-alikes, so the name is compared here. */
+    /** One object with its details. LIKE would also match look-alikes, so the name is compared here. */
     public Optional<Found> find(ObjectId id) {
         return list(Kinds.of(id), id.name().schema()).stream()
                 .filter(found -> found.id().equals(id))
                 .findAny()
-                .map(this::withParameters);
+                .map(this::withDetails);
     }
 
     /** Every row of a listing, however many pages it has. */
@@ -106,37 +146,50 @@ public final class Inspector {
         }
     }
 
-    /** Adds the parameters that were set on the object itself. What it inherits is not part of its definition. */
-    public Found withParameters(Found found) {
-        Kind kind = Kinds.of(found.id());
-        Sql show = Sql.of(
-                "SHOW PARAMETERS IN %s %s",
-                Sql.keywords(kind.parameterLevel()), Sql.name(found.id().name()));
-        return detail(found, show, rows -> {
-            Map<String, Value> values = new TreeMap<>();
-            for (Row row : rows) {
-                if (row.text("level").toUpperCase(Locale.ROOT).endsWith(kind.parameterLevel())) {
-                    kind.parameter(row.text("key"))
-                            .ifPresent(property -> property.form()
-                                    .fromShow(row.text("value"))
-                                    .ifPresent(value -> values.put(property.key(), value)));
-                }
-            }
-            return found.resource().withProperties(values);
-        });
+    /** Adds all that the listing leaves out of its definition, such as a task's parameters or a routine's body. */
+    public Found withDetails(Found listed) {
+        return Kinds.of(listed.id())
+                .details(listed)
+                .map(details -> detail(listed, details.statement(), details.read()))
+                .orElse(listed);
     }
 
-    /** Adds what was granted on the object itself, ownership aside. */
+    /** Adds its details only if it cannot be compared without them. */
+    public Found comparable(Found listed) {
+        return Kinds.of(listed.id())
+                        .details(listed)
+                        .filter(Kind.Details::compared)
+                        .isPresent()
+                ? withDetails(listed)
+                : listed;
+    }
+
+    /** Adds the details that {@link #comparable} leaves out. */
+    public Found completed(Found comparable) {
+        return Kinds.of(comparable.id())
+                        .details(comparable)
+                        .filter(details -> !details.compared())
+                        .isPresent()
+                ? withDetails(comparable)
+                : comparable;
+    }
+
+    /** Adds what was granted on the object itself, and its owner where the listing has none. */
     public Found withGrants(Found found) {
-        return detail(
-                found,
-                Sql.of("SHOW GRANTS ON %s", found.id().sql()),
-                rows -> found.resource()
-                        .withGrants(rows.stream()
-                                .filter(row -> !row.text("privilege").equals("OWNERSHIP")
-                                        && !row.text("is_inherited").equalsIgnoreCase("true"))
-                                .map(Inspector::grant)
-                                .toList()));
+        return detail(found, Sql.of("SHOW GRANTS ON %s", found.id().sql()), rows -> {
+            Predicate<Row> owns = row -> row.text("privilege").equals("OWNERSHIP");
+            Found granted = found.with(found.resource()
+                    .withGrants(rows.stream()
+                            .filter(row ->
+                                    !owns.test(row) && !row.text("is_inherited").equalsIgnoreCase("true"))
+                            .map(Inspector::grant)
+                            .toList()));
+            return rows.stream()
+                    .filter(row -> owns.test(row) && found.owner().isEmpty())
+                    .findAny()
+                    .map(row -> granted.ownedBy(row.text("grantee_name")))
+                    .orElse(granted);
+        });
     }
 
     private static Grant grant(Row row) {
@@ -157,14 +210,14 @@ public final class Inspector {
     }
 
     /** An object whose details are refused is unreadable, never one without parameters or grants. */
-    private Found detail(Found found, Sql show, Function<List<Row>, Resource> read) {
+    private Found detail(Found found, Sql show, Function<List<Row>, Found> read) {
         try {
-            return found.with(read.apply(transport.execute(show).rows()));
+            return read.apply(transport.execute(show).rows());
         } catch (Refused refused) {
             if (!refused.isAboutAccess()) {
                 throw refused;
             }
-            return new Found(found.resource(), found.owner(), false, found.state());
+            return found.unreadable();
         }
     }
 

@@ -1,21 +1,29 @@
 package dev.dagctl.definition;
 
-import dev.dagctl.model.Dag;
+import dev.dagctl.kinds.DynamicTableKind;
+import dev.dagctl.kinds.Kinds;
+import dev.dagctl.model.Links;
+import dev.dagctl.model.Marker;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.ObjectType;
+import dev.dagctl.model.Resource;
 import dev.dagctl.model.Sorted;
 import dev.dagctl.sql.InvalidText;
+import dev.dagctl.sql.Mention;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.SchemaName;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Who has declared which name, across all files, and the checks that need to see them all. */
 final class Claims {
@@ -23,12 +31,14 @@ final class Claims {
     private static final int MAX_GRAPH_NAME = 255;
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\p{Cs}]");
 
-    private record Owner(Draft node, String graph) {}
+    private record Owner(
+            String description, Place place, @Nullable Draft node) {}
 
     private final Diagnostics diagnostics;
     private final Map<String, Entry> graphs = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    private final Map<QualifiedName, Owner> tasks = new HashMap<>();
-    private final Map<QualifiedName, Owner> tables = new TreeMap<>();
+    private final Map<ObjectId, Owner> owners = new HashMap<>();
+    private final Set<QualifiedName> dynamicTables = new HashSet<>();
+    private final List<Declaration> declarations = new ArrayList<>();
     private final Map<QualifiedName, List<Draft>> writers = new TreeMap<>();
 
     Claims(Diagnostics diagnostics) {
@@ -56,30 +66,45 @@ final class Claims {
         }
     }
 
-    void claim(Draft node, SchemaName schema, String graph) {
-        Owner owner = new Owner(node, graph);
+    void claim(Declaration object) {
+        ObjectId id = object.resource().id();
+        Owner owner = new Owner(
+                "the %s \"%s\"".formatted(id.type(), object.key().value()),
+                object.key().place(),
+                null);
+        if (claim(id, owner, object.key().place())) {
+            declarations.add(object);
+        }
+    }
+
+    void claim(Draft node, SchemaName schema, Marker marker, String graph) {
+        Owner owner = new Owner(
+                "node \"%s\" of graph \"%s\"".formatted(node, graph), node.key().place(), node);
         node.usage()
                 .writes()
                 .forEach(table -> writers.computeIfAbsent(table, unused -> new ArrayList<>())
                         .add(node));
-        // A clash of two tables is one mistake, even though their tasks clash too.
-        if (node.table() == null
-                || claim(
-                        tables,
-                        "table",
-                        schema.object(node.identifier()),
-                        owner,
-                        node.key().place())) {
-            Place place = node.fields()
-                    .get(NodeReader.TASK_NAME)
-                    .map(name -> name.value().place())
-                    .orElse(node.key().place());
-            claim(tasks, "task", schema.object(node.taskName()), owner, place);
+        Settings table = node.table();
+        if (table != null) {
+            ObjectId id = new ObjectId(DynamicTableKind.TYPE, schema.object(node.identifier()));
+            if (!claim(id, owner, node.key().place())) {
+                // A clash of two tables is one mistake, even though their tasks clash too.
+                return;
+            }
+            declarations.add(new Declaration(
+                    node.key(),
+                    Kinds.DYNAMIC_TABLE.normalized(Resource.of(id, marker, table.values(), Links.NONE)),
+                    table));
         }
+        Place place = node.fields()
+                .get(NodeReader.TASK_NAME)
+                .map(name -> name.value().place())
+                .orElse(node.key().place());
+        claim(ObjectId.task(schema.object(node.taskName())), owner, place);
     }
 
-    private boolean claim(Map<QualifiedName, Owner> owners, String what, QualifiedName name, Owner owner, Place place) {
-        if (name.name().name().toUpperCase(Locale.ROOT).startsWith(RESERVED_PREFIX)) {
+    private boolean claim(ObjectId id, Owner owner, Place place) {
+        if (id.name().name().name().toUpperCase(Locale.ROOT).startsWith(RESERVED_PREFIX)) {
             diagnostics.error(
                     "reserved-name",
                     place,
@@ -87,39 +112,36 @@ final class Claims {
                     "choose another name");
             return false;
         }
-        Owner earlier = owners.putIfAbsent(name, owner);
+        ObjectId slot = !id.isTask() && Kinds.ofData(id).space() == Mention.Space.TABLE ? table(id.name()) : id;
+        Owner earlier = owners.putIfAbsent(slot, owner);
+        if (id.type().equals(DynamicTableKind.TYPE)) {
+            dynamicTables.add(id.name());
+        }
         if (earlier != null) {
             diagnostics.error(
                     "duplicate",
                     place,
-                    "the %s %s already belongs to node \"%s\" of graph \"%s\""
-                            .formatted(what, name, earlier.node(), earlier.graph()),
-                    "that is at %s; rename one%s"
-                            .formatted(earlier.node().key().place(), what.equals("task") ? ", or set task_name" : ""));
+                    "the %s already belongs to %s".formatted(slot, earlier.description()),
+                    "that is at %s; rename one%s".formatted(earlier.place(), id.isTask() ? ", or set task_name" : ""));
         }
         return earlier == null;
     }
 
-    /** Tables that read each other cannot be created, whichever graphs they are in. */
-    void checkTableCycles() {
-        for (List<QualifiedName> cycle :
-                Dag.of(tables.keySet(), table -> usage(table).reads()).cycles()) {
-            diagnostics.error(
-                    "cycle",
-                    usage(cycle.get(0)).placeOfRead(cycle.get(cycle.size() - 2)),
-                    "these tables are built from each other: "
-                            + cycle.stream().map(QualifiedName::toString).collect(Collectors.joining(" -> ")),
-                    cycle.size() == 2
-                            ? "a dynamic table cannot read itself; if its source has the same name, qualify that"
-                            : "change one of their queries");
-        }
+    /** Tables, views and streams share one set of names. */
+    private static ObjectId table(QualifiedName name) {
+        return new ObjectId(new ObjectType("TABLE"), name);
+    }
+
+    /** Every object but the tasks whose name was free, so far. */
+    List<Declaration> declarations() {
+        return List.copyOf(declarations);
     }
 
     /** A dynamic table that is refreshed from two places can be newer than the graph around it. */
     void checkOwners() {
         writers.forEach((table, nodes) -> {
-            Owner declared = tables.get(table);
-            Optional<Draft> owner = declared != null
+            Owner declared = owners.get(table(table));
+            Optional<Draft> owner = declared != null && declared.node() != null
                     ? Optional.of(declared.node())
                     : nodes.stream()
                             .filter(node -> node.usage().refreshes().contains(table))
@@ -142,11 +164,7 @@ final class Claims {
     SortedSet<QualifiedName> dynamicInputs(QualifiedName table) {
         return Sorted.set(writers.getOrDefault(table, List.of()).stream()
                 .flatMap(node -> node.usage().reads().stream())
-                .filter(input -> tables.containsKey(input) && !input.equals(table))
+                .filter(input -> dynamicTables.contains(input) && !input.equals(table))
                 .toList());
-    }
-
-    private Usage usage(QualifiedName table) {
-        return Objects.requireNonNull(tables.get(table)).node().usage();
     }
 }

@@ -1,6 +1,5 @@
 package dev.dagctl.definition;
 
-import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.sql.QualifiedName;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,7 +31,7 @@ final class Contracts {
                 wiring.edges(node).values().forEach(edge -> checkUse(edge, node));
             }
             checkWrites(node);
-            node.task().entry(TaskKind.WHEN).ifPresent(when -> checkSkips(node, when));
+            Conditions.entry(node.fields()).ifPresent(when -> checkSkips(node, when));
         }
     }
 
@@ -101,7 +100,7 @@ final class Contracts {
                     "unused-edge",
                     edge.place(),
                     "node \"%s\" waits for \"%s\", but reads nothing that it writes".formatted(child, parent),
-                    "use wait_for if only the order matters, or list under \"reads\" what is read through a view");
+                    "use wait_for if only the order matters, or list under \"reads\" what is read through an undeclared view");
         }
     }
 

@@ -17,6 +17,8 @@ import java.util.regex.Pattern;
  * may use variables that have no value here. Whatever cannot be read is reported, and comes back empty.
  */
 record Entry(Text key, Yaml value, Context context) {
+    private static final Pattern SQL_FILE = Pattern.compile("(?i)[^\\n]*\\.sql");
+    private static final Pattern CODE_FILE = Pattern.compile("(?i)[^\\n]*\\.sql|\\S*\\.(py|js|java|scala)");
     private static final Pattern TRUTH = Pattern.compile("true|True|TRUE|false|False|FALSE");
     private static final Pattern NUMBER =
             Pattern.compile("-?(?:0|[1-9]\\d{0,99})(?:\\.\\d{1,99})?(?:[eE][+-]?\\d{1,3})?");
@@ -117,13 +119,18 @@ record Entry(Text key, Yaml value, Context context) {
 
     /** SQL, from the value itself or from the file that it names. */
     Optional<Text> sql() {
-        return text().flatMap(text -> {
-            String line = text.value().strip();
-            boolean namesFile = !line.contains("\n") && line.regionMatches(true, line.length() - 4, ".sql", 0, 4);
-            return namesFile
-                    ? context.sources().named(text).map(Text::of).flatMap(context.variables()::substitute)
-                    : Optional.of(text);
-        });
+        return inlineOrFile(SQL_FILE);
+    }
+
+    /** The same for a routine's body, in any language. */
+    Optional<Text> code() {
+        return inlineOrFile(CODE_FILE);
+    }
+
+    private Optional<Text> inlineOrFile(Pattern fileName) {
+        return text().flatMap(text -> fileName.matcher(text.value().strip()).matches()
+                ? context.sources().named(text).map(Text::of).flatMap(context.variables()::substitute)
+                : Optional.of(text));
     }
 
     JsonNode json() {

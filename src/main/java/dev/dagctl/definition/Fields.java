@@ -21,7 +21,8 @@ final class Fields {
             "query", "sql",
             "tasks", "nodes",
             "cron", "schedule",
-            "variables", "vars");
+            "variables", "vars",
+            "from", "source");
 
     /** Why a key that dagctl knows cannot stand here. */
     record Misplaced(String code, String message, String hint) {}

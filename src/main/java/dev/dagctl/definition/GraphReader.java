@@ -39,7 +39,14 @@ final class GraphReader {
     static final String ENABLED = "enabled";
     static final String MISSING_EDGES = "missing_edges";
     private static final List<String> KEYS = Stream.concat(
-                    Stream.of(NODES, TaskKind.WAREHOUSE, STRATEGY, ENABLED, MISSING_EDGES, Environments.ONLY_IN),
+                    Stream.of(
+                            NODES,
+                            TaskKind.WAREHOUSE,
+                            STRATEGY,
+                            ENABLED,
+                            MISSING_EDGES,
+                            Conditions.ON_STREAM,
+                            Environments.ONLY_IN),
                     Settings.keys(Kinds.TASK, ON_GRAPH).stream())
             .toList();
 
@@ -58,18 +65,19 @@ final class GraphReader {
         this.environments = environments;
         this.claims = claims;
         this.diagnostics = entry.context().diagnostics();
-        this.onRoot = new Settings(Kinds.TASK, diagnostics);
+        this.onRoot = new Settings(Kinds.TASK, scope.schema(), diagnostics);
     }
 
     /**
      * Empty if the graph is left out of this environment, or too broken to have a shape. A gate may need to know about
      * other graphs, so the graph is to be asked for when all have been read.
      */
-    static Optional<Supplier<Graph>> read(Entry entry, Scope file, Environments environments, Claims claims) {
+    static Optional<Supplier<Graph>> read(
+            Entry entry, Scope file, Environments environments, Claims claims, Consumers consumers) {
         Fields fields = Fields.of(entry, KEYS, GraphReader::misplaced);
         return environments.leavesOut(fields)
                 ? Optional.empty()
-                : new GraphReader(entry, fields, file.within(fields), environments, claims).graph();
+                : new GraphReader(entry, fields, file.within(fields), environments, claims).graph(consumers);
     }
 
     private static Optional<Fields.Misplaced> misplaced(String key) {
@@ -78,7 +86,7 @@ final class GraphReader {
                         "misplaced-key",
                         "\"%s\" is set on a node, not on the graph".formatted(key),
                         "move it to the nodes that need it"))
-                : Unbuilt.onGraph(key);
+                : Optional.empty();
     }
 
     /** An invalid name is reported where its node is declared. It still has to match where it is used. */
@@ -90,9 +98,10 @@ final class GraphReader {
         }
     }
 
-    private Optional<Supplier<Graph>> graph() {
+    private Optional<Supplier<Graph>> graph(Consumers consumers) {
         claims.claimGraph(entry);
         onRoot.read(fields, ON_GRAPH);
+        Map<QualifiedName, Place> trigger = Conditions.read(fields, scope, onRoot, diagnostics);
         Strategy strategy = fields.get(STRATEGY)
                 .flatMap(written -> written.parse("invalid-value", Strategy::parse))
                 .orElse(Strategy.REPLACE);
@@ -118,8 +127,9 @@ final class GraphReader {
         onRoot.sql(TaskKind.WHEN).ifPresent(when -> sqlChecks.isCondition(when, true, false));
         for (Draft node : wiring.nodes()) {
             node.task().sql(TaskKind.WHEN).ifPresent(when -> sqlChecks.isCondition(when, false, node.finalizer()));
-            claims.claim(node, scope.schema(), entry.name());
+            claims.claim(node, scope.schema(), new Marker(scope.project(), entry.name()), entry.name());
         }
+        consumers.add(entry.name(), scope.schema(), trigger, wiring.nodes());
         return roots.stream()
                 .findFirst()
                 .map(root -> () -> new Graph(entry.name(), nodes(wiring, root), strategy, enabled));
@@ -138,7 +148,7 @@ final class GraphReader {
                 .orElse(Enabled.AUTO);
         if (enabled == Enabled.TRUE
                 && !fields.has(TaskKind.SCHEDULE)
-                && !fields.has(TaskKind.WHEN)
+                && Conditions.entry(fields).isEmpty()
                 && fields.isWhole()) {
             fields.get(ENABLED)
                     .orElseThrow()
@@ -174,9 +184,10 @@ final class GraphReader {
     }
 
     private void checkRoot(Draft root) {
-        for (String key : Settings.keys(Kinds.TASK, BELOW_ROOT)) {
-            root.task()
-                    .entry(key)
+        for (String key : Stream.concat(Settings.keys(Kinds.TASK, BELOW_ROOT).stream(), Stream.of(Conditions.ON_STREAM))
+                .toList()) {
+            root.fields()
+                    .get(key)
                     .ifPresent(written -> written.error(
                             "misplaced-key",
                             "\"%s\" is the root, so its \"%s\" is set on the graph".formatted(root, key),
@@ -185,7 +196,7 @@ final class GraphReader {
         boolean serverless = root.task().value(TaskKind.WAREHOUSE).isEmpty()
                 && !root.fields().has(TaskKind.WAREHOUSE);
         if (serverless
-                && fields.has(TaskKind.WHEN)
+                && Conditions.entry(fields).isPresent()
                 && !fields.has(TaskKind.SCHEDULE)
                 && root.task().entry(Compute.TARGET_INTERVAL).isEmpty()) {
             diagnostics.error(
@@ -214,7 +225,12 @@ final class GraphReader {
         return new Node(
                 draft.name(),
                 granted(task, draft),
-                settings == null ? null : granted(Resource.of(tableId, marker, settings.values(), Links.NONE), draft),
+                settings == null
+                        ? null
+                        : granted(
+                                Kinds.DYNAMIC_TABLE.normalized(
+                                        Resource.of(tableId, marker, settings.values(), Links.NONE)),
+                                draft),
                 parents.stream().map(Draft::name).toList(),
                 Sorted.set(draft.usage().reads()),
                 Sorted.set(draft.usage().writes()),

@@ -1,21 +1,25 @@
 package dev.dagctl.definition;
 
+import dev.dagctl.kinds.Catalog;
+import dev.dagctl.kinds.DataKind;
+import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.Check;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Graph;
+import dev.dagctl.model.Sorted;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.SchemaName;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedSet;
-import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Reads a definition from its files. */
 public final class Loader {
@@ -26,17 +30,23 @@ public final class Loader {
     private static final String ACCOUNT = "account";
     private static final String GRAPHS = "graphs";
     private static final String CHECKS = "checks";
-    private static final List<String> KEYS = List.of(
-            PROJECT,
-            DATABASE,
-            SCHEMA,
-            TaskKind.WAREHOUSE,
-            ROLE,
-            ACCOUNT,
-            Environments.VARS,
-            Environments.ENVIRONMENTS,
-            GRAPHS,
-            CHECKS);
+    /** The keys whose content stands in the file's schema. */
+    private static final List<String> SECTIONS = Stream.concat(
+                    Stream.of(GRAPHS, CHECKS), Kinds.DATA.stream().map(DataKind::section))
+            .toList();
+
+    private static final List<String> KEYS = Stream.concat(
+                    Stream.of(
+                            PROJECT,
+                            DATABASE,
+                            SCHEMA,
+                            TaskKind.WAREHOUSE,
+                            ROLE,
+                            ACCOUNT,
+                            Environments.VARS,
+                            Environments.ENVIRONMENTS),
+                    SECTIONS.stream())
+            .toList();
 
     /**
      * What came of reading.
@@ -82,22 +92,35 @@ public final class Loader {
         Optional<Identifier> role = agreed(files, ROLE, Identifier::parse, Identifier::equals);
         Optional<String> account = agreed(files, ACCOUNT, Claims::label, String::equalsIgnoreCase);
 
-        SortedSet<SchemaName> schemas = new TreeSet<>();
-        List<Supplier<Graph>> pendingGraphs = new ArrayList<>();
-        List<RuleReader.Pending> pendingChecks = new ArrayList<>();
+        // Nodes see through views, streams and routines, so those of all files are read first.
+        Map<Fields, Scope> scopes = new LinkedHashMap<>();
         for (Fields file : files) {
-            if (file.has(GRAPHS) || file.has(CHECKS) || file.has(SCHEMA)) {
-                Scope scope =
-                        new Scope(project, new SchemaName(name(file, DATABASE), name(file, SCHEMA)), null).within(file);
-                schemas.add(scope.schema());
-                file.entries(GRAPHS)
-                        .forEach(graph -> GraphReader.read(graph, scope, environments, claims)
-                                .ifPresent(pendingGraphs::add));
-                pendingChecks.addAll(
-                        new RuleReader(scope, environments, diagnostics, new Usage()).read(file.entries(CHECKS)));
+            if (needingSchema(file).isPresent()) {
+                Scope scope = new Scope(
+                                project,
+                                new SchemaName(name(file, DATABASE), name(file, SCHEMA)),
+                                null,
+                                new Catalog(Stream.empty()))
+                        .within(file);
+                scopes.put(file, scope);
+                new ObjectReader(scope, environments, diagnostics).read(file).forEach(claims::claim);
             }
         }
-        claims.checkTableCycles();
+        Catalog catalog = new Catalog(claims.declarations().stream().map(Declaration::resource));
+        Consumers consumers = new Consumers(diagnostics);
+        List<Supplier<Graph>> pendingGraphs = new ArrayList<>();
+        List<RuleReader.Pending> pendingChecks = new ArrayList<>();
+        scopes.forEach((file, own) -> {
+            Scope scope = own.knowing(catalog);
+            file.entries(GRAPHS)
+                    .forEach(graph -> GraphReader.read(graph, scope, environments, claims, consumers)
+                            .ifPresent(pendingGraphs::add));
+            pendingChecks.addAll(
+                    new RuleReader(scope, environments, diagnostics, new Usage(catalog)).read(file.entries(CHECKS)));
+        });
+        Declarations declarations = new Declarations(claims.declarations(), diagnostics);
+        declarations.check();
+        consumers.check(declarations);
         claims.checkOwners();
         List<Graph> graphs = pendingGraphs.stream().map(Supplier::get).toList();
         List<Check> checks = RuleReader.complete(pendingChecks, claims, diagnostics);
@@ -105,8 +128,15 @@ public final class Loader {
             context.variables().reportUnused();
         }
         boolean wholeFolder = request.paths().stream().allMatch(context.sources()::isFolder);
-        return Optional.of(
-                new Definition(project, wholeFolder, schemas, graphs, role.orElse(null), account.orElse(null), checks));
+        return Optional.of(new Definition(
+                project,
+                wholeFolder,
+                Sorted.set(scopes.values().stream().map(Scope::schema)),
+                graphs,
+                role.orElse(null),
+                account.orElse(null),
+                checks,
+                declarations.objects()));
     }
 
     private List<Entry> documents() {
@@ -132,7 +162,7 @@ public final class Loader {
     }
 
     private static Fields fields(Entry document) {
-        return Fields.of(document, KEYS, Unbuilt::inFile);
+        return Fields.of(document, KEYS);
     }
 
     /** A value that holds for the whole definition, whichever files state it. */
@@ -155,11 +185,15 @@ public final class Loader {
         return Optional.ofNullable(first).map(Map.Entry::getKey);
     }
 
+    private static Optional<Entry> needingSchema(Fields file) {
+        return SECTIONS.stream()
+                .flatMap(section -> file.get(section).stream())
+                .findFirst()
+                .or(() -> file.get(SCHEMA));
+    }
+
     private Identifier name(Fields file, String key) {
-        Entry needing = file.get(GRAPHS)
-                .or(() -> file.get(CHECKS))
-                .or(() -> file.get(SCHEMA))
-                .orElseThrow();
+        Entry needing = needingSchema(file).orElseThrow();
         if (!file.has(key)) {
             needing.error(
                     "missing-key", "this file does not name its " + key, "add \"%s: NAME\" at the top".formatted(key));

@@ -4,20 +4,16 @@ import static dev.dagctl.kinds.Property.Trait.BELOW_ROOT;
 import static dev.dagctl.kinds.Property.Trait.ON_GRAPH;
 import static dev.dagctl.kinds.Property.Trait.ON_NODE;
 
+import dev.dagctl.kinds.CodeBundleKind;
 import dev.dagctl.kinds.DynamicTableKind;
-import dev.dagctl.kinds.Kind;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.TaskKind;
-import dev.dagctl.model.Choices;
-import dev.dagctl.model.Grant;
 import dev.dagctl.model.Sorted;
 import dev.dagctl.model.Value;
 import dev.dagctl.sql.Identifier;
-import dev.dagctl.sql.InvalidText;
 import dev.dagctl.sql.QualifiedName;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.function.BiConsumer;
@@ -34,9 +30,11 @@ final class NodeReader {
     static final String READS = "reads";
     static final String WRITES = "writes";
 
-    private static final String GRANTS = "grants";
+    private static final String NOTEBOOK = "notebook";
+    private static final String ENTRYPOINT = "entrypoint";
+    private static final String ARGUMENTS = "arguments";
     private static final String PARAMETERS = "parameters";
-    private static final List<String> BODIES = List.of(DYNAMIC_TABLE, TaskKind.BODY, GATE);
+    private static final List<String> BODIES = List.of(DYNAMIC_TABLE, TaskKind.BODY, NOTEBOOK, GATE);
     private static final List<String> TASK_KEYS = Settings.keys(Kinds.TASK, ON_NODE);
     /** A key that both have, such as comment, is for the task and the table. With this before it, for the table alone. */
     static final String TABLE_ONLY = "table_";
@@ -54,8 +52,11 @@ final class NodeReader {
                             TASK_NAME,
                             READS,
                             WRITES,
-                            GRANTS,
+                            Grants.KEY,
                             PARAMETERS,
+                            ENTRYPOINT,
+                            ARGUMENTS,
+                            Conditions.ON_STREAM,
                             Environments.ONLY_IN),
                     TASK_KEYS,
                     Settings.keys(Kinds.TASK, BELOW_ROOT),
@@ -77,12 +78,24 @@ final class NodeReader {
 
     Draft read(Entry node, Identifier name, int position) {
         Fields fields = Fields.of(node, KEYS, NodeReader::misplaced);
-        Settings task = new Settings(Kinds.TASK, diagnostics);
-        Usage usage = new Usage();
+        Settings task = new Settings(Kinds.TASK, scope.schema(), diagnostics);
+        Usage usage = new Usage(scope.catalog());
         boolean finalizer = fields.get(FINALIZER).flatMap(Entry::truth).orElse(fields.has(FINALIZER));
         if (environments.leavesOut(fields)) {
             return new Draft(
-                    position, node.key(), name, fields, name, task, null, List.of(), List.of(), usage, finalizer, true);
+                    position,
+                    node.key(),
+                    name,
+                    fields,
+                    name,
+                    task,
+                    null,
+                    List.of(),
+                    List.of(),
+                    usage,
+                    Map.of(),
+                    finalizer,
+                    true);
         }
         requireOneBody(node, fields);
         task.read(fields, ON_NODE);
@@ -95,27 +108,34 @@ final class NodeReader {
                 .orElse(null);
         Optional<Text> sql = table == null
                 ? task.sql(TaskKind.BODY).filter(sqlChecks::isBody)
-                : table.sql(DynamicTableKind.QUERY).filter(sqlChecks::isQuery);
+                : table.sql(DynamicTableKind.QUERY)
+                        .filter(query -> DynamicTableKind.isCustom(query.value()) || sqlChecks.isQuery(query));
         sql.ifPresent(text -> usage.addSql(text, scope.schema()));
         List<RuleReader.Pending> gate =
                 new RuleReader(scope, environments, diagnostics, usage).read(fields.entries(GATE));
         fields.get(GATE)
                 .filter(Entry::isEmptyMap)
                 .ifPresent(empty -> empty.error("missing-key", "this gate has no rules", "write TABLE: {min_rows: 1}"));
-        if (sql.isEmpty() && !fields.has(GATE)) {
+        fields.get(NOTEBOOK).ifPresent(notebook -> readNotebook(notebook, fields, task));
+        if (fields.has(NOTEBOOK)) {
+            usage.addUnknown();
+        } else if (sql.isEmpty() && !fields.has(GATE)) {
             usage.addUnreadable();
         }
-        if (table == null) {
-            TABLE_KEYS.forEach(key -> fields.get(key)
-                    .ifPresent(entry -> entry.error(
-                            "misplaced-key", "only a dynamic_table node has \"%s\"".formatted(key), "remove it")));
-        } else {
+        refuseWithout(DYNAMIC_TABLE, TABLE_KEYS, fields);
+        refuseWithout(NOTEBOOK, List.of(ENTRYPOINT, ARGUMENTS), fields);
+        if (table != null) {
             QualifiedName tableName = scope.schema().object(name);
             task.set(TaskKind.BODY, DynamicTableKind.refreshBody(tableName));
+            if (sql.filter(query -> DynamicTableKind.isCustom(query.value())).isPresent()) {
+                usage.forget(scope.schema().object(DynamicTableKind.SELF));
+            }
             usage.addRefresh(tableName, node.key().place());
             usage.closeWrites();
         }
         task.sql(TaskKind.WHEN).ifPresent(usage::addCondition);
+        Map<QualifiedName, Place> awaited = Conditions.read(fields, scope, task, diagnostics);
+        awaited.forEach(usage::addRead);
         readDeclaredUsage(fields, usage);
         return new Draft(
                 position,
@@ -125,9 +145,14 @@ final class NodeReader {
                 taskName(node, name, fields),
                 task,
                 table,
-                grants(fields),
+                Grants.read(
+                        fields,
+                        table == null ? List.of(Kinds.TASK) : List.of(Kinds.TASK, Kinds.DYNAMIC_TABLE),
+                        "node",
+                        diagnostics),
                 gate,
                 usage,
+                awaited,
                 finalizer,
                 false);
     }
@@ -143,9 +168,9 @@ final class NodeReader {
             return Optional.of(new Fields.Misplaced(
                     "two-owners",
                     "a node's table is refreshed by its task, so it has no target lag",
-                    "remove it, and give the graph a schedule"));
+                    "remove it and give the graph a schedule, or move the table under dynamic_tables"));
         }
-        return Unbuilt.onNode(key);
+        return Optional.empty();
     }
 
     private static void requireOneBody(Entry node, Fields fields) {
@@ -168,7 +193,7 @@ final class NodeReader {
     }
 
     private Settings table(Entry node, Entry query, Fields fields) {
-        Settings table = new Settings(Kinds.DYNAMIC_TABLE, diagnostics);
+        Settings table = new Settings(Kinds.DYNAMIC_TABLE, scope.schema(), diagnostics);
         Value warehouse = scope.warehouse();
         if (warehouse != null) {
             table.set(DynamicTableKind.WAREHOUSE, warehouse);
@@ -218,37 +243,28 @@ final class NodeReader {
                 .orElse(usual);
     }
 
-    private List<Grant> grants(Fields fields) {
-        List<Kind> kinds = fields.has(DYNAMIC_TABLE) ? List.of(Kinds.TASK, Kinds.DYNAMIC_TABLE) : List.of(Kinds.TASK);
-        SortedSet<String> privileges = Sorted.set(kinds.stream()
-                .flatMap(kind -> kind.privileges().stream())
-                .map(privilege -> privilege.toLowerCase(Locale.ROOT))
-                .toList());
-        List<Grant> grants = new ArrayList<>();
-        for (Entry privilege : fields.entries(GRANTS)) {
-            if (!privileges.contains(privilege.name().toLowerCase(Locale.ROOT))) {
-                privilege.error(
-                        "invalid-grant",
-                        "\"%s\" cannot be granted on this node".formatted(privilege.name()),
-                        Choices.hint(privilege.name(), privileges, "privileges here"));
-                continue;
-            }
-            for (Text role : privilege.list()) {
-                diagnostics
-                        .parse("invalid-name", role, NodeReader::role)
-                        .ifPresent(path -> grants.add(Grant.toRole(privilege.name(), path)));
-            }
+    private void readNotebook(Entry notebook, Fields fields, Settings task) {
+        if (!fields.has(ENTRYPOINT) && fields.isWhole()) {
+            notebook.error(
+                    "missing-key",
+                    "a notebook node needs the file to run",
+                    "add entrypoint: FILE.ipynb, from the top of the bundle");
         }
-        return grants;
+        List<String> arguments = fields.get(ARGUMENTS).map(Entry::list).orElse(List.of()).stream()
+                .map(Text::value)
+                .toList();
+        notebook.parse("invalid-name", scope::resolve)
+                .ifPresent(bundle -> fields.get(ENTRYPOINT)
+                        .flatMap(Entry::text)
+                        .ifPresent(file ->
+                                task.set(TaskKind.BODY, CodeBundleKind.runBody(bundle, file.value(), arguments))));
     }
 
-    private static List<Identifier> role(String written) {
-        List<Identifier> path = Identifier.parsePath(written);
-        if (path.size() > 2) {
-            throw new InvalidText(
-                    "\"%s\" does not name a role".formatted(written),
-                    "write role, or database.role for a database role");
+    private static void refuseWithout(String body, List<String> keys, Fields fields) {
+        if (!fields.has(body)) {
+            keys.forEach(key -> fields.get(key)
+                    .ifPresent(entry -> entry.error(
+                            "misplaced-key", "only a %s node has \"%s\"".formatted(body, key), "remove it")));
         }
-        return path;
     }
 }

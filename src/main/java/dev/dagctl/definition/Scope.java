@@ -1,5 +1,6 @@
 package dev.dagctl.definition;
 
+import dev.dagctl.kinds.Catalog;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.Value;
 import dev.dagctl.sql.Identifier;
@@ -11,8 +12,9 @@ import org.jspecify.annotations.Nullable;
  * What a file or a graph hands down to what it holds.
  *
  * @param warehouse the default; one that was written but could not be read is a placeholder
+ * @param catalog what all files declare beside their graphs
  */
-record Scope(String project, SchemaName schema, @Nullable Value warehouse) {
+record Scope(String project, SchemaName schema, @Nullable Value warehouse, Catalog catalog) {
     /** Stands in for a name that could not be read, so that the rest can still be checked. */
     static final Identifier UNREADABLE = new Identifier("?");
 
@@ -20,8 +22,12 @@ record Scope(String project, SchemaName schema, @Nullable Value warehouse) {
     Scope within(Fields fields) {
         return fields.get(TaskKind.WAREHOUSE)
                 .map(entry -> entry.parse("invalid-name", Identifier::parse).orElse(UNREADABLE))
-                .map(name -> new Scope(project, schema, Value.exactly(name.name())))
+                .map(name -> new Scope(project, schema, Value.exactly(name.name()), catalog))
                 .orElse(this);
+    }
+
+    Scope knowing(Catalog objects) {
+        return new Scope(project, schema, warehouse, objects);
     }
 
     QualifiedName resolve(String written) {

@@ -4,9 +4,11 @@ import dev.dagctl.kinds.Forms;
 import dev.dagctl.kinds.Kind;
 import dev.dagctl.kinds.NormalForm;
 import dev.dagctl.kinds.Property;
+import dev.dagctl.kinds.RoutineKind;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.Sorted;
 import dev.dagctl.model.Value;
+import dev.dagctl.sql.SchemaName;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,13 +23,16 @@ final class Settings {
     private static final Pattern CUT_SHORT = Pattern.compile(" #\\S");
 
     private final Kind kind;
+    private final SchemaName schema;
     private final Diagnostics diagnostics;
     private final Map<String, Value> values = new TreeMap<>();
     private final Map<String, Entry> written = new HashMap<>();
     private final Map<String, Text> sql = new HashMap<>();
+    private boolean usable = true;
 
-    Settings(Kind kind, Diagnostics diagnostics) {
+    Settings(Kind kind, SchemaName schema, Diagnostics diagnostics) {
         this.kind = kind;
+        this.schema = schema;
         this.diagnostics = diagnostics;
     }
 
@@ -70,26 +75,36 @@ final class Settings {
         String code = property.key().equals(TaskKind.SCHEDULE)
                 ? "invalid-schedule"
                 : form.equals(Forms.NAME) ? "invalid-name" : "invalid-value";
-        text(property, entry)
-                .flatMap(text -> diagnostics.parse(code, text, form::fromYaml))
-                .flatMap(Function.identity())
-                .ifPresent(value -> values.put(property.key(), value));
+        Optional<Optional<Value>> parsed =
+                text(property, entry).flatMap(text -> diagnostics.parse(code, text, form::fromYaml));
+        usable &= parsed.isPresent();
+        parsed.flatMap(Function.identity()).ifPresent(value -> values.put(property.key(), value));
     }
 
     private Optional<Text> text(Property property, Entry entry) {
         NormalForm form = property.form();
         Place place = entry.value().place();
-        if (form.equals(Forms.SQL)) {
-            Optional<Text> text = entry.sql().filter(new SqlChecks(diagnostics)::isWhole);
+        if (form.equals(Forms.SQL) || form.equals(Forms.CODE)) {
+            boolean isSql = form.equals(Forms.SQL)
+                    || (usable && value(RoutineKind.LANGUAGE).isEmpty());
+            Optional<Text> text = (form.equals(Forms.SQL) ? entry.sql() : entry.code())
+                    .filter(code -> !isSql || new SqlChecks(diagnostics).isWhole(code));
             text.ifPresent(whole -> sql.put(property.key(), whole));
             return text;
         }
         if (form.equals(Forms.JSON_OBJECT) && !(entry.value() instanceof Yaml.Scalar)) {
             return Optional.of(new Text(entry.json().toString(), place, offset -> place.start()));
         }
-        if (form.takesList()) {
-            String joined = entry.list().stream().map(Text::value).collect(Collectors.joining(", "));
-            return Optional.of(new Text(joined, place, offset -> place.start()));
+        if (form.takesList() || form.takesMap()) {
+            List<Optional<Text>> items = (form.takesMap()
+                            ? entry.entries().stream().map(Settings::pair)
+                            : entry.items().stream().map(Entry::text))
+                    .map(item -> item.flatMap(text -> inSchema(form, text)))
+                    .toList();
+            String joined =
+                    items.stream().flatMap(Optional::stream).map(Text::value).collect(Collectors.joining(", "));
+            return Optional.of(new Text(joined, place, offset -> place.start()))
+                    .filter(all -> items.stream().allMatch(Optional::isPresent));
         }
         if (form.equals(Forms.TEXT)
                 && entry.value() instanceof Yaml.Scalar scalar
@@ -101,7 +116,25 @@ final class Settings {
                     "this text ends at the #, which starts a YAML comment",
                     "put it in quotes to keep the rest");
         }
-        return entry.text();
+        return entry.text().flatMap(text -> inSchema(form, text));
+    }
+
+    private static Optional<Text> pair(Entry entry) {
+        return entry.text()
+                .map(value -> new Text(
+                        entry.name() + " " + value.value(),
+                        entry.isNull() ? entry.key().place() : value.place(),
+                        value.origin()));
+    }
+
+    private Optional<Text> inSchema(NormalForm form, Text text) {
+        return diagnostics.parse(
+                "invalid-value", text, item -> new Text(form.inSchema(item, schema), text.place(), text.origin()));
+    }
+
+    /** False if a value was refused, so that what follows from its absence is no mistake of its own. */
+    boolean isUsable() {
+        return usable;
     }
 
     void set(String key, Value value) {

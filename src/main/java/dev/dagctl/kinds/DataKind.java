@@ -1,33 +1,148 @@
 package dev.dagctl.kinds;
 
 import dev.dagctl.model.Column;
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.Found;
 import dev.dagctl.model.Hazard;
 import dev.dagctl.model.Resource;
+import dev.dagctl.model.Row;
 import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.Lineage;
+import dev.dagctl.sql.Mention;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.function.Function;
 
-/** A kind of object that tasks work on, as opposed to the tasks themselves. */
+/** A kind of object that tasks work on or call, as opposed to the tasks themselves. */
 public interface DataKind extends Kind {
-    /** How an object that exists becomes the wanted one. */
-    record Alteration(Sql sql, Set<Hazard> hazards) {}
+    /**
+     * How an object that exists becomes the wanted one.
+     *
+     * @param afterReaders whether Snowflake takes it only once what reads the object has been changed
+     */
+    record Alteration(Sql sql, Set<Hazard> hazards, boolean afterReaders) {
+        static Alteration of(Sql sql, Hazard... hazards) {
+            return new Alteration(sql, Set.of(hazards), false);
+        }
+    }
+
+    /** The key of the map in a YAML file under which these are declared. */
+    String section();
+
+    /** The rows that have a key there. */
+    default List<Property> declarable() {
+        return properties().stream()
+                .filter(property -> !property.is(Property.Trait.PRESERVED))
+                .toList();
+    }
+
+    default Mention.Space space() {
+        return Mention.Space.TABLE;
+    }
+
+    /** Whether one name may be declared several times, with different arguments. */
+    default boolean overloads() {
+        return false;
+    }
+
+    /** Whether using one means using, at that moment, whatever it reads and writes. */
+    default boolean isTransparent() {
+        return true;
+    }
+
+    /** Its offsets count in the text of the property {@link #sqlKey}. */
+    Lineage lineage(Resource resource);
+
+    /** The key of the property that says what it is made from. */
+    String sqlKey();
+
+    @Override
+    default SortedSet<Mention> mentions(Resource resource) {
+        return lineage(resource).mentions();
+    }
+
+    /** Whether Snowflake looks up what it mentions when it is created, and not only when it runs. */
+    default boolean bindsEarly(Resource resource) {
+        return true;
+    }
+
+    /** False for one that was found so broken that it no longer showed what it was made from. */
+    default boolean canBeMade(Resource resource) {
+        return true;
+    }
+
+    /** Adds to a declared object what follows from the others. */
+    default Resource completed(Resource declared, Catalog catalog) {
+        return declared;
+    }
+
+    /** What Snowflake would refuse, as far as the definition shows. A value that could not be read is absent. */
+    List<Objection> objections(Resource declared, Catalog catalog);
+
+    /** What Snowflake would refuse, as far as SHOW statements tell. */
+    default List<Finding> obstacles(Resource wanted, Function<Sql, List<Row>> show) {
+        return List.of();
+    }
 
     /** The query that gives the object its columns, if it has one. */
-    Optional<UserSql> query(Resource resource);
+    default Optional<UserSql> query(Resource resource) {
+        return Optional.empty();
+    }
 
     /** The names that it gives its columns in place of the query's own, or none. */
-    List<Identifier> declaredColumns(Resource resource);
+    default List<Identifier> declaredColumns(Resource resource) {
+        return List.of();
+    }
 
     /** Why the object cannot go from the one set of columns to the other without being replaced, if it cannot. */
-    Optional<String> columnConflict(List<Column> found, Resource wanted, List<Column> described);
+    default Optional<String> columnConflict(List<Column> found, Resource wanted, List<Column> described) {
+        return Optional.empty();
+    }
 
-    List<Alteration> alter(Resource found, Resource wanted);
+    /** Why {@link #alter} will not do, if it will not. */
+    default Optional<String> whyReplaced(Resource found, Resource wanted) {
+        return Clauses.changedKeys(found, wanted).stream()
+                .filter(key -> property(key).is(Property.Trait.NEEDS_REBUILD))
+                .map(key -> key + " changes")
+                .findFirst();
+    }
 
-    /** Replaces the object in one statement, keeping its grants. */
-    Alteration replace(Resource wanted);
+    /** Whether altering it changes what those who use it get. */
+    default boolean isRedefined(Resource found, Resource wanted) {
+        return false;
+    }
 
-    Set<Hazard> hazardsOfDropping();
+    /** Whether the object stops working when one that it uses is replaced, or else redefined. */
+    default boolean breaksWith(Resource resource, Resource source, boolean replaced) {
+        return false;
+    }
+
+    /** By default, nothing but the comment can be altered. */
+    default List<Alteration> alter(Resource found, Resource wanted) {
+        return List.of(Alteration.of(Clauses.setComment(wanted)));
+    }
+
+    /**
+     * Replaces the object in one statement.
+     *
+     * @param afresh whether nothing of the old one is to be carried over, since it breaks or the user said so
+     */
+    Alteration replace(Found found, Resource wanted, boolean afresh);
+
+    default boolean keepsGrantsWhenReplaced() {
+        return true;
+    }
+
+    default Set<Hazard> hazardsOfDropping() {
+        return Set.of();
+    }
+
+    /** What it costs if one that dagctl does not manage breaks with its source. */
+    default Set<Hazard> hazardsOfBreaking() {
+        return Set.of();
+    }
 }

@@ -7,8 +7,10 @@ import static dev.dagctl.kinds.Property.Trait.NEEDS_REBUILD;
 import static dev.dagctl.kinds.Property.Trait.ON_NODE;
 import static dev.dagctl.kinds.Property.Trait.PARAMETER;
 import static dev.dagctl.kinds.Property.Trait.PRESERVED;
+import static dev.dagctl.kinds.Property.Trait.REQUIRED;
 
 import dev.dagctl.model.Column;
+import dev.dagctl.model.Finding;
 import dev.dagctl.model.Found;
 import dev.dagctl.model.Hazard;
 import dev.dagctl.model.Links;
@@ -17,18 +19,21 @@ import dev.dagctl.model.Resource;
 import dev.dagctl.model.Row;
 import dev.dagctl.model.Value;
 import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.Lexer;
 import dev.dagctl.sql.Lineage;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.StoredDdl;
 import dev.dagctl.sql.UserSql;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
-import java.util.TreeMap;
+import java.util.function.Function;
 
 /** A dynamic table. One with no target lag has its scheduler off, and only its node's task refreshes it. */
 public final class DynamicTableKind implements DataKind {
@@ -36,21 +41,27 @@ public final class DynamicTableKind implements DataKind {
 
     public static final String QUERY = "query";
     public static final String WAREHOUSE = "warehouse";
+    public static final String DOWNSTREAM = "DOWNSTREAM";
 
-    private static final String COLUMNS = "columns";
+    /** What a custom refresh calls its own table. */
+    public static final Identifier SELF = new Identifier("SELF");
+
+    static final String CUSTOM = "CUSTOM_INCREMENTAL";
+
+    static final String COLUMNS = "columns";
     private static final String TRANSIENT = "transient";
-    private static final String LAG = "target_lag";
-    private static final String REFRESH_MODE = "refresh_mode";
+    public static final String LAG = "target_lag";
+    static final String REFRESH_MODE = "refresh_mode";
     private static final String INITIALIZE = "initialize";
 
     // spotless:off
     private static final List<Property> PROPERTIES = List.of(
-        Property.of(TRANSIENT,        "TRANSIENT",    "",           Forms.choice("false", "true"),                           ON_NODE, NEEDS_REBUILD),
+        Property.of(TRANSIENT,        "TRANSIENT",    "",           Forms.FLAG,                                              ON_NODE, CLAUSE, NEEDS_REBUILD),
         Property.of(COLUMNS,          "COLUMNS",      "",           Parenthesized.COLUMNS,                                   ON_NODE),
-        Property.of(LAG,              "TARGET_LAG",   "target_lag", Forms.LAG,                                               ALTERABLE),
-        Property.of(WAREHOUSE,        "WAREHOUSE",    "warehouse",  Forms.NAME,                                              ON_NODE, ALTERABLE),
+        Property.of(LAG,              "TARGET_LAG",   "target_lag", Forms.LAG,                                               REQUIRED, ALTERABLE),
+        Property.of(WAREHOUSE,        "WAREHOUSE",    "warehouse",  Forms.NAME,                                              ON_NODE, REQUIRED, ALTERABLE),
         Property.of("initialization_warehouse", "INITIALIZATION_WAREHOUSE", "initialization_warehouse", Forms.NAME,          PRESERVED),
-        Property.of(REFRESH_MODE,     "REFRESH_MODE", "",           Forms.choice("auto", "full", "incremental", "adaptive"), ON_NODE),
+        Property.of(REFRESH_MODE,     "REFRESH_MODE", "",           Forms.choice("auto", "full", "incremental", "adaptive", "custom_incremental"), ON_NODE),
         Property.of(INITIALIZE,       "INITIALIZE",   "",           Forms.choice("on_create", "on_schedule"),                ON_NODE, AT_CREATION),
         Property.of("cluster_by",     "CLUSTER BY",   "cluster_by", Parenthesized.EXPRESSIONS,                               ON_NODE, CLAUSE),
         Property.of("data_retention", "DATA_RETENTION_TIME_IN_DAYS",     "", Forms.SCALAR,                                   PRESERVED, PARAMETER),
@@ -58,7 +69,7 @@ public final class DynamicTableKind implements DataKind {
         Property.of(Property.COMMENT, "COMMENT",      "comment",    Forms.TEXT,                                              ON_NODE, ALTERABLE),
         Property.of("frozen_where",   "FROZEN WHERE", "frozen_where", Parenthesized.EXPRESSIONS,                             PRESERVED, CLAUSE),
         Property.of("execute_as",     "EXECUTE AS USER", "execute_as_user", Forms.NAME,                                      PRESERVED, CLAUSE),
-        Property.of(QUERY,            "AS",           "",           Forms.SQL,                                               CLAUSE));
+        Property.of(QUERY,            "AS",           "",           Forms.SQL,                                               REQUIRED, CLAUSE));
     // spotless:on
 
     /** These do not stand among the options in DDL. */
@@ -74,8 +85,6 @@ public final class DynamicTableKind implements DataKind {
                 .orElseThrow();
     }
 
-    
-
     @Override
     public ObjectType type() {
         return TYPE;
@@ -87,7 +96,7 @@ public final class DynamicTableKind implements DataKind {
     }
 
     @Override
-    public String parameterLevel() {
+    public String domain() {
         return "TABLE";
     }
 
@@ -104,27 +113,113 @@ public final class DynamicTableKind implements DataKind {
         String mode = configured.equalsIgnoreCase("AUTO")
                 ? configured
                 : ddl.option("REFRESH_MODE").orElse(configured);
-        Map<String, Value> values = new TreeMap<>();
-        Map.of(
+        Resource table = Clauses.with(
+                Clauses.read(this, row, Links.NONE),
+                Map.of(
                         QUERY, ddl.query(),
                         COLUMNS, ddl.columns(),
                         TRANSIENT, String.valueOf(ddl.modifiers().contains("TRANSIENT")),
                         INITIALIZE, ddl.option("INITIALIZE").orElse(""),
-                        REFRESH_MODE, mode)
-                .forEach((key, shown) ->
-                        property(key).form().fromShow(shown).ifPresent(value -> values.put(key, value)));
-        Resource table = Clauses.read(this, row, Links.NONE).withProperties(values);
-        return new Found(table, row.text("owner"), values.containsKey(QUERY), null);
+                        REFRESH_MODE, mode));
+        Found found = new Found(
+                normalized(table), row.text("owner"), table.text(QUERY).isPresent(), null);
+        return table.text(LAG).isPresent() && row.text("scheduling_state").equalsIgnoreCase("SUSPENDED")
+                ? found.defective(
+                        "is suspended, and is not being refreshed",
+                        Sql.of("ALTER %s RESUME;", table.id().sql()).toString())
+                : found;
     }
 
     @Override
-    public SortedSet<QualifiedName> uses(Resource table) {
-        return Lineage.of(table.text(QUERY).orElse(""), table.name().schema()).readNames();
+    public Optional<Details> details(Found listed) {
+        return Optional.of(Clauses.parameters(this, listed, false));
+    }
+
+    /** With a statement in place of a query, AUTO can only come to one mode. */
+    @Override
+    public Resource normalized(Resource table) {
+        return isCustom(table) && table.text(REFRESH_MODE).isEmpty()
+                ? Clauses.with(table, Map.of(REFRESH_MODE, CUSTOM))
+                : table;
+    }
+
+    /** Whether SQL is a statement that keeps a table up to date, and not a query for its rows. */
+    public static boolean isCustom(String sql) {
+        return Lexer.tokens(sql).stream().limit(1).anyMatch(first -> first.is("MERGE") || first.is("INSERT"));
+    }
+
+    static boolean isCustom(Resource table) {
+        Value query = table.properties().get(QUERY);
+        return query != null
+                && (query.meaning().startsWith("MERGE ") || query.meaning().startsWith("INSERT "));
+    }
+
+    /** Empty for one that follows its readers or a task. */
+    public static Optional<Duration> lag(Resource table) {
+        return Optional.ofNullable(table.properties().get(LAG))
+                .map(Value::meaning)
+                .filter(lag -> lag.startsWith("PT"))
+                .map(Duration::parse);
+    }
+
+    @Override
+    public String section() {
+        return "dynamic_tables";
+    }
+
+    @Override
+    public boolean isTransparent() {
+        return false;
+    }
+
+    @Override
+    public String sqlKey() {
+        return QUERY;
+    }
+
+    /** A custom refresh writes SELF, which is no other table. */
+    @Override
+    public Lineage lineage(Resource table) {
+        Lineage lineage = Lineage.of(table.text(QUERY).orElse(""), table.name().schema());
+        List<Lineage.Access> reads = lineage.accesses().stream()
+                .filter(read -> !isCustom(table) || !read.table().name().name().equals(SELF))
+                .toList();
+        return new Lineage(reads, List.of(), lineage.calls(), lineage.understood());
+    }
+
+    @Override
+    public List<Objection> objections(Resource table, Catalog catalog) {
+        return new DynamicTableRules(table, catalog).all();
+    }
+
+    @Override
+    public List<Finding> obstacles(Resource table, Function<Sql, List<Row>> show) {
+        return DynamicTableRules.externalFunctions(table, show);
     }
 
     @Override
     public Optional<UserSql> query(Resource table) {
-        return table.text(QUERY).map(UserSql::new);
+        return table.text(QUERY).filter(query -> !isCustom(table)).map(UserSql::new);
+    }
+
+    @Override
+    public Optional<String> whyReplaced(Resource found, Resource wanted) {
+        return isCustom(found) == isCustom(wanted)
+                ? DataKind.super.whyReplaced(found, wanted)
+                : Optional.of("it changes to or from a custom refresh");
+    }
+
+    /** Whether the next refresh makes all rows anew. A custom refresh carries on with the rows that it has. */
+    @Override
+    public boolean isRedefined(Resource found, Resource wanted) {
+        return !isCustom(wanted)
+                && !Collections.disjoint(Clauses.changedKeys(found, wanted), Set.of(QUERY, COLUMNS, REFRESH_MODE));
+    }
+
+    @Override
+    public boolean breaksWith(Resource table, Resource source, boolean replaced) {
+        return RoutineKind.isImmutable(source)
+                || (replaced && isCustom(table) && Kinds.ofData(source.id()).space() == space());
     }
 
     @Override
@@ -170,10 +265,11 @@ public final class DynamicTableKind implements DataKind {
     public List<Alteration> alter(Resource found, Resource wanted) {
         SortedSet<String> changed = Clauses.changedKeys(found, wanted);
         if (!changed.stream().allMatch(key -> property(key).is(ALTERABLE))) {
-            boolean reloads = changed.contains(QUERY) || changed.contains(COLUMNS) || changed.contains(REFRESH_MODE);
-            return List.of(new Alteration(
-                    statement(Sql.of("CREATE OR ALTER"), wanted, Sql.NOTHING),
-                    reloads ? Set.of(Hazard.REINITIALIZE) : Set.of()));
+            Sql restated = statement(Sql.of("CREATE OR ALTER"), wanted, Sql.NOTHING);
+            return List.of(
+                    isRedefined(found, wanted)
+                            ? Alteration.of(restated, Hazard.REINITIALIZE)
+                            : Alteration.of(restated));
         }
         List<Sql> statements = new ArrayList<>();
         List<Sql> settings = new ArrayList<>(Clauses.of(
@@ -189,13 +285,18 @@ public final class DynamicTableKind implements DataKind {
         if (changed.contains(Property.COMMENT)) {
             statements.add(Clauses.setComment(wanted));
         }
-        return statements.stream().map(sql -> new Alteration(sql, Set.of())).toList();
+        // No table may have a longer lag than one that reads it, not even for a moment.
+        boolean slower = lag(wanted)
+                .filter(lag -> lag.compareTo(lag(found).orElse(Duration.ZERO)) > 0)
+                .isPresent();
+        return statements.stream()
+                .map(sql -> new Alteration(sql, Set.of(), slower))
+                .toList();
     }
 
     @Override
-    public Alteration replace(Resource wanted) {
-        return new Alteration(
-                statement(Sql.of("CREATE OR REPLACE"), wanted, Sql.of("COPY GRANTS")), Set.of(Hazard.REBUILD));
+    public Alteration replace(Found found, Resource wanted, boolean afresh) {
+        return Alteration.of(statement(Sql.of("CREATE OR REPLACE"), wanted, Sql.of("COPY GRANTS")), Hazard.REBUILD);
     }
 
     @Override
@@ -208,18 +309,14 @@ public final class DynamicTableKind implements DataKind {
     }
 
     private Sql statement(Sql verb, Resource table, Sql copy) {
-        Value columns = table.properties().get(COLUMNS);
-        Sql header = Sql.join(
-                " ",
-                List.of(
-                        verb,
-                        table.text(TRANSIENT).isPresent() ? Sql.of("TRANSIENT") : Sql.NOTHING,
-                        table.id().sql(),
-                        columns == null ? Sql.NOTHING : Parenthesized.COLUMNS.toSql(columns)));
-        List<Sql> lines = new ArrayList<>(List.of(header, scheduler(table)));
+        Sql header =
+                Clauses.words(verb, Clauses.one(table, TRANSIENT), table.id().sql(), Clauses.value(table, COLUMNS));
+        List<Sql> lines = new ArrayList<>(List.of(scheduler(table)));
         lines.addAll(Clauses.of(table, property -> !PLACED.contains(property.key())));
         lines.add(copy);
         return Sql.of(
-                "%s\nAS\n%s", Sql.join("\n  ", lines), Sql.written(query(table).orElseThrow()));
+                isCustom(table) ? "%s\nREFRESH USING (\n%s\n)" : "%s\nAS\n%s",
+                Clauses.lines(header, lines),
+                Clauses.value(table, QUERY));
     }
 }

@@ -6,11 +6,13 @@ import dev.dagctl.model.Durations;
 import dev.dagctl.model.Json;
 import dev.dagctl.model.Schedule;
 import dev.dagctl.model.Value;
+import dev.dagctl.model.Words;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.InvalidText;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -36,8 +38,14 @@ public final class Forms {
     /** Written in YAML as a map, which the loader hands over as JSON text, or as that text. */
     public static final NormalForm JSON_OBJECT = new Simple(Forms::jsonObject, Forms::jsonObject, Forms::literal);
 
-    /** A dynamic table's target lag. */
+    /** A dynamic table's target lag; {@code none} turns its scheduler off. */
     public static final NormalForm LAG = new Simple(Forms::lag, Forms::lag, Forms::literal);
+
+    /** Off unless it is set. */
+    public static final NormalForm FLAG = new Flag();
+
+    /** A routine's body in any language. Only line ends and the blank space around it do not count. */
+    public static final NormalForm CODE = new Simple(Forms::code, Forms::code, value -> Sql.code(value.text()));
 
     /** A number, a truth value or text, whichever it looks like. */
     public static final NormalForm SCALAR = new Simple(Forms::scalar, Forms::scalar, Forms::scalarSql);
@@ -100,9 +108,26 @@ public final class Forms {
     }
 
     private static Value lag(String written) {
-        return written.strip().equalsIgnoreCase("downstream")
-                ? word(written.strip())
-                : new Value(written.strip(), Durations.parse(written).toString());
+        if (written.strip().equalsIgnoreCase("none")) {
+            return Value.exactly("");
+        }
+        if (written.strip().equalsIgnoreCase(DynamicTableKind.DOWNSTREAM)) {
+            return Value.exactly(DynamicTableKind.DOWNSTREAM);
+        }
+        Durations.Amount lag = Durations.amount(written);
+        if (lag.duration().toSeconds() < 60 || lag.unit() == ChronoUnit.MILLIS) {
+            throw new InvalidText(
+                    "a target lag is at least 60 seconds, in whole seconds", "write 1m or more, or downstream");
+        }
+        String unit = lag.unit().name().toLowerCase(Locale.ROOT);
+        return new Value(
+                Words.count(lag.count(), unit.substring(0, unit.length() - 1)),
+                lag.duration().toString());
+    }
+
+    private static Value code(String written) {
+        return Value.exactly(
+                written.replace("\r\n", "\n").replaceFirst("\\A\\s*\\n", "").stripTrailing());
     }
 
     private static Value jsonObject(String written) {
@@ -207,6 +232,30 @@ public final class Forms {
                     .map(Map.Entry::getKey)
                     .findFirst()
                     .orElse(value.text());
+        }
+    }
+
+    private record Flag() implements NormalForm {
+        private static final NormalForm WRITTEN = choice("false", "true");
+
+        @Override
+        public Optional<Value> fromYaml(String written) {
+            return WRITTEN.fromYaml(written);
+        }
+
+        @Override
+        public Optional<Value> fromShow(String shown) {
+            return WRITTEN.fromShow(String.valueOf(shown.matches("(?i)true|y|on")));
+        }
+
+        @Override
+        public Sql toSql(Value value) {
+            return WRITTEN.toSql(value);
+        }
+
+        @Override
+        public String display(Value value) {
+            return WRITTEN.display(value);
         }
     }
 

@@ -6,14 +6,25 @@ import dev.dagctl.model.Found;
 import dev.dagctl.model.ObjectType;
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Row;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.sql.Mention;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.Sql;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
+import java.util.function.Function;
 
 /** A kind of object that dagctl manages. */
 public interface Kind {
+    /**
+     * A statement that shows what the listing leaves out, and how its rows complete the object.
+     *
+     * @param compared whether a plan cannot tell without it if the object differs
+     */
+    record Details(Sql statement, boolean compared, Function<List<Row>, Found> read) {}
+
     ObjectType type();
 
     /** The property table, in the order in which DDL states it. */
@@ -42,23 +53,59 @@ public interface Kind {
         return Sql.of("%sS", type().sql());
     }
 
-    /** The word after SHOW PARAMETERS IN, which is also the {@code level} of what was set on the object itself. */
-    String parameterLevel();
+    /** Whether its SHOW takes a LIMIT. */
+    default boolean listsInPages() {
+        return true;
+    }
+
+    /** Whether this row of its SHOW is an object of this kind. */
+    default boolean lists(Row row) {
+        return true;
+    }
+
+    /** What Snowflake's functions for tags call it, or empty if it takes none. */
+    default String domain() {
+        return type().keywords();
+    }
 
     /** The privileges that a definition may grant. */
     List<String> privileges();
 
-    /** Reads a row of SHOW. Parameters and grants take statements of their own. */
+    /** Reads a row of SHOW. Details and grants take statements of their own. */
     Found read(Row row);
 
-    /** What its SQL is known to read or write. */
-    SortedSet<QualifiedName> uses(Resource resource);
+    default Optional<Details> details(Found listed) {
+        return Optional.empty();
+    }
+
+    /** The keys whose values the account will not show again, and which therefore travel in the comment. */
+    default Set<String> unshown(Resource resource) {
+        return Set.of();
+    }
+
+    /** Settles what depends on more than one property. It is applied however the values were read. */
+    default Resource normalized(Resource resource) {
+        return resource;
+    }
+
+    /** All that its SQL is known to read, write or call. */
+    SortedSet<Mention> mentions(Resource resource);
+
+    /** The tables, views and streams among its mentions. */
+    default SortedSet<QualifiedName> uses(Resource resource) {
+        return Sorted.set(mentions(resource).stream()
+                .filter(mention -> mention.space() == Mention.Space.TABLE)
+                .map(Mention::name));
+    }
 
     Sql create(Resource resource);
 
-    /** Whether the object's own value of this property stays, whatever a definition says. */
+    /** Whether the object's own value of this property may differ from the one that was sent. */
     default boolean keepsLive(String key) {
-        return property(key).is(Property.Trait.PRESERVED) || property(key).is(Property.Trait.AT_CREATION);
+        Property property = property(key);
+        return property.is(Property.Trait.PRESERVED)
+                || property.is(Property.Trait.AT_CREATION)
+                || property.is(Property.Trait.STICKY);
     }
 
     /** The same for two objects between which a plan would find no difference. */

@@ -3,13 +3,24 @@ package dev.dagctl.kinds;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.ObjectId;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Every kind of object that dagctl manages. */
 public final class Kinds {
     public static final TaskKind TASK = new TaskKind();
     public static final DynamicTableKind DYNAMIC_TABLE = new DynamicTableKind();
 
-    public static final List<Kind> ALL = List.of(TASK, DYNAMIC_TABLE);
+    public static final List<DataKind> DATA = List.of(
+            DYNAMIC_TABLE,
+            new StreamKind(),
+            new ViewKind(),
+            new MaterializedViewKind(),
+            RoutineKind.FUNCTIONS,
+            RoutineKind.PROCEDURES,
+            new CodeBundleKind());
+
+    public static final List<Kind> ALL =
+            Stream.<Kind>concat(Stream.of(TASK), DATA.stream()).toList();
 
     private Kinds() {}
 

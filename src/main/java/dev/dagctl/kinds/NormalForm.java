@@ -1,8 +1,11 @@
 package dev.dagctl.kinds;
 
 import dev.dagctl.model.Value;
+import dev.dagctl.sql.Commas;
 import dev.dagctl.sql.InvalidText;
+import dev.dagctl.sql.SchemaName;
 import dev.dagctl.sql.Sql;
+import java.util.List;
 import java.util.Optional;
 
 /** Two ways in, one {@link Value}: {@code etl_wh} in YAML and ETL_WH from SHOW come out equal. Empty is the default. */
@@ -18,6 +21,21 @@ public interface NormalForm {
     /** Whether YAML may give a list, which then arrives with commas between its items. */
     default boolean takesList() {
         return false;
+    }
+
+    /** Whether YAML gives a map, which then arrives as a list whose items are a key, a blank and a value. */
+    default boolean takesMap() {
+        return false;
+    }
+
+    /** Prepares a value, or one item of a list or map, for {@link #fromYaml}. Bare names resolve in the schema. */
+    default String inSchema(String written, SchemaName schema) {
+        return written;
+    }
+
+    /** The value of a list or a map as the items that YAML would give. */
+    default List<String> items(Value value) {
+        return Commas.split(value.text());
     }
 
     /** The value as a plan shows it. */

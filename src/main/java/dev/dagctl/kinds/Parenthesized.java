@@ -1,6 +1,7 @@
 package dev.dagctl.kinds;
 
 import dev.dagctl.model.Value;
+import dev.dagctl.sql.Commas;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.InvalidText;
 import dev.dagctl.sql.Lexer;
@@ -8,7 +9,6 @@ import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.StoredDdl;
 import dev.dagctl.sql.Token;
 import dev.dagctl.sql.UserSql;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -21,6 +21,11 @@ enum Parenthesized implements NormalForm {
 
     @Override
     public Optional<Value> fromYaml(String written) {
+        requireBalanced(written, "check its parentheses and quotes");
+        return fromShow(written);
+    }
+
+    static void requireBalanced(String written, String hint) {
         int depth = 0;
         for (Token token : Lexer.tokens(written)) {
             depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
@@ -30,9 +35,8 @@ enum Parenthesized implements NormalForm {
             }
         }
         if (depth != 0) {
-            throw new InvalidText("this is not a list of columns or expressions", "check its parentheses and quotes");
+            throw new InvalidText("this is not a list of columns or expressions", hint);
         }
-        return fromShow(written);
     }
 
     @Override
@@ -58,20 +62,13 @@ enum Parenthesized implements NormalForm {
 
     /** The first word of each item. */
     static List<Identifier> leadingNames(String list) {
-        List<Identifier> names = new ArrayList<>();
-        int depth = 0;
-        boolean atStart = true;
-        for (Token token : Lexer.tokens(list)) {
-            if (atStart) {
-                names.add(token.identifier());
-            }
-            depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
-            atStart = depth == 0 && token.is(",");
-        }
-        return names;
+        return Commas.split(list).stream()
+                .flatMap(item -> Lexer.tokens(item).stream().limit(1))
+                .map(Token::identifier)
+                .toList();
     }
 
-    private static String withoutOuterParentheses(String text) {
+    static String withoutOuterParentheses(String text) {
         List<Token> tokens = Lexer.tokens(text);
         boolean enclosed =
                 !tokens.isEmpty() && tokens.get(0).is("(") && StoredDdl.closing(tokens, 0) == tokens.size() - 1;

@@ -35,6 +35,10 @@ public record Property(String key, String keyword, String column, NormalForm for
         NEEDS_REBUILD,
         /** It counts only when the object is created; after that the live value stays. */
         AT_CREATION,
+        /** Snowflake also turns it on by itself, and others come to rely on that, so it is never turned off. */
+        STICKY,
+        /** An object that is declared beside the graphs must have it, if only from its file, as a warehouse may be. */
+        REQUIRED,
         /** The YAML has no key for it, so what was set by hand is carried along. */
         PRESERVED
     }
@@ -51,7 +55,11 @@ public record Property(String key, String keyword, String column, NormalForm for
         return traits.contains(trait);
     }
 
+    /** A clause that is a flag is its keyword alone, and one with no keyword is its value alone. */
     Sql sql(Value value) {
+        if (is(Trait.CLAUSE) && (form.equals(Forms.FLAG) || keyword.isEmpty())) {
+            return keyword.isEmpty() ? form.toSql(value) : Sql.keywords(keyword);
+        }
         return Sql.of(is(Trait.CLAUSE) ? "%s %s" : "%s = %s", Sql.keywords(keyword), form.toSql(value));
     }
 

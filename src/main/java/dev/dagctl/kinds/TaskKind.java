@@ -18,6 +18,7 @@ import dev.dagctl.model.Sorted;
 import dev.dagctl.model.TaskState;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.Lineage;
+import dev.dagctl.sql.Mention;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.SchemaName;
 import dev.dagctl.sql.Sql;
@@ -110,8 +111,8 @@ public final class TaskKind implements Kind {
     }
 
     @Override
-    public String parameterLevel() {
-        return "TASK";
+    public Optional<Details> details(Found listed) {
+        return Optional.of(Clauses.parameters(this, listed, true));
     }
 
     @Override
@@ -149,9 +150,11 @@ public final class TaskKind implements Kind {
     }
 
     @Override
-    public SortedSet<QualifiedName> uses(Resource task) {
-        Lineage lineage = Lineage.of(task.text(BODY).orElse(""), task.name().schema());
-        return Sorted.set(Stream.concat(lineage.readNames().stream(), lineage.writtenNames().stream()));
+    public SortedSet<Mention> mentions(Resource task) {
+        SchemaName schema = task.name().schema();
+        return Sorted.set(Stream.concat(
+                Lineage.of(task.text(BODY).orElse(""), schema).mentions().stream(),
+                Lineage.ofExpression(task.text(WHEN).orElse(""), schema).mentions().stream()));
     }
 
     @Override

@@ -25,16 +25,18 @@ public record Definition(
         List<Graph> graphs,
         @Nullable Identifier role,
         @Nullable String account,
-        List<Check> checks) {
+        List<Check> checks,
+        List<DataObject> objects) {
     public static final String DEFAULT_PROJECT = "default";
 
     public Definition {
         schemas = Sorted.set(schemas);
         graphs = List.copyOf(graphs);
         checks = List.copyOf(checks);
+        objects = List.copyOf(objects);
     }
 
-    /** One with no checks. */
+    /** One with nothing but graphs. */
     public Definition(
             String project,
             boolean wholeFolder,
@@ -42,11 +44,13 @@ public record Definition(
             List<Graph> graphs,
             @Nullable Identifier role,
             @Nullable String account) {
-        this(project, wholeFolder, schemas, graphs, role, account, List.of());
+        this(project, wholeFolder, schemas, graphs, role, account, List.of(), List.of());
     }
 
     public Stream<Resource> resources() {
-        return graphs.stream().flatMap(graph -> graph.nodes().stream()).flatMap(Node::resources);
+        return Stream.concat(
+                graphs.stream().flatMap(graph -> graph.nodes().stream()).flatMap(Node::resources),
+                objects.stream().map(DataObject::resource));
     }
 
     public Optional<Graph> graph(String name) {

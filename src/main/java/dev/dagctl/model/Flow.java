@@ -3,6 +3,7 @@ package dev.dagctl.model;
 import dev.dagctl.sql.QualifiedName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +51,14 @@ public final class Flow {
     private final SortedMap<QualifiedName, List<Step>> readers = new TreeMap<>();
     private final Map<QualifiedName, List<Step>> children = new HashMap<>();
 
+    /** By table, the objects beside the graphs that are made from it. */
+    private final Map<QualifiedName, List<QualifiedName>> derived = new HashMap<>();
+
     public Flow(Definition definition) {
+        definition.objects().stream()
+                .filter(object -> object.resource().id().arguments().isEmpty())
+                .forEach(object ->
+                        file(derived, object.reads(), object.resource().name()));
         for (Graph graph : definition.graphs()) {
             for (Node node : graph.nodes()) {
                 Step step = new Step(steps.size(), graph, node);
@@ -62,14 +70,33 @@ public final class Flow {
         }
     }
 
-    private static void file(Map<QualifiedName, List<Step>> index, Set<QualifiedName> keys, Step step) {
+    private static <T> void file(Map<QualifiedName, List<T>> index, Set<QualifiedName> keys, T value) {
         keys.forEach(
-                key -> index.computeIfAbsent(key, unused -> new ArrayList<>()).add(step));
+                key -> index.computeIfAbsent(key, unused -> new ArrayList<>()).add(value));
     }
 
-    /** Every table that a node is known to read or write. */
+    /** Every table that a node or another object is known to read or write, and those objects. */
     public SortedSet<QualifiedName> tables() {
-        return Sorted.set(Stream.concat(writers.keySet().stream(), readers.keySet().stream()));
+        return Sorted.set(Stream.concat(
+                        Stream.of(writers.keySet(), readers.keySet(), derived.keySet()), derived.values().stream())
+                .flatMap(Collection::stream));
+    }
+
+    /** The views, streams and self-scheduled tables that follow a table by themselves. */
+    public SortedSet<QualifiedName> followers(QualifiedName table) {
+        SortedSet<QualifiedName> reached = new TreeSet<>();
+        Deque<QualifiedName> next = new ArrayDeque<>(List.of(table));
+        while (!next.isEmpty()) {
+            derived.getOrDefault(next.remove(), List.of()).stream()
+                    .filter(reached::add)
+                    .forEach(next::add);
+        }
+        return reached;
+    }
+
+    private Stream<Step> readersOf(QualifiedName table) {
+        return Stream.concat(Stream.of(table), followers(table).stream())
+                .flatMap(read -> readers.getOrDefault(read, List.of()).stream());
     }
 
     public List<Step> writers(QualifiedName table) {
@@ -88,7 +115,7 @@ public final class Flow {
     /** The nodes that must run again when a table changes, graph by graph in an order in which they can. */
     public List<Step> impact(QualifiedName table) {
         SortedSet<Step> reached = new TreeSet<>();
-        Deque<Step> next = new ArrayDeque<>(readers.getOrDefault(table, List.of()));
+        Deque<Step> next = new ArrayDeque<>(readersOf(table).toList());
         writers(table).forEach(writer -> next.addAll(perhapsFedBy(writer)));
         Map<String, Set<String>> graphsBefore = new HashMap<>();
         while (!next.isEmpty()) {
@@ -110,9 +137,7 @@ public final class Flow {
     }
 
     private List<Step> fedBy(Step step) {
-        return Stream.concat(
-                        step.node().writes().stream().flatMap(table -> readers.getOrDefault(table, List.of()).stream()),
-                        perhapsFedBy(step).stream())
+        return Stream.concat(step.node().writes().stream().flatMap(this::readersOf), perhapsFedBy(step).stream())
                 .toList();
     }
 

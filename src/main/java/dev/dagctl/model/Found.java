@@ -1,19 +1,26 @@
 package dev.dagctl.model;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An object as the account shows it.
  *
- * @param owner the role that owns it, as Snowflake stores its name
+ * @param owner the role that owns it, as Snowflake stores its name; empty if the listing does not say
  * @param readable false if the account hides part of its definition from this role
  * @param state only a task has one
+ * @param defect what keeps it from working although its definition may be right, such as a stream's being stale
  */
 public record Found(
         Resource resource,
         String owner,
         boolean readable,
-        @Nullable TaskState state) {
+        @Nullable TaskState state,
+        Optional<Finding> defect) {
+    public Found(Resource resource, String owner, boolean readable, @Nullable TaskState state) {
+        this(resource, owner, readable, state, Optional.empty());
+    }
+
     public ObjectId id() {
         return resource.id();
     }
@@ -23,6 +30,19 @@ public record Found(
     }
 
     public Found with(Resource fuller) {
-        return new Found(fuller, owner, readable, state);
+        return new Found(fuller, owner, readable, state, defect);
+    }
+
+    public Found ownedBy(String role) {
+        return new Found(resource, role, readable, state, defect);
+    }
+
+    public Found unreadable() {
+        return new Found(resource, owner, false, state, defect);
+    }
+
+    /** The complaint goes on from the object's name. */
+    public Found defective(String complaint, String hint) {
+        return new Found(resource, owner, readable, state, Optional.of(Finding.warning(id() + " " + complaint, hint)));
     }
 }

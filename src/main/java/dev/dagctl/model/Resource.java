@@ -73,6 +73,10 @@ public record Resource(
         return new Resource(id, marker, rest, links, grants);
     }
 
+    public Resource withId(ObjectId other) {
+        return new Resource(other, marker, properties, links, grants);
+    }
+
     public Resource withGrants(Collection<Grant> more) {
         return new Resource(id, marker, properties, links, Sorted.set(Stream.concat(grants.stream(), more.stream())));
     }

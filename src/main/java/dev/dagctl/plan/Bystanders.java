@@ -1,5 +1,7 @@
 package dev.dagctl.plan;
 
+import dev.dagctl.kinds.Catalog;
+import dev.dagctl.kinds.Kinds;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.Found;
 import dev.dagctl.model.Links;
@@ -8,7 +10,8 @@ import dev.dagctl.model.Resource;
 import dev.dagctl.model.Snapshot;
 import dev.dagctl.model.Sorted;
 import dev.dagctl.model.TaskState;
-import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.model.Words;
+import dev.dagctl.sql.Mention;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -50,6 +53,11 @@ final class Bystanders {
             }
         }
         findings.addAll(stillRead(goal, impact));
+        goal.rebuilds()
+                .harmed()
+                .forEach((source, others) -> findings.add(Finding.warning(
+                        "the change of %s breaks what is not declared here: %s".formatted(source, Words.list(others)),
+                        "declare them and use --adopt, or make them anew yourself after the deploy")));
         return findings;
     }
 
@@ -74,16 +82,18 @@ final class Bystanders {
     }
 
     private static List<Finding> stillRead(Goal goal, Impact impact) {
-        Set<QualifiedName> dropped =
-                Sorted.set(goal.removed().stream().filter(id -> !id.isTask()).map(ObjectId::name));
+        Set<Mention> dropped = Sorted.set(goal.removed().stream()
+                .filter(id -> !id.isTask())
+                .map(Catalog::mentionOf)
+                .filter(name -> impact.catalog().named(name).isEmpty()));
         if (dropped.isEmpty()) {
             return List.of();
         }
-        return goal.resources().keySet().stream()
-                .flatMap(reader -> impact.uses(reader).stream()
+        return goal.resources().values().stream()
+                .flatMap(reader -> Kinds.of(reader.id()).mentions(reader).stream()
                         .filter(dropped::contains)
-                        .map(name -> Finding.error(
-                                "%s would be dropped, but %s uses it".formatted(name, reader),
+                        .map(mention -> Finding.error(
+                                "%s would be dropped, but %s uses it".formatted(mention.name(), reader.id()),
                                 "declare it again, or change what uses it")))
                 .toList();
     }

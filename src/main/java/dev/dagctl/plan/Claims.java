@@ -1,5 +1,6 @@
 package dev.dagctl.plan;
 
+import dev.dagctl.kinds.Catalog;
 import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.Found;
@@ -28,6 +29,7 @@ final class Claims {
     private final Blueprint blueprint;
     private final Snapshot account;
     private final Directives directives;
+    private final Catalog names;
     private final SortedMap<ObjectId, Resource> declared = new TreeMap<>();
     private final SortedMap<ObjectId, Resource> kept = new TreeMap<>();
     private final SortedSet<ObjectId> removed = new TreeSet<>();
@@ -46,6 +48,7 @@ final class Claims {
         this.blueprint = blueprint;
         this.account = account;
         this.directives = directives;
+        this.names = new Catalog(blueprint.resources().values().stream());
         blueprint.resources().values().forEach(wanted -> claim(wanted, hidden.contains(wanted.id())));
         declared.values().removeIf(wanted -> wanted.id().isTask() && skippedGraphs.contains(wanted.graph()));
         account.resources()
@@ -130,12 +133,17 @@ final class Claims {
                 || (standing != null && declared.containsKey(ObjectId.task(standing.root())));
         boolean goes = found.id().isTask()
                 ? leftItsGraph || directives.removals().contains(Directives.Removal.UNDECLARED_GRAPHS)
-                : directives.removals().contains(Directives.Removal.UNDECLARED_DATA);
+                : directives.removals().contains(Directives.Removal.UNDECLARED_DATA) || isDisplaced(found);
         if (goes) {
             removed.add(found.id());
         } else {
             kept.put(found.id(), found);
         }
+    }
+
+    /** Its name is declared again: as another kind of table or view, or as a routine with other arguments. */
+    private boolean isDisplaced(Resource found) {
+        return !names.named(Catalog.mentionOf(found.id())).isEmpty();
     }
 
     private void noteLeftovers() {

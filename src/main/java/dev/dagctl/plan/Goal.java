@@ -22,7 +22,6 @@ import java.util.stream.Stream;
  * @param resources every object of the project as it should be, also those that stay as they are
  * @param started the tasks that should be on
  * @param replaced the graphs whose tasks are all made anew if one differs
- * @param rebuilds the objects that cannot be altered, each with the reason
  * @param declaredUses by graph, what it reads and writes beyond what its SQL shows
  */
 public record Goal(
@@ -30,7 +29,7 @@ public record Goal(
         SortedSet<ObjectId> removed,
         SortedSet<ObjectId> started,
         SortedSet<String> replaced,
-        SortedMap<ObjectId, String> rebuilds,
+        Rebuilds rebuilds,
         SortedMap<String, SortedSet<QualifiedName>> declaredUses) {
     public Resource resource(ObjectId id) {
         return Objects.requireNonNull(resources.get(id));

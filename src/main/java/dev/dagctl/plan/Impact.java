@@ -1,18 +1,16 @@
 package dev.dagctl.plan;
 
+import dev.dagctl.kinds.Catalog;
 import dev.dagctl.kinds.Kinds;
-import dev.dagctl.model.Dag;
 import dev.dagctl.model.ObjectId;
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Snapshot;
 import dev.dagctl.model.Sorted;
+import dev.dagctl.sql.Mention;
 import dev.dagctl.sql.QualifiedName;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -26,7 +24,7 @@ final class Impact {
     private final Snapshot account;
     private final Goal goal;
     private final SortedSet<ObjectId> differing;
-    private final Map<ObjectId, SortedSet<QualifiedName>> uses = new HashMap<>();
+    private final Catalog catalog;
     private final SortedMap<String, SortedSet<QualifiedName>> readers = new TreeMap<>();
     private final List<SortedSet<ObjectId>> groups;
     private final Set<ObjectId> recreated;
@@ -35,7 +33,9 @@ final class Impact {
     Impact(Snapshot account, Goal goal) {
         this.account = account;
         this.goal = goal;
-        this.differing = Sorted.set(Stream.concat(goal.unmetIn(account).stream(), goal.rebuilds().keySet().stream()));
+        this.catalog = new Catalog(goal.resources().values().stream());
+        this.differing =
+                Sorted.set(Stream.concat(goal.unmetIn(account).stream(), goal.rebuilds().causes().keySet().stream()));
         this.groups = goal.linkedTasks(account);
         this.recreated = findRecreated();
         Set<ObjectId> reached = new HashSet<>(differing);
@@ -69,25 +69,15 @@ final class Impact {
                 .flatMap(Set::stream));
     }
 
-    /** What the object reads or writes: as it will be, or as it is if the goal does not list it. */
-    SortedSet<QualifiedName> uses(ObjectId id) {
-        return uses.computeIfAbsent(id, key -> Kinds.of(id).uses(version(id)));
+    /** The objects of the goal. */
+    Catalog catalog() {
+        return catalog;
     }
 
     Resource version(ObjectId id) {
         return Optional.ofNullable(goal.resources().get(id))
                 .or(() -> account.resource(id))
                 .orElseThrow();
-    }
-
-    /** The given objects, other than tasks, by what they read. */
-    Dag<ObjectId> dependencies(Collection<ObjectId> objects) {
-        Map<QualifiedName, ObjectId> data = Sorted.index(objects.stream().filter(id -> !id.isTask()), ObjectId::name);
-        return Dag.of(
-                objects,
-                id -> uses(id).stream()
-                        .flatMap(name -> Stream.ofNullable(data.get(name)))
-                        .toList());
     }
 
     boolean differsOnlyInMarker(ObjectId id) {
@@ -111,32 +101,30 @@ final class Impact {
                 .map(Resource::id));
     }
 
-    /** A task uses what its body names, and what the table that it refreshes reads. */
+    /** A task uses what its body and condition name, what its own table reads, and all that stands behind those. */
     private Set<ObjectId> findReaders() {
-        Set<QualifiedName> changing =
-                Sorted.set(differing.stream().filter(id -> !id.isTask()).map(ObjectId::name));
+        Set<Mention> changing =
+                Sorted.set(differing.stream().filter(id -> !id.isTask()).map(Catalog::mentionOf));
         if (changing.isEmpty()) {
             return Set.of();
         }
-        Map<QualifiedName, Resource> data = Sorted.index(
-                goal.resources().values().stream()
-                        .filter(resource -> !resource.id().isTask()),
-                Resource::name);
         Set<ObjectId> tasks = new HashSet<>();
         for (Resource task : goal.resources().values()) {
             if (task.id().isTask()) {
-                List<QualifiedName> used = new ArrayList<>(uses(task.id()));
-                uses(task.id()).stream()
-                        .flatMap(name -> Stream.ofNullable(data.get(name)))
+                List<Mention> used = new ArrayList<>(Kinds.TASK.mentions(task));
+                List.copyOf(used).stream()
+                        .flatMap(mention -> catalog.named(mention).stream())
                         .filter(table -> table.graph().equals(task.graph()))
-                        .forEach(table -> used.addAll(uses(table.id())));
+                        .forEach(table -> used.addAll(catalog.lineage(table).mentions()));
                 if (task.links().isRoot()) {
-                    used.addAll(goal.declaredUses().getOrDefault(task.graph(), new TreeSet<>()));
+                    goal.declaredUses()
+                            .getOrDefault(task.graph(), new TreeSet<>())
+                            .forEach(name -> used.add(Mention.table(name)));
                 }
-                used.stream().filter(changing::contains).forEach(name -> {
+                catalog.through(used).stream().filter(changing::contains).forEach(mention -> {
                     tasks.add(task.id());
                     readers.computeIfAbsent(task.graph(), graph -> new TreeSet<>())
-                            .add(name);
+                            .add(mention.name());
                 });
             }
         }

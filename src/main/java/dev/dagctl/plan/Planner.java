@@ -5,6 +5,8 @@ import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.Property;
 import dev.dagctl.kinds.RefreshTask;
 import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.Found;
 import dev.dagctl.model.Grant;
 import dev.dagctl.model.ObjectId;
 import dev.dagctl.model.OpenRelease;
@@ -14,7 +16,9 @@ import dev.dagctl.model.Sorted;
 import dev.dagctl.model.Standing;
 import dev.dagctl.model.Strategy;
 import dev.dagctl.sql.QualifiedName;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,17 +38,25 @@ public final class Planner {
     public static Plan plan(Blueprint blueprint, Snapshot account, Directives directives, Facts facts) {
         SortedMap<QualifiedName, Standing> standings = Switches.standings(account);
         Claims claims = new Claims(blueprint, account, directives, facts.hidden(), standings);
-        SortedMap<ObjectId, String> rebuilds = rebuilds(claims.declared().values(), account, directives, facts);
+
         Map<ObjectId, SortedSet<Grant>> grantsBefore = account.openRelease()
                 .<Map<ObjectId, SortedSet<Grant>>>map(OpenRelease::grants)
                 .orElse(Map.of());
-        Stream<Resource> declared = claims.declared().values().stream()
-                .map(wanted -> withWhatIsLive(wanted, account, rebuilds.containsKey(wanted.id()))
-                        .withGrants(grantsBefore.getOrDefault(wanted.id(), new TreeSet<>())));
+        List<Resource> wanted = Stream.concat(
+                        claims.kept(),
+                        claims.declared().values().stream()
+                                .map(declared ->
+                                        declared.withGrants(grantsBefore.getOrDefault(declared.id(), new TreeSet<>()))))
+                .toList();
+        Rebuilds rebuilds = Rebuilds.of(
+                causes(claims.declared().keySet(), account, directives, facts),
+                withWhatIsLive(wanted, account, id -> false),
+                claims.removed(),
+                account);
         SortedMap<String, SortedSet<QualifiedName>> uses = new TreeMap<>();
         blueprint.graphs().forEach((name, graph) -> uses.put(name, graph.uses()));
         Goal definitions = new Goal(
-                Sorted.index(Stream.concat(claims.kept(), declared), Resource::id),
+                withWhatIsLive(wanted, account, rebuilds::includes),
                 claims.removed(),
                 new TreeSet<>(),
                 Sorted.set(blueprint.graphs().values().stream()
@@ -59,7 +71,11 @@ public final class Planner {
                 account, definitions.starting(switches.started(definitions, impact.affected())), impact);
         return plan.noting(
                 claims.unverified(),
-                Stream.of(claims.findings(), Bystanders.of(plan, account, impact), switches.findings())
+                Stream.of(
+                                claims.findings(),
+                                defects(definitions, account),
+                                Bystanders.of(plan, account, impact),
+                                switches.findings())
                         .flatMap(List::stream)
                         .toList());
     }
@@ -70,22 +86,28 @@ public final class Planner {
                 .filter(found -> found.belongsTo(before.project()))
                 .isPresent();
         Blueprint old = before.only(resource -> open.held().contains(resource.id()));
-        SortedMap<ObjectId, String> rebuilds = new TreeMap<>();
-        SortedMap<ObjectId, Resource> resources = new TreeMap<>();
-        account.resources()
+        Map<ObjectId, Rebuilds.Cause> causes = new HashMap<>();
+        List<Resource> wanted = new ArrayList<>(account.resources()
                 .filter(found -> isOurs.test(found.id()) && !open.held().contains(found.id()))
-                .forEach(found -> resources.put(found.id(), found));
+                .toList());
         for (Resource resource : old.resources().values()) {
             Optional<Resource> found = account.resource(resource.id());
+            if (!resource.id().isTask() && !Kinds.ofData(resource.id()).canBeMade(resource)) {
+                found.ifPresent(wanted::add);
+                continue;
+            }
             if (open.rebuilt().contains(resource.id())
                     && found.filter(live -> !live.matches(resource)).isPresent()) {
-                rebuilds.put(resource.id(), "the release replaced it");
+                causes.put(resource.id(), new Rebuilds.Cause("the release replaced it", false));
             }
-            resources.put(resource.id(), withWhatIsLive(resource, account, rebuilds.containsKey(resource.id())));
+            wanted.add(resource);
         }
+        SortedSet<ObjectId> removed =
+                Sorted.set(open.held().stream().filter(id -> !old.resources().containsKey(id) && isOurs.test(id)));
+        Rebuilds rebuilds = Rebuilds.of(causes, withWhatIsLive(wanted, account, id -> false), removed, account);
         Goal goal = new Goal(
-                resources,
-                Sorted.set(open.held().stream().filter(id -> !old.resources().containsKey(id) && isOurs.test(id))),
+                withWhatIsLive(wanted, account, rebuilds::includes),
+                removed,
                 Sorted.set(Switches.standings(account).values().stream()
                         .filter(Standing::started)
                         .map(standing -> ObjectId.task(standing.task()))),
@@ -103,39 +125,53 @@ public final class Planner {
                 .toList();
     }
 
-    private static SortedMap<ObjectId, String> rebuilds(
-            Collection<Resource> declared, Snapshot account, Directives directives, Facts facts) {
-        SortedMap<ObjectId, String> rebuilds = new TreeMap<>();
-        for (Resource wanted : declared) {
-            ObjectId id = wanted.id();
-            account.resource(id)
-                    .filter(found -> !id.isTask())
-                    .flatMap(found -> Kinds.of(id).properties().stream()
-                            .filter(property -> property.is(Property.Trait.NEEDS_REBUILD))
-                            .filter(property -> !found.text(property.key()).equals(wanted.text(property.key())))
-                            .map(property -> property.key() + " changes")
-                            .findFirst()
-                            .or(() ->
-                                    Optional.ofNullable(facts.columnConflicts().get(id)))
-                            .or(() -> directives.rebuild().stream()
-                                    .filter(name -> Directives.names(name, id))
-                                    .map(name -> "asked for with --rebuild")
-                                    .findAny()))
-                    .ifPresent(reason -> rebuilds.put(id, reason));
-        }
-        return rebuilds;
+    private static List<Finding> defects(Goal goal, Snapshot account) {
+        return goal.resources().keySet().stream()
+                .filter(id -> !goal.rebuilds().includes(id))
+                .flatMap(id -> account.find(id).flatMap(Found::defect).stream())
+                .toList();
+    }
+
+    /** What the objects' own definitions do not show. */
+    private static Map<ObjectId, Rebuilds.Cause> causes(
+            Collection<ObjectId> declared, Snapshot account, Directives directives, Facts facts) {
+        Map<ObjectId, Rebuilds.Cause> causes = new HashMap<>();
+        declared.stream()
+                .filter(id -> !id.isTask() && account.find(id).isPresent())
+                .filter(id -> directives.rebuild().stream().anyMatch(name -> Directives.names(name, id)))
+                .forEach(id -> causes.put(id, new Rebuilds.Cause("asked for with --rebuild", true)));
+        facts.columnConflicts().forEach((id, reason) -> causes.put(id, new Rebuilds.Cause(reason, true)));
+        return causes;
+    }
+
+    private static SortedMap<ObjectId, Resource> withWhatIsLive(
+            Collection<Resource> wanted, Snapshot account, Predicate<ObjectId> rebuilt) {
+        return Sorted.index(
+                wanted.stream()
+                        .map(resource -> account.find(resource.id())
+                                .map(found -> withWhatIsLive(resource, found, rebuilt.test(resource.id())))
+                                .orElse(resource)),
+                Resource::id);
     }
 
     /** Adds what the object has and a definition does not take away: grants, and properties with no key. */
-    private static Resource withWhatIsLive(Resource wanted, Snapshot account, boolean rebuilt) {
+    private static Resource withWhatIsLive(Resource wanted, Found found, boolean rebuilt) {
         Kind kind = Kinds.of(wanted.id());
-        Predicate<String> stays =
-                key -> rebuilt ? kind.property(key).is(Property.Trait.PRESERVED) : kind.keepsLive(key);
-        return account.resource(wanted.id())
-                .map(found -> RefreshTask.spelledLike(found, wanted)
-                        .without(stays)
-                        .withProperties(found.without(stays.negate()).properties())
-                        .withGrants(found.grants()))
-                .orElse(wanted);
+        Resource live = found.resource();
+        Predicate<String> stays = key -> {
+            Property property = kind.property(key);
+            if (property.is(Property.Trait.STICKY)) {
+                return wanted.text(key).isEmpty();
+            }
+            // A broken object may no longer show what it was made from. That is no reason to make it anew unasked.
+            boolean lost = found.defect().isPresent()
+                    && property.is(Property.Trait.REQUIRED)
+                    && live.text(key).isEmpty();
+            return rebuilt ? property.is(Property.Trait.PRESERVED) : kind.keepsLive(key) || lost;
+        };
+        return RefreshTask.spelledLike(live, wanted)
+                .without(stays)
+                .withProperties(live.without(stays.negate()).properties())
+                .withGrants(live.grants());
     }
 }

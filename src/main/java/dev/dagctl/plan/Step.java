@@ -60,7 +60,7 @@ public record Step(Phase phase, Action action, ObjectId object, Sql sql, Set<Haz
                 phase,
                 Action.DROP,
                 object,
-                Sql.of("DROP %s IF EXISTS %s", object.type().sql(), Sql.name(object.name())),
+                Sql.of("DROP %s IF EXISTS %s", object.type().sql(), object.fullName()),
                 hazards);
     }
 

@@ -1,5 +1,6 @@
 package dev.dagctl.plan;
 
+import dev.dagctl.kinds.Catalog;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.RefreshTask;
 import dev.dagctl.model.Dag;
@@ -45,7 +46,14 @@ final class Transition {
         Set<ObjectId> remaining = new HashSet<>(account.objects().keySet());
         remaining.addAll(goal.resources().keySet());
         remaining.removeAll(goal.removed());
-        Dag<ObjectId> readers = impact.dependencies(anyDataChanges ? remaining : Set.of());
+        Catalog catalog =
+                new Catalog(remaining.stream().filter(id -> anyDataChanges).map(impact::version));
+        Dag<ObjectId> readers = Dag.of(
+                anyDataChanges ? remaining : Set.<ObjectId>of(),
+                id -> Kinds.of(id).mentions(impact.version(id)).stream()
+                        .flatMap(mention -> catalog.named(mention).stream())
+                        .map(Resource::id)
+                        .toList());
         Dag<ObjectId> order =
                 Dag.of(impact.differing(), id -> impact.version(id).links().above());
         List<Change> changes = new ArrayList<>();
@@ -62,7 +70,7 @@ final class Transition {
                     id,
                     found,
                     Optional.ofNullable(goal.resources().get(id)),
-                    Optional.ofNullable(goal.rebuilds().get(id)),
+                    Optional.ofNullable(goal.rebuilds().causes().get(id)).map(Rebuilds.Cause::reason),
                     byHand,
                     Sorted.set(downstream.filter(reader ->
                             RefreshTask.tableOf(impact.version(reader)).isEmpty()))));

@@ -68,6 +68,8 @@ final class Aftermath {
     }
 
     private static String runNow(Resource resource) {
-        return "dagctl run-root %s runs it now".formatted(Words.argument(resource.graph()));
+        return resource.graph().isEmpty()
+                ? "ALTER %s REFRESH; refreshes it now".formatted(resource.id().sql())
+                : "dagctl run-root %s runs it now".formatted(Words.argument(resource.graph()));
     }
 }

@@ -3,6 +3,7 @@ package dev.dagctl.release;
 import dev.dagctl.account.Parallel;
 import dev.dagctl.account.Refused;
 import dev.dagctl.account.Transport;
+import dev.dagctl.kinds.Catalog;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.model.Column;
 import dev.dagctl.model.Finding;
@@ -33,6 +34,8 @@ final class ColumnCheck {
     private static final int MAX_DEPTH = 50;
 
     private final Transport transport;
+    private final Catalog catalog;
+    private final Set<ObjectId> replaced;
     private final Map<QualifiedName, Resource> changing;
     private final Map<ObjectId, String> conflicts = new ConcurrentHashMap<>();
     private final List<Finding> findings;
@@ -41,13 +44,22 @@ final class ColumnCheck {
         this.transport = transport;
         List<Change> changes =
                 draft.changes().stream().filter(change -> !change.id().isTask()).toList();
-        this.changing = Sorted.index(changes.stream().flatMap(change -> change.wanted().stream()), Resource::name);
+        this.changing = Sorted.index(
+                changes.stream().flatMap(change -> change.wanted().stream()).filter(ColumnCheck::hasQuery),
+                Resource::name);
+        this.replaced = draft.objects(Step.Action.REPLACE);
+        this.catalog = new Catalog(draft.goal().resources().values().stream());
         Set<ObjectId> reloaded = Sorted.set(draft.steps().stream()
                 .filter(step -> step.hazards().contains(Hazard.REINITIALIZE) || step.action() == Step.Action.REPLACE)
-                .map(Step::object));
+                .map(Step::object)
+                .filter(id -> hasQuery(draft.goal().resource(id))));
         this.findings = Parallel.map(reloaded, id -> check(draft.goal().resource(id))).stream()
                 .flatMap(Optional::stream)
                 .toList();
+    }
+
+    private static boolean hasQuery(Resource resource) {
+        return Kinds.ofData(resource.id()).query(resource).isPresent();
     }
 
     Map<ObjectId, String> conflicts() {
@@ -61,6 +73,9 @@ final class ColumnCheck {
     private Optional<Finding> check(Resource wanted) {
         try {
             List<Column> described = transport.describe(Sql.written(standalone(wanted, 0)));
+            if (replaced.contains(wanted.id())) {
+                return Optional.empty();
+            }
             List<Column> existing = transport.describe(Sql.of("SELECT * FROM %s", Sql.name(wanted.name())));
             Kinds.ofData(wanted.id())
                     .columnConflict(existing, wanted, described)
@@ -71,38 +86,44 @@ final class ColumnCheck {
                 return Optional.of(Finding.error(
                         "the new query of %s does not compile: %s".formatted(wanted.id(), refused.reason()), ""));
             }
-            return Optional.of(undetermined(wanted, refused.reason()));
+            return undetermined(wanted, refused.reason());
         } catch (InvalidText tooLarge) {
-            return Optional.of(undetermined(wanted, tooLarge.reason()));
+            return undetermined(wanted, tooLarge.reason());
         }
     }
 
-    private static Finding undetermined(Resource wanted, String cause) {
-        return Finding.warning(
-                "cannot tell whether %s can be altered in place: %s".formatted(wanted.id(), cause),
-                "if Snowflake refuses, the deploy goes back; --rebuild %s replaces the table instead"
-                        .formatted(Words.argument(wanted.name())));
+    private Optional<Finding> undetermined(Resource wanted, String cause) {
+        return replaced.contains(wanted.id())
+                ? Optional.empty()
+                : Optional.of(Finding.warning(
+                        "cannot tell whether %s can be altered in place: %s".formatted(wanted.id(), cause),
+                        "if Snowflake refuses, the deploy goes back; --rebuild %s replaces the table instead"
+                                .formatted(Words.argument(wanted.name()))));
     }
 
     /** The query as it would be after the release, in any session: names qualified, changing sources written out. */
     private UserSql standalone(Resource resource, int depth) {
         UserSql query = Kinds.ofData(resource.id()).query(resource).orElseThrow();
-        UserSql rewritten = query.withTables(resource.name().schema(), table -> {
-            Resource source = changing.get(table.name());
-            if (source == null || depth == MAX_DEPTH) {
-                return Sql.name(table.name());
-            }
-            List<Identifier> columns = Kinds.ofData(source.id()).declaredColumns(source);
-            Sql body = Sql.of("(%s)", Sql.written(standalone(source, depth + 1)));
-            if (!columns.isEmpty()) {
-                body = Sql.of(
-                        "(SELECT * FROM %s AS RENAMED (%s))",
-                        body, Sql.join(", ", columns.stream().map(Sql::name).toList()));
-            }
-            return table.aliased()
-                    ? body
-                    : Sql.of("%s AS %s", body, Sql.name(table.name().name()));
-        });
+        UserSql rewritten = query.withFunctions(
+                        resource.name().schema(),
+                        function -> !catalog.named(function).isEmpty())
+                .withTables(resource.name().schema(), table -> {
+                    Resource source = changing.get(table.name());
+                    if (source == null || depth == MAX_DEPTH) {
+                        return Sql.name(table.name());
+                    }
+                    List<Identifier> columns = Kinds.ofData(source.id()).declaredColumns(source);
+                    Sql body = Sql.of("(%s)", Sql.written(standalone(source, depth + 1)));
+                    if (!columns.isEmpty()) {
+                        body = Sql.of(
+                                "(SELECT * FROM %s AS RENAMED (%s))",
+                                body,
+                                Sql.join(", ", columns.stream().map(Sql::name).toList()));
+                    }
+                    return table.aliased()
+                            ? body
+                            : Sql.of("%s AS %s", body, Sql.name(table.name().name()));
+                });
         if (rewritten.text().length() > MAX_QUERY_CHARACTERS) {
             throw new InvalidText("with the changed queries that it reads, it is too long to describe", "");
         }

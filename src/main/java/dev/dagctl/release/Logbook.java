@@ -216,7 +216,7 @@ final class Logbook {
                 .filter(resource -> resource.id().isTask() && resource.links().isRoot() && stays.test(resource))
                 .filter(root -> !declared.resources().containsKey(root.id()) && !declared.declaresGraphOf(root))
                 .map(Resource::graph));
-        return earlier.only(stays.and(resource -> otherGraphs.contains(resource.graph())))
+        return earlier.only(stays.and(resource -> resource.graph().isEmpty() || otherGraphs.contains(resource.graph())))
                 .plus(declared);
     }
 

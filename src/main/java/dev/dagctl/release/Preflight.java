@@ -10,6 +10,7 @@ import dev.dagctl.model.Finding;
 import dev.dagctl.model.Marker;
 import dev.dagctl.model.ObjectId;
 import dev.dagctl.model.Resource;
+import dev.dagctl.model.Row;
 import dev.dagctl.model.Snapshot;
 import dev.dagctl.model.Sorted;
 import dev.dagctl.model.Words;
@@ -18,17 +19,21 @@ import dev.dagctl.plan.Directives;
 import dev.dagctl.plan.Plan;
 import dev.dagctl.plan.Step;
 import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.Mention;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.Sql;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -76,6 +81,7 @@ final class Preflight {
             findings.addAll(attempt("tags and policies", this::attachments));
         }
         findings.addAll(attempt("sources", () -> sources(written, privileges.role())));
+        findings.addAll(attempt("what the objects use", () -> obstacles(written)));
         findings.addAll(attempt("the case of names", () -> foldedNames(written)));
         findings.addAll(new PrivilegeCheck(transport, privileges, proposal).all(written, everything));
         return findings;
@@ -133,14 +139,14 @@ final class Preflight {
         return proposal.directives().rebuild().stream()
                 .filter(name -> proposal.blueprint().resources().keySet().stream()
                         .noneMatch(id -> !id.isTask() && Directives.names(name, id)))
-                .map(name -> Finding.error("--rebuild %s names no declared table".formatted(name), ""))
+                .map(name -> Finding.error("--rebuild %s names no declared object".formatted(name), ""))
                 .toList();
     }
 
     /** Tables of all kinds and views share one set of names. */
     private List<Finding> clashes() {
         Set<QualifiedName> created = Sorted.set(plan.objects(Step.Action.CREATE).stream()
-                .filter(id -> !id.isTask())
+                .filter(Preflight::isTable)
                 .map(ObjectId::name));
         Inspector inspector = new Inspector(transport);
         return attempt(
@@ -165,11 +171,12 @@ final class Preflight {
     /** A task's names are resolved only when it runs, but a table's sources must be there when it is created. */
     private List<Finding> sources(List<Resource> written, Identifier role) {
         Set<QualifiedName> declared = Sorted.set(proposal.blueprint().resources().keySet().stream()
-                .filter(id -> !id.isTask())
+                .filter(Preflight::isTable)
                 .map(ObjectId::name));
         SortedMap<QualifiedName, ObjectId> readers = new TreeMap<>();
         written.stream()
-                .filter(resource -> !resource.id().isTask())
+                .filter(resource ->
+                        !resource.id().isTask() && Kinds.ofData(resource.id()).bindsEarly(resource))
                 .forEach(reader ->
                         Kinds.of(reader.id()).uses(reader).forEach(source -> readers.putIfAbsent(source, reader.id())));
         readers.keySet().removeAll(declared);
@@ -184,6 +191,24 @@ final class Preflight {
                                                 .formatted(Sql.name(source.getKey()), Sql.name(role)))))
                 .stream()
                 .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private static boolean isTable(ObjectId id) {
+        return !id.isTask() && Kinds.ofData(id).space() == Mention.Space.TABLE;
+    }
+
+    /** What each kind has to ask the account about. An answer serves all who ask the same. */
+    private List<Finding> obstacles(List<Resource> written) {
+        Map<Sql, List<Row>> answers = new HashMap<>();
+        Function<Sql, List<Row>> show = statement -> answers.computeIfAbsent(
+                statement,
+                unused -> Inspector.unlessMissing(
+                                () -> transport.execute(statement).rows())
+                        .orElse(List.of()));
+        return written.stream()
+                .filter(resource -> !resource.id().isTask())
+                .flatMap(resource -> Kinds.ofData(resource.id()).obstacles(resource, show).stream())
                 .toList();
     }
 
@@ -217,6 +242,7 @@ final class Preflight {
         Set<ObjectId> remade = new TreeSet<>(plan.objects(Step.Action.DROP));
         remade.retainAll(plan.objects(Step.Action.CREATE));
         remade.addAll(plan.objects(Step.Action.REPLACE));
+        remade.removeIf(id -> Kinds.of(id).domain().isEmpty());
         return Parallel.map(remade, this::attachments).stream()
                 .flatMap(List::stream)
                 .toList();
@@ -225,12 +251,12 @@ final class Preflight {
     private List<Finding> attachments(ObjectId id) {
         Sql functions =
                 Sql.of("%s.INFORMATION_SCHEMA", Sql.name(id.name().schema().database()));
-        Sql name = Sql.literal(Sql.name(id.name()).toString());
-        Sql domain = Sql.literal(Kinds.of(id).parameterLevel());
+        Sql name = Sql.literal(id.fullName().toString());
+        Sql domain = Sql.literal(Kinds.of(id).domain());
         List<Sql> queries = new ArrayList<>(List.of(Sql.of(
                 "SELECT TAG_NAME AS NAME FROM TABLE(%s.TAG_REFERENCES(%s, %s)) WHERE LEVEL = %s",
                 functions, name, domain, domain)));
-        if (!id.isTask()) {
+        if (Kinds.of(id).domain().equals("TABLE")) {
             queries.add(Sql.of(
                     "SELECT POLICY_NAME AS NAME FROM TABLE(%s.POLICY_REFERENCES(REF_ENTITY_NAME => %s, REF_ENTITY_DOMAIN => %s))",
                     functions, name, domain));

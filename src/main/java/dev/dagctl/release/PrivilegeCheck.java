@@ -2,6 +2,7 @@ package dev.dagctl.release;
 
 import dev.dagctl.account.Privileges;
 import dev.dagctl.account.Transport;
+import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.ObjectId;
@@ -65,6 +66,7 @@ final class PrivilegeCheck {
         findings.addAll(Preflight.attempt("ownership", () -> ownership(touched)));
         findings.addAll(Preflight.attempt("grantees", this::grantees));
         findings.addAll(owners());
+        findings.addAll(integrations(written));
         return findings;
     }
 
@@ -125,10 +127,25 @@ final class PrivilegeCheck {
         return findings;
     }
 
+    private List<Finding> integrations(List<Resource> written) {
+        Stream<String> named = written.stream()
+                .flatMap(resource -> resource.properties().entrySet().stream()
+                        .filter(entry -> Kinds.of(resource.id())
+                                .property(entry.getKey())
+                                .keyword()
+                                .endsWith("_INTEGRATION"))
+                        .map(entry -> entry.getValue().text()));
+        return Sorted.set(named).stream()
+                .flatMap(name ->
+                        require("USAGE", "INTEGRATION", Sql.name(new Identifier(name)), "send notifications through it")
+                                .stream())
+                .toList();
+    }
+
     private List<Finding> ownership(Set<ObjectId> touched) {
         return touched.stream()
                 .flatMap(id -> proposal.account().find(id).stream())
-                .filter(found -> !isOurs(found.owner()))
+                .filter(found -> !found.owner().isEmpty() && !isOurs(found.owner()))
                 .map(found -> lacking(
                         "%s is owned by role %s, so role %s cannot change it"
                                 .formatted(found.id(), found.owner(), role),

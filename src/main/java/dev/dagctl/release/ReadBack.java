@@ -44,11 +44,12 @@ final class ReadBack {
         Map<ObjectId, Found> live = new HashMap<>(inspector.listAround(written));
         Set<ObjectId> witnesses = witnesses(written);
         Parallel.map(
-                        witnesses.stream()
+                        written.stream()
+                                .filter(id -> !id.isTask() || witnesses.contains(id))
                                 .flatMap(id -> Stream.ofNullable(live.get(id)))
                                 .toList(),
-                        inspector::withParameters)
-                .forEach(task -> live.put(task.id(), task));
+                        inspector::comparable)
+                .forEach(found -> live.put(found.id(), found));
         List<ObjectId> wrong = written.stream()
                 .filter(id -> !isAsWanted(id, live.get(id), witnesses.contains(id)))
                 .toList();

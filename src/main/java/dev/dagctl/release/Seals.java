@@ -50,7 +50,7 @@ final class Seals {
 
     /** The task with its parameters, if it is sealed and was deployed with the declared ones or with none. */
     Optional<Found> withParameters(Found task, Blueprint blueprint) {
-        if (!sealed.contains(task.id().name())) {
+        if (!task.id().isTask() || !sealed.contains(task.id().name())) {
             return Optional.empty();
         }
         Stream<Resource> asDeclared = Stream.ofNullable(blueprint.resources().get(task.id()))

@@ -10,6 +10,7 @@ import dev.dagctl.model.ObjectId;
 import dev.dagctl.model.OpenRelease;
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Snapshot;
+import dev.dagctl.model.Sorted;
 import dev.dagctl.plan.Directives;
 import dev.dagctl.plan.Facts;
 import dev.dagctl.plan.Goal;
@@ -38,7 +39,7 @@ public final class Survey {
 
     /** For a role that may only be able to read. It wakes no warehouse, and is honest about what it cannot see. */
     public Proposal review(Blueprint blueprint, Directives directives) {
-        Snapshot account = read(blueprint);
+        Snapshot account = read(blueprint, directives);
         Visibility visibility = new Visibility(transport, blueprint, account);
         Proposal proposal = propose(blueprint, directives, account, visibility.hidden());
         return proposal.noting(new Preflight(transport, proposal).forReview(visibility));
@@ -46,7 +47,7 @@ public final class Survey {
 
     /** For a role that is about to write, and that preflight holds to the privileges for it. */
     Proposal propose(Blueprint blueprint, Directives directives) {
-        return propose(blueprint, directives, read(blueprint), Set.of());
+        return propose(blueprint, directives, read(blueprint, directives), Set.of());
     }
 
     private Proposal propose(Blueprint blueprint, Directives directives, Snapshot listed, Set<ObjectId> hidden) {
@@ -62,7 +63,7 @@ public final class Survey {
 
     /** The way back from an open release. */
     Proposal undo(OpenRelease open, Blueprint before) {
-        Snapshot listed = read(before);
+        Snapshot listed = read(before, Directives.PLAIN);
         SortedMap<SchemaName, JournalHead> heads = new TreeMap<>();
         for (SchemaName schema : before.schemas()) {
             // The release's own view counts: it may have failed to write the latest to the journal.
@@ -72,16 +73,16 @@ public final class Survey {
         return new Proposal(before, Directives.PLAIN, true, account, Planner.undo(open, before, account), List.of());
     }
 
-    private Snapshot read(Blueprint blueprint) {
-        Snapshot listed = inspector.snapshot(blueprint.project(), blueprint.schemas());
+    private Snapshot read(Blueprint blueprint, Directives directives) {
+        Snapshot listed =
+                inspector.snapshot(blueprint, directives.removals().contains(Directives.Removal.UNDECLARED_DATA));
         Seals seals = new Seals(listed);
-        List<Found> tasks = listed.objects().values().stream()
-                .filter(found -> found.id().isTask())
-                .filter(task -> task.resource().belongsTo(blueprint.project())
-                        || blueprint.resources().containsKey(task.id()))
+        List<Found> ours = listed.objects().values().stream()
+                .filter(found -> found.resource().belongsTo(blueprint.project())
+                        || blueprint.resources().containsKey(found.id()))
                 .toList();
         return listed.with(Parallel.map(
-                tasks, task -> seals.withParameters(task, blueprint).orElseGet(() -> inspector.withParameters(task))));
+                ours, found -> seals.withParameters(found, blueprint).orElseGet(() -> inspector.comparable(found))));
     }
 
     private Snapshot inDetail(Snapshot account, Plan draft) {
@@ -92,8 +93,15 @@ public final class Survey {
                 .flatMap(id -> account.find(id).stream())
                 .filter(found -> !hasNoGrantsAtStake(found.resource(), draft.goal()))
                 .toList();
-        return account.with(Parallel.map(
-                touched, found -> inspector.withGrants(found.id().isTask() ? found : inspector.withParameters(found))));
+        Set<SchemaName> disturbed = Sorted.set(draft.steps().stream()
+                .filter(step -> !step.object().isTask()
+                        && (step.action() == Step.Action.REPLACE
+                                || step.action() == Step.Action.DROP
+                                || !step.hazards().isEmpty()))
+                .map(step -> step.object().name().schema()));
+        return inspector
+                .withReaders(account, disturbed)
+                .with(Parallel.map(touched, found -> inspector.withGrants(inspector.completed(found))));
     }
 
     /** A task that is given no grant, and that neither this plan nor the way back from it drops. */

@@ -10,11 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Lineage} in the making, with what earlier statements of the same text did to the meaning of a name. */
 final class Findings {
-    private final List<TableReference> reads = new ArrayList<>();
+    private final List<Lineage.Access> reads = new ArrayList<>();
+    private final List<Lineage.Call> calls = new ArrayList<>();
     private final List<TableReference> writes = new ArrayList<>();
     private final Set<QualifiedName> temporary = new HashSet<>();
     private @Nullable SchemaName schema;
-    private boolean complete = true;
+    private boolean understood = true;
+    private int transaction;
+    private boolean inTransaction;
+    private boolean consuming;
 
     Findings(SchemaName schema) {
         this.schema = schema;
@@ -44,8 +48,22 @@ final class Findings {
 
     void read(TableReference reference) {
         if (!isTemporary(reference.name())) {
-            reads.add(reference);
+            reads.add(new Lineage.Access(reference, transaction, consuming));
         }
+    }
+
+    void call(Lineage.Call call) {
+        calls.add(call);
+    }
+
+    /** Outside an explicit transaction, each statement is one of its own. */
+    void beginStatement(boolean writes) {
+        consuming = writes;
+        transaction += inTransaction ? 0 : 1;
+    }
+
+    void inTransaction(boolean open) {
+        inTransaction = open;
     }
 
     void write(TableReference reference) {
@@ -62,18 +80,23 @@ final class Findings {
 
     /** Notes that the text may touch more than was found. */
     void giveUp() {
-        complete = false;
+        understood = false;
     }
 
     Lineage lineage() {
         Comparator<TableReference> asWritten = Comparator.comparingInt(TableReference::start);
         // Writes are sifted last, because a DROP ... IF EXISTS often comes before the CREATE TEMPORARY TABLE.
         return new Lineage(
-                reads.stream().sorted(asWritten).toList(),
+                reads.stream()
+                        .sorted(Comparator.comparing(Lineage.Access::table, asWritten))
+                        .toList(),
                 writes.stream()
                         .filter(write -> !isTemporary(write.name()))
                         .sorted(asWritten)
                         .toList(),
-                complete);
+                calls.stream()
+                        .sorted(Comparator.comparingInt(Lineage.Call::start))
+                        .toList(),
+                understood);
     }
 }

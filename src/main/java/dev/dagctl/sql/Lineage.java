@@ -5,17 +5,37 @@ import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * What a query, statement or Scripting block reads and writes, in the order of the text. It never names a table on a
- * guess. The target of an UPDATE, DELETE or MERGE is only written, and a temporary table that the text makes is left out.
+ * What a query, statement or Scripting block reads, writes and calls, in the order of the text. It never names a table
+ * on a guess. The target of an UPDATE, DELETE or MERGE is only written, and a temporary table that the text makes is
+ * left out.
  *
- * @param complete false if it may touch more, as a CALL or dynamic SQL does
+ * @param understood false if it may touch more than this and what it calls, as dynamic SQL does
  */
-public record Lineage(List<TableReference> reads, List<TableReference> writes, boolean complete) {
+public record Lineage(List<Access> accesses, List<TableReference> writes, List<Call> calls, boolean understood) {
+    public static final Lineage UNKNOWN = new Lineage(List.of(), List.of(), List.of(), false);
+
+    /**
+     * A read.
+     *
+     * @param transaction the same for reads that see the same rows of a stream
+     * @param consumes whether its statement writes, and so moves a stream's offset
+     */
+    public record Access(TableReference table, int transaction, boolean consumes) {}
+
+    /**
+     * Something that is run or asked about, and not read: a routine, a code bundle, or the stream in a condition.
+     *
+     * @param certain false for a bare function name, which is most often one of Snowflake's own
+     */
+    public record Call(Mention target, int start, int end, boolean certain) {}
+
     public Lineage {
-        reads = List.copyOf(reads);
+        accesses = List.copyOf(accesses);
         writes = List.copyOf(writes);
+        calls = List.copyOf(calls);
     }
 
     /** Takes any text and never fails. Bare names resolve in the given schema. */
@@ -23,16 +43,41 @@ public record Lineage(List<TableReference> reads, List<TableReference> writes, b
         return StatementReader.read(sql, schema);
     }
 
+    /** The same for an expression or a query, such as a condition or the body of a function. */
+    public static Lineage ofExpression(String sql, SchemaName schema) {
+        return StatementReader.readExpression(sql, schema);
+    }
+
+    /** Of what has no SQL, and stands for one table. */
+    public static Lineage reading(QualifiedName table) {
+        return new Lineage(
+                List.of(new Access(new TableReference(table, 0, 0, false), 0, false)), List.of(), List.of(), true);
+    }
+
+    public List<TableReference> reads() {
+        return accesses.stream().map(Access::table).toList();
+    }
+
+    /** False if it may touch more than it reads and writes itself, as a CALL or dynamic SQL does. */
+    public boolean complete() {
+        return understood && calls.stream().noneMatch(Call::certain);
+    }
+
     public SortedSet<QualifiedName> readNames() {
-        return names(reads);
+        return sorted(reads().stream().map(TableReference::name));
     }
 
     public SortedSet<QualifiedName> writtenNames() {
-        return names(writes);
+        return sorted(writes.stream().map(TableReference::name));
     }
 
-    private static SortedSet<QualifiedName> names(List<TableReference> references) {
-        return Collections.unmodifiableSortedSet(
-                references.stream().map(TableReference::name).collect(Collectors.toCollection(TreeSet::new)));
+    public SortedSet<Mention> mentions() {
+        return sorted(Stream.concat(
+                Stream.concat(reads().stream(), writes.stream()).map(table -> Mention.table(table.name())),
+                calls.stream().map(Call::target)));
+    }
+
+    private static <T extends Comparable<T>> SortedSet<T> sorted(Stream<T> values) {
+        return Collections.unmodifiableSortedSet(values.collect(Collectors.toCollection(TreeSet<T>::new)));
     }
 }

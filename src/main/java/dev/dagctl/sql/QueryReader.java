@@ -35,16 +35,23 @@ final class QueryReader {
 
     private static final Identifier DUAL = new Identifier("DUAL");
 
+    /** Is told of a name that is called. */
+    interface Calls {
+        void add(Mention.Space space, WrittenName name, boolean certain);
+    }
+
     private final Tokens tokens;
     private final Findings findings;
     private final Consumer<WrittenName> read;
+    private final Calls calls;
     private final Set<Identifier> commonTables = new HashSet<>();
     private int depth;
 
-    QueryReader(Tokens tokens, Findings findings, Consumer<WrittenName> read) {
+    QueryReader(Tokens tokens, Findings findings, Consumer<WrittenName> read, Calls calls) {
         this.tokens = tokens;
         this.findings = findings;
         this.read = read;
+        this.calls = calls;
     }
 
     void scan(int from, int to, Clause clause) {
@@ -85,9 +92,7 @@ final class QueryReader {
                 if (self != null && word.equals("UNION")) {
                     declare(self, declared);
                 }
-                if (callsUsersCode(index)) {
-                    findings.giveUp();
-                }
+                noteCall(index);
                 clause = clauseAfter(index, clause);
                 index++;
             }
@@ -121,10 +126,23 @@ final class QueryReader {
     }
 
     /** A function in a schema, or a method of a model, may read anything. {@code t.id(+)} marks an outer join. */
-    private boolean callsUsersCode(int index) {
-        return (tokens.is(index, ".") || tokens.is(index, "!"))
-                && tokens.is(index + 2, "(")
-                && !tokens.is(index + 3, "+", ")");
+    private void noteCall(int index) {
+        if (!tokens.get(index).isName() || !tokens.is(index + 1, "(") || tokens.is(index + 2, "+", ")")) {
+            return;
+        }
+        if (tokens.is(index - 1, "!")) {
+            findings.giveUp();
+        } else if (tokens.is(index, "SYSTEM$STREAM_HAS_DATA")) {
+            calls.add(Mention.Space.TABLE, WrittenName.inString(tokens, index), false);
+        } else {
+            int first = index;
+            while (tokens.is(first - 1, ".")) {
+                first -= tokens.is(first - 2, ".") ? 3 : 2;
+            }
+            WrittenName name = WrittenName.at(tokens, first);
+            boolean isTableFunction = tokens.is(first - 2, "TABLE", "(") && !tokens.isAny(index, PURE_FUNCTIONS);
+            calls.add(Mention.Space.FUNCTION, name, first < index || isTableFunction);
+        }
     }
 
     private boolean isRecursive(int with) {
@@ -183,7 +201,8 @@ final class QueryReader {
             return index + 1;
         }
         if (tokens.is(index, "TABLE", "(") && tokens.get(index + 2).type() != Token.Type.STRING) {
-            if (!tokens.isAny(index + 2, PURE_FUNCTIONS) || !tokens.is(index + 3, "(")) {
+            WrittenName function = WrittenName.at(tokens, index + 2);
+            if (function.path().isEmpty() || !tokens.is(function.to(), "(")) {
                 findings.giveUp();
             }
             return group(index + 1);
@@ -196,9 +215,7 @@ final class QueryReader {
         if (tokens.is(index, "DYNAMIC_TABLE_REFRESH_BOUNDARY", "(")) {
             name = new WrittenName(WrittenName.at(tokens, index + 2).path(), index, tokens.after(index + 1));
         } else if (tokens.is(name.to(), "(")) {
-            if (!tokens.isAny(name.to() - 1, PURE_FUNCTIONS)) {
-                findings.giveUp();
-            }
+            calls.add(Mention.Space.FUNCTION, name, !tokens.isAny(name.to() - 1, PURE_FUNCTIONS));
             return group(name.to());
         }
         List<Identifier> path = name.path();

@@ -54,6 +54,11 @@ public final class Sql {
         return new Sql("'" + Escapes.apply(value) + "'");
     }
 
+    /** A routine's body: between dollar signs, where it stays readable, unless it holds them itself. */
+    public static Sql code(String body) {
+        return body.contains("$$") ? literal(body + "\n") : new Sql("$$\n" + body + "\n$$");
+    }
+
     public static Sql number(long value) {
         return new Sql(Long.toString(value));
     }

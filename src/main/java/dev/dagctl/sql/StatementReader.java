@@ -12,10 +12,11 @@ final class StatementReader {
     private static final int MAX_NESTING = 8;
 
     private static final Set<String> TOUCHING_NO_ROWS = words("""
-            AWAIT BEGIN BREAK CANCEL CLOSE COMMENT COMMIT CONTINUE DESC DESCRIBE EXIT FETCH GRANT ITERATE LIST LS NULL \
-            OPEN RAISE REVOKE ROLLBACK SHOW START UNSET""");
+            AWAIT BREAK CANCEL CLOSE COMMENT CONTINUE DESC DESCRIBE EXIT FETCH GRANT ITERATE LIST LS NULL \
+            OPEN RAISE REVOKE SHOW UNSET""");
     private static final Set<String> VERBS =
             words("ALTER CALL COPY CREATE DELETE DROP EXECUTE INSERT MERGE TRUNCATE UPDATE");
+    private static final Set<String> WRITING = words("COPY CREATE DELETE INSERT MERGE UPDATE");
     private static final Set<String> TEMPORARY = words("TEMP TEMPORARY VOLATILE");
     private static final Set<String> MODIFIERS = words("""
             ALTER DYNAMIC EXTERNAL GLOBAL HYBRID ICEBERG LOCAL MATERIALIZED OR RECURSIVE REPLACE SECURE TEMP TEMPORARY \
@@ -37,7 +38,7 @@ final class StatementReader {
         this.tokens = new Tokens(text);
         this.findings = findings;
         this.queries = new QueryReader(
-                tokens, findings, name -> reference(name, isAliased(name)).ifPresent(findings::read));
+                tokens, findings, name -> reference(name, isAliased(name)).ifPresent(findings::read), this::call);
         this.locate = locate;
         this.nesting = nesting;
     }
@@ -45,6 +46,17 @@ final class StatementReader {
     static Lineage read(String text, SchemaName schema) {
         Findings findings = new Findings(schema);
         new StatementReader(text, findings, UnaryOperator.identity(), 0).readAll();
+        return findings.lineage();
+    }
+
+    static Lineage readExpression(String text, SchemaName schema) {
+        Findings findings = new Findings(schema);
+        StatementReader reader = new StatementReader(text, findings, UnaryOperator.identity(), 0);
+        if (reader.tokens.isWellFormed(0, reader.tokens.size())) {
+            reader.queries.scan(0, reader.tokens.size(), Clause.OTHER);
+        } else {
+            findings.giveUp();
+        }
         return findings.lineage();
     }
 
@@ -57,6 +69,7 @@ final class StatementReader {
             } else if (part.isStatement()) {
                 chain(from, to);
             } else {
+                findings.beginStatement(false);
                 expression(from, to);
             }
         }
@@ -74,7 +87,10 @@ final class StatementReader {
 
     private void statement(int from, int to) {
         String verb = tokens.is(from + 1, ":=") ? "LET" : tokens.keyword(from);
+        findings.beginStatement(WRITING.contains(verb));
         switch (verb) {
+            case "BEGIN", "START" -> findings.inTransaction(true);
+            case "COMMIT", "ROLLBACK" -> findings.inTransaction(false);
             case "SELECT", "WITH", "VALUES", "(" -> queries.scan(from, to, Clause.OTHER);
             case "LET", "SET", "RETURN", "ASYNC" -> expression(from + 1, to);
             case "INSERT" -> insert(tokens.skip(from + 1, "OVERWRITE"), to);
@@ -88,10 +104,7 @@ final class StatementReader {
             case "ALTER" -> alter(from + 1, to);
             case "USE" -> use(from + 1, to);
             case "EXECUTE" -> execute(from + 1, to);
-            case "CALL" -> {
-                queries.scan(from + 1, to, Clause.OTHER);
-                findings.giveUp();
-            }
+            case "CALL" -> run(Mention.Space.PROCEDURE, from + 1, to);
             default -> {
                 if (!TOUCHING_NO_ROWS.contains(verb)) {
                     findings.giveUp();
@@ -244,7 +257,25 @@ final class StatementReader {
         }
     }
 
+    private void run(Mention.Space space, int from, int to) {
+        WrittenName name = WrittenName.at(tokens, from);
+        call(space, name, true);
+        queries.scan(name.to(), to, Clause.OTHER);
+    }
+
+    private void call(Mention.Space space, WrittenName name, boolean certain) {
+        if (certain || !name.path().isEmpty()) {
+            reference(name, false)
+                    .ifPresent(at -> findings.call(
+                            new Lineage.Call(new Mention(space, at.name()), at.start(), at.end(), certain)));
+        }
+    }
+
     private void execute(int from, int to) {
+        if (tokens.is(from, "CODE", "BUNDLE")) {
+            run(Mention.Space.BUNDLE, from + 2, to);
+            return;
+        }
         Token string = tokens.get(from + 1);
         boolean isConstant = tokens.is(from, "IMMEDIATE")
                 && string.type() == Token.Type.STRING

@@ -28,6 +28,7 @@ public record StoredDdl(Set<String> modifiers, String columns, Map<String, Strin
         while (is(tokens, index, ".")) {
             index += is(tokens, index + 1, ".") ? 1 : 2;
         }
+        index += is(tokens, index, "COPY") && is(tokens, index + 1, "GRANTS") ? 2 : 0;
         String columns = "";
         if (is(tokens, index, "(") && closing(tokens, index) < tokens.size()) {
             columns = text.substring(
@@ -42,6 +43,14 @@ public record StoredDdl(Set<String> modifiers, String columns, Map<String, Strin
                         tokens.get(index).identifier().name(),
                         tokens.get(index + 2).value());
                 index = is(tokens, index + 2, "(") ? closing(tokens, index + 2) : index + 2;
+            } else if (is(tokens, index, "REFRESH")
+                    && is(tokens, index + 1, "USING")
+                    && is(tokens, index + 2, "(")
+                    && closing(tokens, index + 2) < tokens.size()) {
+                String statement = text.substring(
+                        tokens.get(index + 2).end(),
+                        tokens.get(closing(tokens, index + 2)).start());
+                return new StoredDdl(modifiers, columns, options, statement.strip());
             } else if (is(tokens, index, "AS") && !is(tokens, index + 1, "USER")) {
                 return new StoredDdl(
                         modifiers,

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** SQL that a user wrote: a task's body, a condition or a query. It is sent as written, less a final semicolon. */
 public record UserSql(String text) {
@@ -41,6 +42,17 @@ public record UserSql(String text) {
                 .sorted(Comparator.comparingInt(TableReference::start).reversed())
                 .forEach(table -> rewritten.replace(
                         table.start(), table.end(), replacement.apply(table).toString()));
+        return new UserSql(rewritten.toString());
+    }
+
+    /** The same text with the full names of those of its functions that are among the given ones. */
+    public UserSql withFunctions(SchemaName schema, Predicate<Mention> known) {
+        StringBuilder rewritten = new StringBuilder(text);
+        Lineage.of(text, schema).calls().stream()
+                .filter(call -> call.target().space() == Mention.Space.FUNCTION && known.test(call.target()))
+                .sorted(Comparator.comparingInt(Lineage.Call::start).reversed())
+                .forEach(call -> rewritten.replace(
+                        call.start(), call.end(), Sql.name(call.target().name()).toString()));
         return new UserSql(rewritten.toString());
     }
 

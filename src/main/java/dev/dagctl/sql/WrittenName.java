@@ -33,6 +33,11 @@ record WrittenName(List<Identifier> path, int from, int to) {
         if (!tokens.isAny(from, WRAPPERS) || !tokens.is(from + 1, "(")) {
             return tokens.isAny(from, RESERVED) ? new WrittenName(List.of(), from, from) : dotted(tokens, from);
         }
+        return inString(tokens, from);
+    }
+
+    /** The name that is the only argument of the word at this index. */
+    static WrittenName inString(Tokens tokens, int from) {
         int to = tokens.after(from + 1);
         List<Identifier> path = List.of();
         if (to == from + 4 && tokens.get(from + 2).type() == Token.Type.STRING) {

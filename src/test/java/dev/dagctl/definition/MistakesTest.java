@@ -63,7 +63,7 @@ class MistakesTest {
             b: {after: root, sql: CALL b(), schedule: 1h}               | misplaced-key | schedule | on the graph
             b: {after: root, sql: CALL b(), cluster_by: x}              | misplaced-key | cluster_by | only a dynamic_table
             b: {after: root, dynamic_table: SELECT 1, target_lag: 30s}  | two-owners | target_lag | no target lag
-            b: {after: root, notebook: n}                               | unsupported | notebook | not support
+            b: {after: root, notebook: n}                               | missing-key | notebook | entrypoint
             b: {after: root, sql: CALL b(), timeout: 8d}                | invalid-value | 8d | at most 7 days
             b: {after: root, sql: CALL b(), when: CURRENT_DATE() > 1}   | invalid-condition | CURRENT_DATE | does not allow
             b: {after: root, sql: CALL b(), finalizer: true}            | invalid-finalizer | after | no parents
@@ -95,7 +95,7 @@ class MistakesTest {
             overlap: some                   | invalid-value | some | none, children, all
             config: [a]                     | invalid-value | [a] | JSON object
             enabled: true                   | no-schedule | enabled | run-root
-            on_stream: s                    | unsupported | on_stream | SYSTEM$STREAM_HAS_DATA
+            on_stream: [s, a b]             | invalid-name | a b | not a valid name
             comment: x                      | misplaced-key | comment | on a node
             when: SYSTEM$PREDECESSORS_STATE('ALL_DONE') | invalid-condition | SYSTEM$PREDECESSORS_STATE | a root has no parents
             when: SYSTEM$STREAM_HAS_DATA('a #b') | unclosed-sql | 'a | start of a comment
@@ -158,8 +158,7 @@ class MistakesTest {
                 .file("graphs/c.yaml", "database: DB\nstreams: {}\ngraphs: {h: {nodes: {t: {sql: CALL t()}}}}");
 
         assertThat(folder.findings())
-                .containsExactly(
-                        "conflict two", "duplicate G", "duplicate T", "unsupported streams", "missing-key graphs");
+                .containsExactly("conflict two", "duplicate G", "duplicate T", "missing-key graphs");
     }
 
     @Test

@@ -1,0 +1,149 @@
+package dev.dagctl.kinds;
+
+import static dev.dagctl.kinds.Property.Trait.NEEDS_REBUILD;
+import static dev.dagctl.kinds.Property.Trait.REQUIRED;
+
+import dev.dagctl.model.Found;
+import dev.dagctl.model.Links;
+import dev.dagctl.model.ObjectType;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Row;
+import dev.dagctl.model.Value;
+import dev.dagctl.sql.Lineage;
+import dev.dagctl.sql.Mention;
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.sql.Sql;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** A code bundle: a copy of notebooks and other files, taken from a stage or a git repository when it is made. */
+public final class CodeBundleKind implements DataKind {
+    public static final ObjectType TYPE = new ObjectType("CODE BUNDLE");
+    private static final String SOURCE = "source";
+    private static final String VERSION = "version";
+
+    // spotless:off
+    private static final List<Property> PROPERTIES = List.of(
+            Property.of(SOURCE,           "FROM",    "",        Located.PATH, REQUIRED, NEEDS_REBUILD),
+            Property.of(VERSION,          "",        "",        Forms.TEXT,   NEEDS_REBUILD),
+            Property.of(Property.COMMENT, "COMMENT", "comment", Forms.TEXT));
+    // spotless:on
+
+    CodeBundleKind() {}
+
+    /** The body of the task that runs one of a bundle's files. */
+    public static Value runBody(QualifiedName bundle, String entrypoint, List<String> arguments) {
+        Sql list = Sql.join(", ", arguments.stream().map(Sql::literal).toList());
+        Sql statement = Sql.of(
+                "EXECUTE CODE BUNDLE %s ENTRYPOINT = %s%s",
+                Sql.name(bundle),
+                Sql.literal(entrypoint),
+                arguments.isEmpty() ? Sql.NOTHING : Sql.of(" ARGUMENTS = (%s)", list));
+        return Forms.SQL.fromYaml(statement.toString()).orElseThrow();
+    }
+
+    @Override
+    public ObjectType type() {
+        return TYPE;
+    }
+
+    @Override
+    public String section() {
+        return "notebooks";
+    }
+
+    @Override
+    public Mention.Space space() {
+        return Mention.Space.BUNDLE;
+    }
+
+    @Override
+    public List<Property> properties() {
+        return PROPERTIES;
+    }
+
+    @Override
+    public boolean listsInPages() {
+        return false;
+    }
+
+    @Override
+    public String domain() {
+        return "";
+    }
+
+    @Override
+    public List<String> privileges() {
+        return List.of("USAGE");
+    }
+
+    @Override
+    public Found read(Row row) {
+        return new Found(Clauses.read(this, row, Links.NONE), row.text("owner"), true, null);
+    }
+
+    /** How the account spells a source is not documented, so it is asked only about a bundle that dagctl did not make. */
+    @Override
+    public Optional<Details> details(Found listed) {
+        if (listed.resource().text(SOURCE).isPresent()) {
+            return Optional.empty();
+        }
+        return Optional.of(new Details(
+                Sql.of("DESCRIBE %s", listed.id().sql()),
+                true,
+                rows -> rows.stream()
+                        .map(row -> row.text("default_version_source_location_uri"))
+                        .filter(source -> !source.isEmpty())
+                        .map(source -> listed.with(Clauses.with(
+                                listed.resource(),
+                                Map.of(
+                                        SOURCE,
+                                        Located.PATH.shownIn(
+                                                source, listed.id().name().schema())))))
+                        .findFirst()
+                        .orElse(listed.unreadable())));
+    }
+
+    @Override
+    public Set<String> unshown(Resource bundle) {
+        return Set.of(SOURCE, VERSION);
+    }
+
+    @Override
+    public String sqlKey() {
+        return SOURCE;
+    }
+
+    @Override
+    public Lineage lineage(Resource bundle) {
+        return Lineage.UNKNOWN;
+    }
+
+    @Override
+    public List<Objection> objections(Resource bundle, Catalog catalog) {
+        return List.of();
+    }
+
+    @Override
+    public Sql create(Resource bundle) {
+        return statement(Sql.of("CREATE"), bundle);
+    }
+
+    @Override
+    public Alteration replace(Found found, Resource wanted, boolean afresh) {
+        return Alteration.of(statement(Sql.of("CREATE OR REPLACE"), wanted));
+    }
+
+    @Override
+    public boolean keepsGrantsWhenReplaced() {
+        return false;
+    }
+
+    private static Sql statement(Sql verb, Resource bundle) {
+        return Clauses.lines(
+                Clauses.words(verb, bundle.id().sql()),
+                List.of(Sql.of("FROM %s", Clauses.value(bundle, SOURCE)), Clauses.one(bundle, Property.COMMENT)));
+    }
+}

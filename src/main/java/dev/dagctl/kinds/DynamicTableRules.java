@@ -1,0 +1,145 @@
+package dev.dagctl.kinds;
+
+import dev.dagctl.model.Durations;
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.ObjectType;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Row;
+import dev.dagctl.sql.Commas;
+import dev.dagctl.sql.Lexer;
+import dev.dagctl.sql.Lineage;
+import dev.dagctl.sql.Mention;
+import dev.dagctl.sql.Sql;
+import dev.dagctl.sql.TableReference;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** What Snowflake refuses of a dynamic table, and what makes one useless. */
+final class DynamicTableRules {
+    private static final String BOUNDARY = "DYNAMIC_TABLE_REFRESH_BOUNDARY";
+
+    private final Resource table;
+    private final Catalog catalog;
+    private final List<Objection> objections = new ArrayList<>();
+
+    DynamicTableRules(Resource table, Catalog catalog) {
+        this.table = table;
+        this.catalog = catalog;
+    }
+
+    List<Objection> all() {
+        Lineage lineage = catalog.lineage(table);
+        lineage.reads().forEach(read -> catalog.table(read.name()).ifPresent(source -> checkSource(read, source)));
+        lineage.calls().forEach(this::checkCall);
+        checkCustomRefresh();
+        if (table.text(DynamicTableKind.LAG)
+                        .filter(DynamicTableKind.DOWNSTREAM::equals)
+                        .isPresent()
+                && catalog.usersOf(table.id()).stream()
+                        .allMatch(user -> user.text(DynamicTableKind.LAG).isEmpty())) {
+            objections.add(Objection.warning(
+                    "never-refreshed",
+                    DynamicTableKind.LAG,
+                    "no self-scheduled dynamic table here reads %s, so nothing makes it refresh"
+                            .formatted(table.name().name()),
+                    "give it a lag of its own, or make it a node of a graph"));
+        }
+        return objections;
+    }
+
+    private void checkSource(TableReference read, Resource source) {
+        ObjectType type = source.id().type();
+        boolean cutOff = table.text(DynamicTableKind.QUERY)
+                .orElse("")
+                .regionMatches(true, read.start(), BOUNDARY, 0, BOUNDARY.length());
+        if (type.equals(StreamKind.TYPE) || type.equals(MaterializedViewKind.TYPE)) {
+            refuse(
+                    read.start(),
+                    read.end(),
+                    "a dynamic table cannot read a " + type,
+                    "read the table under it instead");
+        } else if (!cutOff
+                && type.equals(ViewKind.TYPE)
+                && catalog.behind(List.of(Mention.table(read.name()))).stream()
+                        .anyMatch(under -> under.id().type().equals(DynamicTableKind.TYPE))) {
+            refuse(
+                    read.start(),
+                    read.end(),
+                    "a dynamic table cannot read another through a view",
+                    "read that table itself, or write %s(%s)"
+                            .formatted(BOUNDARY, read.name().name()));
+        }
+        Duration upstream = DynamicTableKind.lag(source).orElse(Duration.ZERO);
+        if (!cutOff
+                && DynamicTableKind.lag(table)
+                        .filter(lag -> lag.compareTo(upstream) < 0)
+                        .isPresent()) {
+            objections.add(Objection.error(
+                    "conflict",
+                    DynamicTableKind.LAG,
+                    "this lag is shorter than the %s of %s, which the table reads"
+                            .formatted(Durations.format(upstream), source.name().name()),
+                    "lengthen it, or give that table target_lag: downstream"));
+        }
+    }
+
+    private void checkCall(Lineage.Call call) {
+        Mention procedure = new Mention(Mention.Space.PROCEDURE, call.target().name());
+        if (call.certain()
+                && catalog.named(call.target()).isEmpty()
+                && !catalog.named(procedure).isEmpty()) {
+            refuse(
+                    call.start(),
+                    call.end(),
+                    "a dynamic table cannot call a procedure",
+                    "make it a function, or call it from an sql node");
+        }
+    }
+
+    private void checkCustomRefresh() {
+        boolean declared = table.text(DynamicTableKind.REFRESH_MODE)
+                .filter(DynamicTableKind.CUSTOM::equals)
+                .isPresent();
+        List<String> columns = Commas.split(table.text(DynamicTableKind.COLUMNS).orElse(""));
+        if (table.text(DynamicTableKind.QUERY).isPresent() && declared != DynamicTableKind.isCustom(table)) {
+            objections.add(Objection.error(
+                    "conflict",
+                    DynamicTableKind.REFRESH_MODE,
+                    "custom_incremental goes with a MERGE INTO SELF or INSERT INTO SELF, and the other modes with a query",
+                    "leave refresh_mode out, and it follows from the SQL"));
+        } else if (declared
+                && (columns.isEmpty()
+                        || columns.stream()
+                                .anyMatch(column -> Lexer.tokens(column).size() < 2))) {
+            objections.add(Objection.error(
+                    "missing-key",
+                    DynamicTableKind.COLUMNS,
+                    "a table with a custom refresh needs its columns, each with a type",
+                    "write columns: [id NUMBER, name VARCHAR]"));
+        }
+    }
+
+    private void refuse(int start, int end, String message, String hint) {
+        objections.add(Objection.error("invalid-source", DynamicTableKind.QUERY, message, hint)
+                .at(start, end));
+    }
+
+    /** Only the account knows which functions are external. */
+    static List<Finding> externalFunctions(Resource table, Function<Sql, List<Row>> show) {
+        return Kinds.DYNAMIC_TABLE.mentions(table).stream()
+                .filter(mention -> mention.space() == Mention.Space.FUNCTION)
+                .map(Mention::name)
+                .filter(function ->
+                        show.apply(Sql.of("SHOW USER FUNCTIONS IN SCHEMA %s", Sql.name(function.schema()))).stream()
+                                .anyMatch(row -> row.text("name")
+                                                .equals(function.name().name())
+                                        && row.text("is_external_function").equals("Y")))
+                .map(function -> Finding.error(
+                        "%s calls the external function %s, which a dynamic table cannot"
+                                .formatted(table.id(), function),
+                        "call it from an sql node, and have the table read what that writes"))
+                .toList();
+    }
+}

@@ -1,0 +1,62 @@
+package dev.dagctl.kinds;
+
+import dev.dagctl.model.Value;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.InvalidText;
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.sql.SchemaName;
+import dev.dagctl.sql.Sql;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Values that name something in a schema. A transport has no current schema, so they are kept fully qualified. */
+public enum Located implements NormalForm {
+    OBJECT,
+    /** A path on a stage or in a git repository, or the address of a workspace. */
+    PATH;
+
+    private static final Pattern STAGE = Pattern.compile("@(%?)((?:\"[^\"]*+\"|[^/\"])++)(.*)", Pattern.DOTALL);
+
+    @Override
+    public String inSchema(String written, SchemaName schema) {
+        String text = written.strip();
+        if (this == OBJECT) {
+            return Sql.name(schema.resolve(Identifier.parsePath(text))).toString();
+        }
+        if (text.startsWith("snow://") || text.startsWith("@~")) {
+            return text;
+        }
+        Matcher stage = STAGE.matcher(text);
+        if (!stage.matches() || !stage.group(1).isEmpty()) {
+            throw new InvalidText(
+                    "\"%s\" is not a path on a named stage".formatted(written),
+                    "write '@stage/path', in quotes; dagctl uploads nothing, so put the files there first");
+        }
+        return "@" + OBJECT.inSchema(stage.group(2), schema) + stage.group(3);
+    }
+
+    /** The same for what the account shows, which is left as it is if it cannot be read. */
+    String shownIn(String shown, SchemaName schema) {
+        try {
+            return inSchema(shown, schema);
+        } catch (InvalidText unknownSpelling) {
+            return shown;
+        }
+    }
+
+    @Override
+    public Optional<Value> fromYaml(String written) {
+        return fromShow(written);
+    }
+
+    @Override
+    public Optional<Value> fromShow(String shown) {
+        return shown.isEmpty() ? Optional.empty() : Optional.of(new Value(shown, shown.replaceFirst("/$", "")));
+    }
+
+    @Override
+    public Sql toSql(Value value) {
+        return this == OBJECT ? Sql.name(QualifiedName.parse(value.text())) : Sql.literal(value.text());
+    }
+}

@@ -1,0 +1,291 @@
+package dev.dagctl.kinds;
+
+import static dev.dagctl.kinds.Property.Trait.CLAUSE;
+import static dev.dagctl.kinds.Property.Trait.NEEDS_REBUILD;
+import static dev.dagctl.kinds.Property.Trait.REQUIRED;
+
+import dev.dagctl.model.Found;
+import dev.dagctl.model.Links;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.ObjectType;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Row;
+import dev.dagctl.model.Value;
+import dev.dagctl.sql.Commas;
+import dev.dagctl.sql.DataType;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.Lexer;
+import dev.dagctl.sql.Lineage;
+import dev.dagctl.sql.Mention;
+import dev.dagctl.sql.SchemaName;
+import dev.dagctl.sql.Sql;
+import dev.dagctl.sql.StoredDdl;
+import dev.dagctl.sql.Token;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Functions and procedures. One is told from its overloads by the types of its arguments, and read with DESCRIBE. */
+public final class RoutineKind implements DataKind {
+    public static final String BODY = "body";
+    public static final String LANGUAGE = "language";
+    public static final String ARGS = "args";
+    static final String RETURNS = "returns";
+    static final String RUNTIME = "runtime_version";
+    static final String PACKAGES = "packages";
+    static final String IMPORTS = "imports";
+    static final String HANDLER = "handler";
+    static final String MEMOIZABLE = "memoizable";
+    private static final String SECURE = "secure";
+    private static final String NULL_INPUT = "null_input";
+    private static final String VOLATILITY = "volatility";
+    private static final String EXECUTE_AS = "execute_as";
+
+    // The columns are those of SHOW and the properties of DESCRIBE.
+    // spotless:off
+    private static final List<Property> PROPERTIES = List.of(
+            Property.of(SECURE,           "SECURE",          "is_secure",       Forms.FLAG,      CLAUSE),
+            Property.of(ARGS,             "",                "signature",       Typed.ARGUMENTS, NEEDS_REBUILD),
+            Property.of(RETURNS,          "RETURNS",         "returns",         Typed.RESULT,    CLAUSE, REQUIRED),
+            Property.of(LANGUAGE,         "LANGUAGE",        "language",        Forms.choice("sql", "javascript", "python", "java", "scala"), CLAUSE, NEEDS_REBUILD),
+            Property.of(NULL_INPUT,       "",                "null handling",   Forms.choice("called=CALLED ON NULL INPUT", "returns_null=RETURNS NULL ON NULL INPUT"), CLAUSE, NEEDS_REBUILD),
+            Property.of(VOLATILITY,       "",                "volatility",      Forms.choice("volatile", "immutable"), CLAUSE, NEEDS_REBUILD),
+            Property.of(MEMOIZABLE,       "MEMOIZABLE",      "is_memoizable",   Forms.FLAG,      CLAUSE, NEEDS_REBUILD),
+            Property.of(RUNTIME,          "RUNTIME_VERSION", "runtime_version", Forms.TEXT),
+            Property.of(PACKAGES,         "PACKAGES",        "packages",        Listed.TEXTS),
+            Property.of(IMPORTS,          "IMPORTS",         "imports",         Listed.PATHS),
+            Property.of(HANDLER,          "HANDLER",         "handler",         Forms.TEXT,      NEEDS_REBUILD),
+            Property.of("external_access_integrations", "EXTERNAL_ACCESS_INTEGRATIONS", "external_access_integrations", Listed.NAMES),
+            Property.of("secrets",        "SECRETS",         "secrets",         Listed.SECRETS),
+            Property.of(Property.COMMENT, "COMMENT",         "",                Forms.TEXT),
+            Property.of(EXECUTE_AS,       "EXECUTE AS",      "execute as",      Forms.choice("owner", "caller", "restricted_caller=RESTRICTED CALLER"), CLAUSE),
+            Property.of(BODY,             "AS",              "body",            Forms.CODE,      CLAUSE));
+    // spotless:on
+
+    static final RoutineKind FUNCTIONS = new RoutineKind(Mention.Space.FUNCTION, Set.of(EXECUTE_AS));
+    static final RoutineKind PROCEDURES = new RoutineKind(Mention.Space.PROCEDURE, Set.of(MEMOIZABLE, VOLATILITY));
+
+    private final Mention.Space space;
+    private final List<Property> properties;
+
+    private RoutineKind(Mention.Space space, Set<String> without) {
+        this.space = space;
+        this.properties = PROPERTIES.stream()
+                .filter(property -> !without.contains(property.key()))
+                .toList();
+    }
+
+    static boolean isImmutable(Resource resource) {
+        return resource.text(VOLATILITY).isPresent();
+    }
+
+    @Override
+    public ObjectType type() {
+        return new ObjectType(space.name());
+    }
+
+    @Override
+    public String section() {
+        return type() + "s";
+    }
+
+    @Override
+    public Mention.Space space() {
+        return space;
+    }
+
+    @Override
+    public boolean overloads() {
+        return true;
+    }
+
+    @Override
+    public List<Property> properties() {
+        return properties;
+    }
+
+    @Override
+    public Sql plural() {
+        return Sql.of(space == Mention.Space.FUNCTION ? "USER FUNCTIONS" : "PROCEDURES");
+    }
+
+    @Override
+    public boolean listsInPages() {
+        return false;
+    }
+
+    @Override
+    public boolean lists(Row row) {
+        return Stream.of("is_builtin", "is_external_function", "is_data_metric")
+                .noneMatch(column -> row.text(column).equals("Y"));
+    }
+
+    @Override
+    public List<String> privileges() {
+        return List.of("USAGE");
+    }
+
+    /** The column {@code arguments} reads {@code F(NUMBER, DEFAULT VARCHAR) RETURN NUMBER}. */
+    @Override
+    public Found read(Row row) {
+        String name = row.text("name");
+        SchemaName schema = new SchemaName(stored(row.text("catalog_name")), stored(row.text("schema_name")));
+        String shown = row.text("arguments");
+        String rest = shown.substring(Math.max(0, shown.indexOf('(', Math.min(shown.length(), name.length()))));
+        List<Token> tokens = Lexer.tokens(rest);
+        int close = StoredDdl.closing(tokens, 0);
+        String list = close > 0 && close < tokens.size()
+                ? rest.substring(1, tokens.get(close).start())
+                : "";
+        ObjectId id = new ObjectId(type(), schema.object(new Identifier(name)))
+                .taking(Commas.split(list.replaceAll("DEFAULT |[\\[\\]]", "")).stream()
+                        .map(DataType::parse)
+                        .toList());
+        String comment = row.text("description").replaceFirst("^user-defined (function|procedure)$", "");
+        return new Found(withShown(Clauses.read(this, id, row, comment, Links.NONE), row), "", true, null);
+    }
+
+    /** This listing, unlike others, may put quotes around a name that needs them. */
+    private static Identifier stored(String shown) {
+        return shown.matches("\"[^\"]+\"") ? Identifier.parse(shown) : new Identifier(shown);
+    }
+
+    @Override
+    public Optional<Details> details(Found listed) {
+        return Optional.of(new Details(Sql.of("DESCRIBE %s", listed.id().sql()), true, rows -> {
+            Row described = new Row(
+                    rows.stream().map(row -> row.text("property")).toList(),
+                    rows.stream()
+                            .<@Nullable Object>map(row -> row.text("value"))
+                            .toList());
+            Resource routine = normalized(withShown(listed.resource(), described));
+            Found found = listed.with(routine);
+            // Only its owner is shown the code of a procedure, or of anything secure.
+            return routine.text(BODY).or(() -> routine.text(IMPORTS)).isPresent() ? found : found.unreadable();
+        }));
+    }
+
+    /** What the account shows overrules what the comment noted, unless it is the same with less detail. */
+    private Resource withShown(Resource routine, Row row) {
+        Resource result = routine;
+        for (Property property : properties) {
+            String shown = row.text(property.column());
+            Optional<Value> value = property.form() instanceof Listed list
+                    ? list.described(shown, routine.name().schema())
+                    : property.read(row);
+            Value noted = routine.properties().get(property.key());
+            boolean lessDetailed = noted != null
+                    && property.form() instanceof Typed typed
+                    && value.filter(read -> read.meaning().equals(typed.bare(noted)))
+                            .isPresent();
+            if (!shown.isEmpty() && !lessDetailed) {
+                result = result.without(property.key()::equals)
+                        .withProperties(
+                                value.map(read -> Map.of(property.key(), read)).orElse(Map.of()));
+            }
+        }
+        return result;
+    }
+
+    /** DESCRIBE leaves null handling and volatility out for SQL. */
+    @Override
+    public Set<String> unshown(Resource routine) {
+        Set<String> keys = new HashSet<>(routine.text(LANGUAGE).isEmpty() ? Set.of(NULL_INPUT, VOLATILITY) : Set.of());
+        routine.properties().forEach((key, value) -> {
+            if (property(key).form() instanceof Typed typed
+                    && !typed.bare(value).equals(value.meaning())) {
+                keys.add(key);
+            }
+        });
+        return keys;
+    }
+
+    @Override
+    public Resource normalized(Resource routine) {
+        List<DataType> types = Typed.ARGUMENTS.slots(routine.text(ARGS).orElse("")).stream()
+                .map(Typed.Slot::type)
+                .toList();
+        Resource named = routine.id().arguments().isPresent()
+                ? routine
+                : routine.withId(routine.id().taking(types));
+        return sqlBody(named)
+                .flatMap(Forms.SQL::fromShow)
+                .map(body -> named.withProperties(Map.of(BODY, body)))
+                .orElse(named);
+    }
+
+    private static Optional<String> sqlBody(Resource routine) {
+        return routine.text(BODY).filter(body -> routine.text(LANGUAGE).isEmpty());
+    }
+
+    @Override
+    public String sqlKey() {
+        return BODY;
+    }
+
+    /** A function in another language cannot reach a table, but a procedure can. */
+    @Override
+    public Lineage lineage(Resource routine) {
+        SchemaName schema = routine.name().schema();
+        if (space == Mention.Space.PROCEDURE) {
+            return sqlBody(routine).map(body -> Lineage.of(body, schema)).orElse(Lineage.UNKNOWN);
+        }
+        String body = sqlBody(routine).orElse("");
+        return Lexer.tokens(body).stream().limit(1).anyMatch(first -> first.is("BEGIN") || first.is("DECLARE"))
+                ? Lineage.of(body, schema)
+                : Lineage.ofExpression(body, schema);
+    }
+
+    @Override
+    public boolean bindsEarly(Resource routine) {
+        return space == Mention.Space.FUNCTION;
+    }
+
+    @Override
+    public List<Objection> objections(Resource routine, Catalog catalog) {
+        return RoutineRules.of(routine);
+    }
+
+    @Override
+    public Sql create(Resource routine) {
+        return statement(Sql.of("CREATE"), routine, Sql.NOTHING);
+    }
+
+    @Override
+    public boolean isRedefined(Resource found, Resource wanted) {
+        return !Set.of(Property.COMMENT).containsAll(Clauses.changedKeys(found, wanted));
+    }
+
+    @Override
+    public List<Alteration> alter(Resource found, Resource wanted) {
+        return isRedefined(found, wanted)
+                ? List.of(Alteration.of(statement(Sql.of("CREATE OR ALTER"), wanted, Sql.NOTHING)))
+                : DataKind.super.alter(found, wanted);
+    }
+
+    @Override
+    public Alteration replace(Found found, Resource wanted, boolean afresh) {
+        return Alteration.of(statement(Sql.of("CREATE OR REPLACE"), wanted, Sql.of("COPY GRANTS")));
+    }
+
+    private Sql statement(Sql verb, Resource routine, Sql copy) {
+        Sql name = Sql.of("%s(%s)", Sql.name(routine.name()), Clauses.value(routine, ARGS));
+        Resource stated = routine.text(LANGUAGE).isPresent()
+                ? routine
+                : routine.withProperties(Map.of(LANGUAGE, Value.exactly("SQL")));
+        List<Sql> lines = new ArrayList<>(Clauses.of(
+                stated,
+                property -> !Set.of(SECURE, ARGS, Property.COMMENT, EXECUTE_AS, BODY)
+                        .contains(property.key())));
+        Stream.of(Property.COMMENT, EXECUTE_AS)
+                .map(key -> Clauses.one(routine, key))
+                .forEach(lines::add);
+        Sql header = Clauses.words(verb, Clauses.one(routine, SECURE), type().sql(), name, copy);
+        return Sql.join("\n", List.of(Clauses.lines(header, lines), Clauses.one(routine, BODY)));
+    }
+}

@@ -1,0 +1,77 @@
+package dev.dagctl.kinds;
+
+import dev.dagctl.model.Resource;
+import dev.dagctl.sql.Mention;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/** Which keys a routine's language needs, and which it cannot have. */
+final class RoutineRules {
+    private static final List<String> FOR_HANDLERS = List.of(
+            RoutineKind.HANDLER,
+            RoutineKind.RUNTIME,
+            RoutineKind.PACKAGES,
+            RoutineKind.IMPORTS,
+            "external_access_integrations",
+            "secrets");
+
+    private RoutineRules() {}
+
+    static List<Objection> of(Resource routine) {
+        String language = routine.text(RoutineKind.LANGUAGE).orElse("SQL").toLowerCase(Locale.ROOT);
+        String subject = "a %s %s".formatted(language, routine.id().type());
+        boolean inlineOnly = language.equals("sql") || language.equals("javascript");
+        List<Objection> objections = new ArrayList<>();
+        BiConsumer<String, String> require = (key, hint) -> {
+            if (routine.text(key).isEmpty()) {
+                objections.add(Objection.error("missing-key", key, "%s needs \"%s\"".formatted(subject, key), hint));
+            }
+        };
+        if (inlineOnly || routine.text(RoutineKind.IMPORTS).isEmpty()) {
+            require.accept(
+                    RoutineKind.BODY,
+                    "write the code or name its file"
+                            + (inlineOnly ? "" : ", or list what is on a stage under imports"));
+        }
+        if (!inlineOnly) {
+            require.accept(RoutineKind.HANDLER, "name the function or method to call");
+        }
+        if (language.equals("python") || language.equals("scala")) {
+            require.accept(RoutineKind.RUNTIME, "write the version of the language, in quotes");
+        }
+        if (!inlineOnly
+                && Kinds.ofData(routine.id()).space() == Mention.Space.PROCEDURE
+                && !routine.text(RoutineKind.PACKAGES).orElse("").contains("snowpark")) {
+            objections.add(Objection.error(
+                    "missing-key",
+                    RoutineKind.PACKAGES,
+                    subject + " lists Snowpark under \"packages\"",
+                    "add "
+                            + (language.equals("python")
+                                    ? "snowflake-snowpark-python"
+                                    : "com.snowflake:snowpark:VERSION")));
+        }
+        Stream.concat(
+                        inlineOnly ? FOR_HANDLERS.stream() : Stream.empty(),
+                        language.equals("sql") ? Stream.empty() : Stream.of(RoutineKind.MEMOIZABLE))
+                .filter(key -> routine.text(key).isPresent())
+                .forEach(key -> objections.add(Objection.error(
+                        "misplaced-key",
+                        key,
+                        "%s has no \"%s\"".formatted(subject, key),
+                        "remove it, or set \"language\"")));
+        List<Boolean> optional = Typed.ARGUMENTS
+                .slots(routine.text(RoutineKind.ARGS).orElse(""))
+                .stream()
+                .map(slot -> !slot.rest().isEmpty())
+                .toList();
+        if (!optional.equals(optional.stream().sorted().toList())) {
+            objections.add(Objection.error(
+                    "invalid-value", RoutineKind.ARGS, "arguments with a default come last", "change their order"));
+        }
+        return objections;
+    }
+}

@@ -1,0 +1,179 @@
+package dev.dagctl.kinds;
+
+import static dev.dagctl.kinds.Property.Trait.CLAUSE;
+import static dev.dagctl.kinds.Property.Trait.NEEDS_REBUILD;
+import static dev.dagctl.kinds.Property.Trait.REQUIRED;
+import static dev.dagctl.kinds.Property.Trait.STICKY;
+
+import dev.dagctl.model.Found;
+import dev.dagctl.model.Links;
+import dev.dagctl.model.ObjectType;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Row;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.Lexer;
+import dev.dagctl.sql.Lineage;
+import dev.dagctl.sql.Sql;
+import dev.dagctl.sql.StoredDdl;
+import dev.dagctl.sql.Token;
+import dev.dagctl.sql.UserSql;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A view. Not every account is known to alter a view's query, so a new query replaces the view. */
+public sealed class ViewKind implements DataKind permits MaterializedViewKind {
+    public static final ObjectType TYPE = new ObjectType("VIEW");
+    static final String QUERY = "query";
+    static final String COLUMNS = "columns";
+    static final String SECURE = "secure";
+
+    // spotless:off
+    private static final List<Property> PROPERTIES = List.of(
+            Property.of(SECURE,            "SECURE",          "is_secure",       Forms.FLAG,            CLAUSE),
+            Property.of(COLUMNS,           "COLUMNS",         "",                Parenthesized.COLUMNS, NEEDS_REBUILD),
+            Property.of("change_tracking", "CHANGE_TRACKING", "change_tracking", Forms.FLAG,            STICKY),
+            Property.of(Property.COMMENT,  "COMMENT",         "comment",         Forms.TEXT),
+            Property.of(QUERY,             "AS",              "",                Forms.SQL,             REQUIRED, NEEDS_REBUILD));
+    // spotless:on
+
+    private static final Pattern STAR = Pattern.compile("(SELECT|DISTINCT|[,.]) \\*");
+
+    /** One or two tokens of a query, in upper case, and where they stand. */
+    record Phrase(String words, int start, int end) {}
+
+    ViewKind() {}
+
+    @Override
+    public ObjectType type() {
+        return TYPE;
+    }
+
+    @Override
+    public String section() {
+        return "views";
+    }
+
+    @Override
+    public List<Property> properties() {
+        return PROPERTIES;
+    }
+
+    @Override
+    public String domain() {
+        return "TABLE";
+    }
+
+    @Override
+    public List<String> privileges() {
+        return List.of("REFERENCES", "SELECT");
+    }
+
+    @Override
+    public boolean lists(Row row) {
+        return !row.text("is_materialized").equalsIgnoreCase("true");
+    }
+
+    @Override
+    public Found read(Row row) {
+        StoredDdl ddl = StoredDdl.parse(row.text("text"));
+        Resource view =
+                Clauses.with(Clauses.read(this, row, Links.NONE), Map.of(QUERY, ddl.query(), COLUMNS, ddl.columns()));
+        return new Found(view, row.text("owner"), view.text(QUERY).isPresent(), null);
+    }
+
+    @Override
+    public String sqlKey() {
+        return QUERY;
+    }
+
+    @Override
+    public Lineage lineage(Resource view) {
+        return Lineage.of(view.text(QUERY).orElse(""), view.name().schema());
+    }
+
+    @Override
+    public List<Objection> objections(Resource view, Catalog catalog) {
+        return List.of();
+    }
+
+    /** The first token or pair of tokens in a view's query that the pattern matches. */
+    static Optional<Phrase> find(Resource view, Pattern pattern) {
+        List<Token> tokens = Lexer.tokens(view.text(QUERY).orElse(""));
+        for (int index = 0; index < tokens.size(); index++) {
+            Token first = tokens.get(index);
+            Token second = tokens.get(Math.min(index + 1, tokens.size() - 1));
+            // After a dot or a colon any word is a name.
+            boolean isName = first.isName()
+                    && index > 0
+                    && (tokens.get(index - 1).is(".") || tokens.get(index - 1).is(":"));
+            Optional<Phrase> match = Stream.of(first, second)
+                    .map(last -> new Phrase(
+                            (last.equals(first) ? first.text() : first.text() + " " + last.text())
+                                    .toUpperCase(Locale.ROOT),
+                            first.start(),
+                            last.end()))
+                    .filter(phrase -> !isName && pattern.matcher(phrase.words()).matches())
+                    .findFirst();
+            if (match.isPresent()) {
+                return match;
+            }
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<UserSql> query(Resource view) {
+        return view.text(QUERY).map(UserSql::new);
+    }
+
+    @Override
+    public List<Identifier> declaredColumns(Resource view) {
+        return view.text(COLUMNS).map(Parenthesized::leadingNames).orElse(List.of());
+    }
+
+    /** A star stands for the columns that were there when the view was made. */
+    @Override
+    public boolean breaksWith(Resource view, Resource source, boolean replaced) {
+        return Kinds.ofData(source.id()).space() == space()
+                && uses(view).contains(source.name())
+                && find(view, STAR).isPresent();
+    }
+
+    @Override
+    public Sql create(Resource view) {
+        return statement(Sql.of("CREATE"), view, Sql.NOTHING);
+    }
+
+    @Override
+    public List<Alteration> alter(Resource found, Resource wanted) {
+        return Clauses.changedKeys(found, wanted).stream()
+                .map(key -> Alteration.of(alter(wanted, key)))
+                .toList();
+    }
+
+    Sql alter(Resource view, String key) {
+        return view.text(key).isPresent() || (key.equals(Property.COMMENT) && view.marker() != null)
+                ? Clauses.set(view.id(), List.of(Clauses.one(view, key)))
+                : Clauses.unset(view.id(), List.of(property(key)));
+    }
+
+    @Override
+    public Alteration replace(Found found, Resource wanted, boolean afresh) {
+        return Alteration.of(statement(Sql.of("CREATE OR REPLACE"), wanted, Sql.of("COPY GRANTS")));
+    }
+
+    private Sql statement(Sql verb, Resource view, Sql copy) {
+        Sql header = Clauses.words(verb, Clauses.one(view, SECURE), view.id().sql());
+        return Sql.of("%s\nAS\n%s", withOptions(header, view, copy), Clauses.value(view, QUERY));
+    }
+
+    Sql withOptions(Sql header, Resource view, Sql copy) {
+        return Clauses.lines(
+                Clauses.words(header, Clauses.value(view, COLUMNS)),
+                List.of(Clauses.one(view, "change_tracking"), copy, Clauses.one(view, Property.COMMENT)));
+    }
+}
