@@ -29,7 +29,7 @@ final class ChangeView {
 
     static List<String> lines(Change change, Set<Hazard> hazards, Style style) {
         List<String> details = new ArrayList<>();
-        String heading = change.id().type() + " " + change.id().name();
+        String heading = change.id().toString();
         if (change.found().isEmpty()) {
             heading = style.green("+ " + heading)
                     + style.faint(placement(change.wanted().orElseThrow()));
@@ -46,9 +46,12 @@ final class ChangeView {
             }
             details.addAll(differences(change.found().get(), change.wanted().get(), style));
         }
+        change.rebuild()
+                .filter(reason -> hazards.isEmpty())
+                .ifPresent(reason -> details.add(Style.printable("replaced, with its grants: " + reason)));
         for (Hazard hazard : hazards) {
             String cause = change.rebuild()
-                    .filter(reason -> hazard == Hazard.REBUILD)
+                    .filter(reason -> hazard.needsPermission())
                     .map(reason -> reason + ", so ")
                     .orElse("");
             String text = "%s: %s%s".formatted(hazard, cause, hazard.consequence());
@@ -57,11 +60,13 @@ final class ChangeView {
                             ? style.red("! %s (needs --allow %s)".formatted(text, hazard))
                             : Style.printable("! " + text));
         }
-        if (!hazards.isEmpty() && !change.downstream().isEmpty()) {
+        if ((!hazards.isEmpty() || change.rebuild().isPresent())
+                && !change.downstream().isEmpty()) {
             SchemaName schema = change.id().name().schema();
             details.add(Style.printable("downstream: "
                     + Words.list(change.downstream().stream()
                             .map(id -> shortName(id.name(), schema))
+                            .distinct()
                             .toList())));
         }
         return Stream.concat(Stream.of(heading), details.stream().map(line -> "    " + line))
@@ -92,7 +97,10 @@ final class ChangeView {
         } else if (wanted.marker() == null) {
             lines.add("no longer managed by dagctl");
         } else if (!found.graph().equals(wanted.graph())) {
-            lines.add(arrow("graph", found.graph(), wanted.graph()));
+            lines.add(arrow(
+                    "graph",
+                    found.graph().isEmpty() ? "(none)" : found.graph(),
+                    wanted.graph().isEmpty() ? "(none)" : wanted.graph()));
         }
         if (!found.links().equals(wanted.links())) {
             lines.add(arrow("place", links(found), links(wanted)));
@@ -105,7 +113,7 @@ final class ChangeView {
                 continue;
             }
             NormalForm form = Kinds.of(found.id()).property(key).form();
-            if (form.equals(Forms.SQL)) {
+            if (form.equals(Forms.SQL) || form.equals(Forms.CODE)) {
                 lines.add(key + ":");
                 lines.addAll(diff(found.text(key).orElse(""), wanted.text(key).orElse(""), style));
             } else {

@@ -203,6 +203,9 @@ public final class PlanView {
     }
 
     private static String why(String graph, List<Step> steps, List<Change> changes, Plan plan) {
+        if (graph.isEmpty()) {
+            return changes.isEmpty() ? "declared grants are missing" : Words.count(changes.size(), "change");
+        }
         Set<Step.Action> onTasks =
                 Sorted.set(steps.stream().filter(step -> step.object().isTask()).map(Step::action));
         List<Resource> tasks = plan.goal().resources().values().stream()

@@ -143,11 +143,22 @@ public final class Rehearsal implements BeforeEachCallback, AfterEachCallback {
         write("graphs/pipeline.yaml", HEADER + (graphs.isBlank() ? "" : "graphs:\n" + graphs.indent(2)));
     }
 
+    /** Writes graphs/pipeline.yaml: the {@link #HEADER}, then these sections. */
+    public Rehearsal declare(String sections) {
+        write("graphs/pipeline.yaml", HEADER + sections);
+        return this;
+    }
+
+    /** Deploys the files as they are, with --yes. */
+    public Outcome release(String... options) {
+        return run(
+                Stream.concat(Stream.of("deploy", "--yes"), Stream.of(options)).toArray(String[]::new));
+    }
+
     /** Defines the graphs and deploys them with --yes. */
     public Outcome deploy(String graphs, String... options) {
         define(graphs);
-        return run(
-                Stream.concat(Stream.of("deploy", "--yes"), Stream.of(options)).toArray(String[]::new));
+        return release(options);
     }
 
     public Outcome plan(String graphs, String... options) {

@@ -1,0 +1,196 @@
+package dev.dagctl.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dagctl.kinds.DataKind;
+import dev.dagctl.kinds.Kind;
+import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.Property;
+import dev.dagctl.kinds.RoutineKind;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Walks every row of every property table, with one object for each row, all deployed together. */
+class PropertyWalkTest {
+    /** The section, the key, two values, and what else such an object needs, which replaces the section's own. */
+    private static final String ROWS = """
+            graphs | warehouse | wh | big | sql: SELECT 1
+            graphs | serverless.initial_size | small | x-large
+            graphs | serverless.min_size | small | medium
+            graphs | serverless.max_size | medium | large
+            graphs | serverless.target_completion_interval | 10m | 1h
+            graphs | schedule | 1h | 0 3 * * * Europe/Oslo
+            graphs | config | {a: 1} | {a: "it's"}
+            graphs | overlap | children | all
+            graphs | timeout | 10m | 2h
+            graphs | suspend_after_failures | 0 | 3
+            graphs | error_integration | pager | mail
+            graphs | success_integration | pager | mail
+            graphs | comment | a | A
+            graphs | retries | 1 | 2
+            graphs | execute_as_user | ann | bob
+            graphs | when | 1 = 2 | SYSTEM$STREAM_HAS_DATA('x')
+            graphs | sql | CALL a() | CALL b() | comment: c
+            dynamic_tables | transient | true | false
+            dynamic_tables | columns | [a] | [b]
+            dynamic_tables | target_lag | 90s | 2d | query: SELECT id FROM t
+            dynamic_tables | warehouse | big | wh
+            dynamic_tables | refresh_mode | full | adaptive
+            dynamic_tables | initialize | on_schedule | on_create
+            dynamic_tables | cluster_by | id | [id + 1]
+            dynamic_tables | comment | a | A
+            dynamic_tables | query | INSERT INTO SELF SELECT id FROM t CHANGES(INFORMATION => APPEND_ONLY) | INSERT INTO SELF SELECT id + 1 FROM t CHANGES(INFORMATION => APPEND_ONLY) | target_lag: 1h, columns: [id INT]
+            streams | source_type | stage | stage | source: code
+            streams | source | t | db.s.u | comment: c
+            streams | append_only | true | false
+            streams | insert_only | true | true | source: files, source_type: external_table
+            streams | show_initial_rows | true | false
+            streams | comment | a | A
+            views | secure | true | false
+            views | columns | [a] | ['"b"']
+            views | change_tracking | false | true
+            views | comment | a | A
+            views | query | SELECT 'a' AS x FROM t | SELECT 'A' AS x FROM t | comment: c
+            materialized_views | secure | true | false
+            materialized_views | columns | [a] | [b]
+            materialized_views | comment | a | A
+            materialized_views | cluster_by | [id] | [] | columns: [id], query: SELECT id FROM t
+            materialized_views | query | SELECT id FROM t | SELECT id FROM u | comment: c
+            routines | secure | true | false
+            routines | args | {x: INT DEFAULT 1} | {x: 'DECIMAL(9, 2) DEFAULT 2'}
+            routines | returns | 'NUMBER(9, 2)' | INT | body: BODY
+            routines | language | javascript | sql | returns: FLOAT, body: BODY
+            routines | null_input | returns_null | called
+            functions | volatility | immutable | volatile
+            functions | memoizable | true | false
+            routines | runtime_version | '3.10' | '3.11' | PYTHON, handler: f, packages: [snowflake-snowpark-python]
+            routines | packages | [snowflake-snowpark-python, 'numpy>=1,<3'] | [snowflake-snowpark-python] | PYTHON, handler: f, runtime_version: '3.11'
+            routines | imports | ['@code/a.jar', '@s.code/b.jar'] | ['@code/A.jar'] | JAVA, handler: A.f
+            routines | handler | A.f | A.F | JAVA
+            routines | external_access_integrations | [web] | [] | JAVA, handler: A.f
+            routines | secrets | {key: token} | {other: token} | JAVA, handler: A.f, external_access_integrations: [web]
+            routines | comment | a | A
+            procedures | execute_as | caller | owner
+            routines | body | return 1 | RETURN 1 | returns: FLOAT, language: javascript
+            notebooks | source | '@code/a' | '@code/b' | comment: c
+            notebooks | version | 1 | 2
+            notebooks | comment | a | A
+            """;
+
+    private static final Map<String, String> USUAL = Map.of(
+            "graphs", "sql: SELECT 1",
+            "dynamic_tables", "target_lag: 1h, query: SELECT id FROM t",
+            "streams", "source: t",
+            "views", "query: SELECT id FROM t",
+            "materialized_views", "query: SELECT id FROM t",
+            "functions", "returns: INT, body: BODY",
+            "procedures", "returns: INT, body: BODY",
+            "notebooks", "source: '@code/a'");
+
+    private record Case(Kind kind, String section, String key, List<String> values, String rest) {
+        String name() {
+            return (section + "_" + key.replace('.', '_')).toUpperCase(Locale.ROOT);
+        }
+
+        boolean changes() {
+            return !values.get(0).equals(values.get(1)) && !kind.property(key).is(Property.Trait.AT_CREATION);
+        }
+
+        String yaml(int version) {
+            String value = values.get(version);
+            String setting = key.contains(".")
+                    ? "%s: {%s: %s}".formatted(key.split("\\.", 2)[0], key.split("\\.", 2)[1], value)
+                    : key + ": " + value;
+            String others = rest.replace("BODY", section.equals("functions") ? "1::FLOAT" : "BEGIN RETURN 1; END")
+                    .replace("PYTHON", "returns: INT, language: python, body: pass")
+                    .replace(
+                            "JAVA",
+                            "returns: INT, language: java, packages: ['com.snowflake:snowpark:1.14.0'], body: class A");
+            if (!section.equals("graphs")) {
+                return "  %s: {%s, %s}\n".formatted(name(), setting, others);
+            }
+            return (kind.property(key).is(Property.Trait.ON_GRAPH)
+                            ? "  %1$s: {%2$s, nodes: {%1$s: {%3$s}}}\n"
+                            : "  %1$s: {nodes: {%1$s: {%2$s, %3$s}}}\n")
+                    .formatted(name(), setting, others);
+        }
+    }
+
+    @RegisterExtension
+    final Rehearsal dagctl = new Rehearsal();
+
+    @Test
+    void deployingAValueEmptiesThePlanAndAnotherValueFillsIt() {
+        List<Case> cases = ROWS.lines().flatMap(PropertyWalkTest::cases).toList();
+        for (Kind kind : Kinds.ALL) {
+            assertThat(cases)
+                    .filteredOn(one -> one.kind().equals(kind))
+                    .map(Case::key)
+                    .containsExactlyInAnyOrderElementsOf(kind.properties().stream()
+                            .filter(property -> !property.is(Property.Trait.PRESERVED))
+                            .map(Property::key)
+                            .toList());
+        }
+        dagctl.sql(
+                "CREATE TABLE t (id INT)",
+                "CREATE TABLE u (id INT)",
+                "CREATE WAREHOUSE big",
+                "CREATE STAGE code DIRECTORY = (ENABLE = TRUE)",
+                "CREATE USER ann",
+                "CREATE USER bob",
+                "GRANT ROLE accountadmin TO USER ann",
+                "GRANT ROLE accountadmin TO USER bob",
+                "CREATE EXTERNAL TABLE files LOCATION = @code FILE_FORMAT = (TYPE = CSV)",
+                "CREATE NOTIFICATION INTEGRATION pager TYPE = QUEUE ENABLED = TRUE",
+                "CREATE NOTIFICATION INTEGRATION mail TYPE = QUEUE ENABLED = TRUE");
+        dagctl.declare(yaml(cases, 0)).release().assertSucceeded();
+        dagctl.assertPlanIsEmpty();
+
+        JsonNode plan =
+                dagctl.declare(yaml(cases, 1)).run("plan", "--format", "json").json();
+
+        assertThat(plan.path("changes").findValuesAsText("object"))
+                .containsExactlyInAnyOrderElementsOf(cases.stream()
+                        .filter(Case::changes)
+                        .map(one -> "DB.S." + one.name())
+                        .toList());
+        assertThat(plan.path("changes").findValuesAsText("drift")).containsOnly("false");
+        dagctl.release("--strategy", "in-place", "--allow", "rebuild,stream-reset")
+                .assertSucceeded();
+        dagctl.assertPlanIsEmpty();
+    }
+
+    private static Stream<Case> cases(String row) {
+        List<String> cells = List.of(row.split(" \\| ", -1));
+        return Kinds.ALL.stream().flatMap(kind -> {
+            String section = kind instanceof DataKind data ? data.section() : "graphs";
+            boolean applies =
+                    cells.get(0).equals(section) || (cells.get(0).equals("routines") && kind instanceof RoutineKind);
+            return Stream.of(new Case(
+                            kind,
+                            section,
+                            cells.get(1),
+                            cells.subList(2, 4),
+                            cells.size() > 4 ? cells.get(4) : USUAL.get(section)))
+                    .filter(one -> applies);
+        });
+    }
+
+    private static String yaml(List<Case> cases, int version) {
+        Map<String, String> sections = cases.stream()
+                .collect(Collectors.groupingBy(
+                        Case::section,
+                        TreeMap::new,
+                        Collectors.mapping(one -> one.yaml(version), Collectors.joining())));
+        return sections.entrySet().stream()
+                .map(section -> section.getKey() + ":\n" + section.getValue())
+                .collect(Collectors.joining());
+    }
+}
