@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +68,20 @@ public final class StandIn implements AutoCloseable {
         }
     }
 
+    /** The same for whole HTTP requests. It starts the server. */
+    public void interceptRequests(RequestInterceptor interceptor) {
+        server().intercept(interceptor);
+    }
+
+    /**
+     * Makes the SQL API cut results smaller, and answer 202 sooner. It starts the server.
+     *
+     * @param patience how long it waits for a statement; with zero every submission gets a 202
+     */
+    public void limitSqlApi(int rowsPerPartition, Duration patience) {
+        server().limitSqlApi(rowsPerPartition, patience);
+    }
+
     /** Replaces who is told when a substitute runs. */
     public void onNotice(Consumer<String> listener) {
         account.notices().listen(listener);
@@ -94,6 +109,11 @@ public final class StandIn implements AutoCloseable {
             server.close();
         }
         account.close();
+    }
+
+    private synchronized Server server() {
+        endpoint();
+        return Objects.requireNonNull(server);
     }
 
     /** A class of its own, so that an account with no server never seeds it. */

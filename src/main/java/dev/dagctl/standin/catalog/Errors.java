@@ -52,6 +52,10 @@ public final class Errors {
                         + "Select an active warehouse with the 'use warehouse' command.");
     }
 
+    public static SqlError unknownStatement(String id) {
+        return new SqlError(709, "02000", "Statement " + id + " not found");
+    }
+
     /** A compilation error whose code is not known. */
     public static SqlError refusal(String detail, Object... values) {
         return withUnknownCode("SQL compilation error:\n" + detail, values);

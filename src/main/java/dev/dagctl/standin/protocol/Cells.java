@@ -50,6 +50,15 @@ final class Cells {
         };
     }
 
+    /** The SQL API spells out truth values, and gives every time nine decimals. */
+    static @Nullable String writeForSqlApi(@Nullable Object cell, ColumnType type) {
+        if (cell instanceof Boolean truth) {
+            return truth.toString();
+        }
+        return write(
+                cell, type.kind() == ColumnType.Kind.FIXED ? type : new ColumnType(type.kind(), 0, NANO_DIGITS, 0));
+    }
+
     static Map<String, Value> bindings(JsonNode bindings) {
         Map<String, Value> values = new HashMap<>();
         for (Map.Entry<String, JsonNode> binding : bindings.properties()) {

@@ -3,31 +3,24 @@ package dev.dagctl.standin.protocol;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.dagctl.standin.ConnectionDropped;
+import dev.dagctl.standin.catalog.Errors;
 import dev.dagctl.standin.result.SqlError;
-import dev.dagctl.standin.session.Execution;
 import dev.dagctl.standin.session.Session;
 import dev.dagctl.standin.statements.Account;
 import dev.dagctl.standin.statements.Runner;
 import dev.dagctl.standin.statements.Submission;
-import java.util.Iterator;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.Optional;
 
 /** One logged-in driver and its latest requests. A request runs on a thread of its own, whatever its caller does. */
 final class Client {
     /** Drivers poll without a pause, so each request is held this long before it is told to ask again. */
-    private static final long HOLD_MILLIS = 1_000;
+    private static final Duration HOLD = Duration.ofSeconds(1);
 
     private static final int MAX_KEPT_REQUESTS = 64;
-
-    private record Pending(Execution execution, CompletableFuture<List<Runner.Answer>> answers) {}
 
     private final Account account;
     private final Session session;
@@ -52,15 +45,12 @@ final class Client {
             if (pending.execution().id().equals(queryId)) {
                 return reply(pending);
             }
-            if (pending.answers().isDone() && !pending.answers().isCompletedExceptionally()) {
-                for (Runner.Answer answer : pending.answers().join()) {
-                    if (answer.queryId().equals(queryId)) {
-                        return Replies.success(Replies.result(queryId, answer.result(), session));
-                    }
-                }
+            Optional<Runner.Answer> answer = pending.answer(queryId);
+            if (answer.isPresent()) {
+                return Replies.success(Replies.result(queryId, answer.get().result(), session));
             }
         }
-        throw new SqlError(709, "02000", "Statement " + queryId + " not found");
+        throw Errors.unknownStatement(queryId);
     }
 
     ObjectNode status(String queryId) {
@@ -91,7 +81,7 @@ final class Client {
 
     private synchronized Pending pending(String requestId, JsonNode body) {
         Pending known = requests.get(requestId);
-        if (known != null && !wasLostUnrun(known)) {
+        if (known != null && !known.wasLostUnrun()) {
             return known;
         }
         int count = body.path("parameters")
@@ -102,45 +92,23 @@ final class Client {
                 count,
                 Cells.bindings(body.path("bindings")),
                 body.path("describeOnly").asBoolean());
-        Execution execution = account.runner().accept(session, submission);
-        Pending pending = new Pending(
-                execution,
-                CompletableFuture.supplyAsync(() -> account.runner().run(execution, submission), account.threads()));
+        Pending pending = Pending.start(account, account.runner().accept(session, submission), submission);
         requests.put(requestId, pending);
-        for (Iterator<Pending> oldest = requests.values().iterator();
-                requests.size() > MAX_KEPT_REQUESTS && oldest.hasNext(); ) {
-            if (oldest.next().answers().isDone()) {
-                oldest.remove();
-            }
-        }
+        Pending.forgetOldest(requests, MAX_KEPT_REQUESTS);
         return pending;
-    }
-
-    private static boolean wasLostUnrun(Pending pending) {
-        return pending.answers()
-                .handle((answers, failure) ->
-                        failure != null && failure.getCause() instanceof ConnectionDropped dropped && !dropped.ran())
-                .getNow(false);
     }
 
     private ObjectNode reply(Pending pending) {
         String queryId = pending.execution().id();
         try {
-            List<Runner.Answer> answers = pending.answers().get(HOLD_MILLIS, TimeUnit.MILLISECONDS);
-            return Replies.success(
-                    answers.size() > 1
-                            ? Replies.several(queryId, answers, session)
-                            : Replies.result(queryId, answers.get(0).result(), session));
-        } catch (TimeoutException e) {
-            return Replies.inProgress(queryId);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return Replies.error(SqlError.canceled(), queryId);
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof ConnectionDropped dropped) {
-                throw dropped;
-            }
-            return Replies.error(Runner.asSqlError(Objects.requireNonNullElse(e.getCause(), e)), queryId);
+            return pending.await(HOLD)
+                    .map(answers -> Replies.success(
+                            answers.size() > 1
+                                    ? Replies.several(queryId, answers, session)
+                                    : Replies.result(queryId, answers.get(0).result(), session)))
+                    .orElseGet(() -> Replies.inProgress(queryId));
+        } catch (SqlError e) {
+            return Replies.error(e, queryId);
         }
     }
 }

@@ -33,6 +33,12 @@ final class Replies {
             "TIMESTAMP_NTZ_OUTPUT_FORMAT",
             "TIMESTAMP_TZ_OUTPUT_FORMAT");
 
+    /** The result of a request with several statements. */
+    static final Result SEVERAL = Result.single(
+            StatementType.MULTI_STATEMENT,
+            "multiple statement execution",
+            Value.text("Multiple statements executed successfully."));
+
     private Replies() {}
 
     static ObjectNode success(ObjectNode data) {
@@ -102,7 +108,19 @@ final class Replies {
                 .put("finalWarehouseName", context.warehouse())
                 .put("finalRoleName", context.role());
         data.set("parameters", parameters(session));
-        ArrayNode columns = data.putArray("rowtype");
+        data.set("rowtype", rowType(result));
+        ArrayNode rows = data.putArray("rowset");
+        for (List<@Nullable Object> row : result.rows()) {
+            ArrayNode cells = rows.addArray();
+            for (int i = 0; i < row.size(); i++) {
+                cells.add(Cells.write(row.get(i), result.columns().get(i).type()));
+            }
+        }
+        return data;
+    }
+
+    static ArrayNode rowType(Result result) {
+        ArrayNode columns = NODES.arrayNode();
         for (Column column : result.columns()) {
             ColumnType type = column.type();
             columns.addObject()
@@ -114,23 +132,12 @@ final class Replies {
                     .put("byteLength", type.length())
                     .put("nullable", column.nullable());
         }
-        ArrayNode rows = data.putArray("rowset");
-        for (List<@Nullable Object> row : result.rows()) {
-            ArrayNode cells = rows.addArray();
-            for (int i = 0; i < row.size(); i++) {
-                cells.add(Cells.write(row.get(i), result.columns().get(i).type()));
-            }
-        }
-        return data;
+        return columns;
     }
 
     /** Names the results of a request with several statements; the driver then fetches each. */
     static ObjectNode several(String queryId, List<Runner.Answer> answers, Session session) {
-        Result parent = Result.single(
-                StatementType.MULTI_STATEMENT,
-                "multiple statement execution",
-                Value.text("Multiple statements executed successfully."));
-        return result(queryId, parent, session)
+        return result(queryId, SEVERAL, session)
                 .put("resultIds", answers.stream().map(Runner.Answer::queryId).collect(Collectors.joining(",")))
                 .put(
                         "resultTypes",

@@ -47,8 +47,8 @@ final class KeyPairs {
                 "SQL execution error:\nNew public key rejected by current policy. Reason: 'Invalid Public key'");
     }
 
-    /** The login name of the user whose key signed the token, if it is valid now. */
-    static Optional<String> signer(Catalog catalog, String token) {
+    /** The user whose key signed the token, if it is valid now. */
+    static Optional<Entry> signer(Catalog catalog, String token) {
         String[] parts = token.split("\\.", -1);
         try {
             if (parts.length != 3 || !decoded(parts[0]).path("alg").asText().equals("RS256")) {
@@ -61,13 +61,14 @@ final class KeyPairs {
             }
             String subject = claims.path("sub").asText();
             for (Entry user : catalog.list(Kind.USER, Key.ACCOUNT)) {
-                String login = user.property("LOGIN_NAME", user.name());
-                String named = Catalog.ACCOUNT_LOCATOR + "." + login.toUpperCase(Locale.ROOT);
+
+                String named =
+                        Catalog.ACCOUNT_LOCATOR + "." + Logins.loginName(user).toUpperCase(Locale.ROOT);
                 for (String property : List.of("RSA_PUBLIC_KEY", "RSA_PUBLIC_KEY_2")) {
                     if ((subject.equals(named) || subject.equals(Catalog.ORGANIZATION + "-" + named))
                             && user.has(property)
                             && signed(parse(user.property(property, "")), parts, claims)) {
-                        return Optional.of(login);
+                        return Optional.of(user);
                     }
                 }
             }

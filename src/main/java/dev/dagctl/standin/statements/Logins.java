@@ -14,6 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -21,8 +22,10 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Checks passwords and opens sessions. */
+/** Checks passwords and tokens, and opens sessions. */
 public final class Logins {
+    public static final String JWT = "KEYPAIR_JWT";
+
     private Logins() {}
 
     public static SqlError refused() {
@@ -38,6 +41,23 @@ public final class Logins {
                         stored.getBytes(StandardCharsets.UTF_8),
                         hash(stored.substring(0, stored.indexOf(':')), password).getBytes(StandardCharsets.UTF_8)))
                 .isPresent();
+    }
+
+    /**
+     * The user that a token belongs to. A user's password serves as their OAuth and access token.
+     *
+     * @param type as the SQL API spells it; empty if it is to be told from the token
+     */
+    public static Entry holderOf(Catalog catalog, String type, String token, String serverPassword) {
+        Optional<Entry> byKey = type.isEmpty() || type.equals(JWT) ? KeyPairs.signer(catalog, token) : Optional.empty();
+        return byKey.or(() -> catalog.list(Kind.USER, Key.ACCOUNT).stream()
+                        .filter(user -> List.of("", "OAUTH", "PROGRAMMATIC_ACCESS_TOKEN")
+                                        .contains(type)
+                                && accepts(catalog, loginName(user), token, serverPassword))
+                        .findFirst())
+                .orElseThrow(() -> type.equals(JWT)
+                        ? new SqlError(390144, "08004", "JWT token is invalid.")
+                        : new SqlError(390303, "08004", "Invalid OAuth access token."));
     }
 
     /**
@@ -84,6 +104,10 @@ public final class Logins {
         return session;
     }
 
+    public static String loginName(Entry user) {
+        return user.property("LOGIN_NAME", user.name());
+    }
+
     /** A new salt, a colon and a digest. */
     static String hash(String password) {
         return hash(UUID.randomUUID().toString(), password);
@@ -101,7 +125,7 @@ public final class Logins {
 
     private static Optional<Entry> user(Catalog catalog, String login) {
         return catalog.list(Kind.USER, Key.ACCOUNT).stream()
-                .filter(user -> user.property("LOGIN_NAME", user.name()).equalsIgnoreCase(login))
+                .filter(user -> loginName(user).equalsIgnoreCase(login))
                 .findFirst();
     }
 

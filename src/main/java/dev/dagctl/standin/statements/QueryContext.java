@@ -220,9 +220,7 @@ class QueryContext implements StatementContext {
     public Optional<Result> tableFunction(QualifiedName name, List<Value> positional, Map<String, Value> named) {
         if (name.equals(QualifiedName.of("RESULT_SCAN")) && positional.size() == 1) {
             String id = String.valueOf(positional.get(0).content());
-            return Optional.of(request.session()
-                    .result(id)
-                    .orElseThrow(() -> new SqlError(709, "02000", "Statement " + id + " not found")));
+            return Optional.of(request.session().result(id).orElseThrow(() -> Errors.unknownStatement(id)));
         }
         if (!name.schema().equals(Optional.of(Containers.INFORMATION_SCHEMA))) {
             return Optional.empty();
