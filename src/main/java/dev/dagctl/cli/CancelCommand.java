@@ -13,7 +13,6 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "cancel",
         description = "Stops the running tasks of a graph. Its schedule stays as it is.",
-        footerHeading = "%nExample:%n",
         footer = "  dagctl cancel core -c prod")
 final class CancelCommand extends Subcommand {
     @Parameters(paramLabel = "GRAPH", description = "The graph's name in the YAML.")

@@ -15,7 +15,6 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "check",
         description = "Tells whether the checked tables are fit to read, and if not, why. Exits with 3 if one is not.",
-        footerHeading = "%nExamples:%n",
         footer = {"  dagctl check -c prod", "  dagctl check -c prod --format junit > checks.xml"})
 final class CheckCommand extends Subcommand {
     enum Format {
@@ -34,7 +33,7 @@ final class CheckCommand extends Subcommand {
     @Mixin
     private TargetOptions target;
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "text (the default), json, junit or prometheus.")
+    @Option(names = "--format", paramLabel = "FORMAT", description = FormatOption.DESCRIPTION)
     private Format format = Format.TEXT;
 
     @Override

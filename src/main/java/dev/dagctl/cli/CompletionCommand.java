@@ -6,7 +6,6 @@ import picocli.CommandLine.Command;
 @Command(
         name = "completion",
         description = "Prints a script that completes commands and options in bash and zsh.",
-        footerHeading = "%nExample:%n",
         footer = "  dagctl completion > ~/.local/share/bash-completion/completions/dagctl")
 final class CompletionCommand extends Subcommand {
     @Override

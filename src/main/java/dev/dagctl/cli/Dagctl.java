@@ -24,7 +24,10 @@ import picocli.CommandLine.ScopeType;
         versionProvider = Dagctl.Version.class,
         exitCodeOnInvalidInput = ExitCode.ERROR,
         usageHelpWidth = 100,
-        synopsisSubcommandLabel = "COMMAND")
+        synopsisSubcommandLabel = "COMMAND",
+        // Every command inherits the heading, and has a footer of its own: one example to a line.
+        footerHeading = "%nExamples:%n",
+        footer = {"  dagctl init", "  dagctl deploy --help"})
 public final class Dagctl {
     /** In the order of the help. */
     private static final List<Class<? extends Subcommand>> COMMANDS = List.of(
@@ -77,8 +80,6 @@ public final class Dagctl {
                 .setExpandAtFiles(false)
                 .setColorScheme(CommandLine.Help.defaultColorScheme(
                         host.style() == Style.COLOUR ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF))
-                .registerConverter(Duration.class, readBy(Durations::parse))
-                .registerConverter(Allowance.class, readBy(Allowance::parse))
                 .setParameterExceptionHandler((mistake, given) -> dagctl.explainUsage(mistake))
                 .setExecutionExceptionHandler((failure, command, parsed) -> dagctl.explain(failure))
                 .execute(arguments);
@@ -95,7 +96,9 @@ public final class Dagctl {
         CommandLine commandLine = new CommandLine(this);
         commands.forEach(commandLine::addSubcommand);
         EnumOptions.respell(commandLine.getCommandSpec());
-        return commandLine;
+        return commandLine
+                .registerConverter(Duration.class, readBy(Durations::parse))
+                .registerConverter(Allowance.class, readBy(Allowance::parse));
     }
 
     Host host() {

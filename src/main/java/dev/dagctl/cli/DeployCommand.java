@@ -25,8 +25,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "deploy",
-        description = "Apply the plan. If anything fails, the old version runs again.",
-        footer = "%nExample:%n  dagctl deploy -c prod --yes --allow rebuild:campaign_performance")
+        description = "Applies the plan. If anything fails, the old version runs again.",
+        footer = "  dagctl deploy -c prod --yes --allow rebuild:campaign_performance")
 final class DeployCommand extends Subcommand {
     @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
     private List<Path> paths = new ArrayList<>();

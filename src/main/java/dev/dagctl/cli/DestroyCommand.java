@@ -13,8 +13,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "destroy",
-        description = "Drop what the definition declares. The journal stays, so rollback can bring it back.",
-        footer = "%nExample:%n  dagctl destroy -c dev --allow drop-data")
+        description = "Drops what the definition declares. The journal stays, so rollback can bring it back.",
+        footer = "  dagctl destroy -c dev --allow drop-data")
 final class DestroyCommand extends Subcommand {
     @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
     private List<Path> paths = new ArrayList<>();

@@ -17,8 +17,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "doctor",
-        description = "Check the connection, and run a deploy's preflight for everything declared. Only reads.",
-        footer = "%nExample:%n  dagctl doctor -c prod")
+        description = "Checks the connection, and runs a deploy's preflight for everything declared. Only reads.",
+        footer = "  dagctl doctor -c prod")
 final class DoctorCommand extends Subcommand {
     @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
     private List<Path> paths = new ArrayList<>();

@@ -27,7 +27,6 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "graph",
         description = "Shows the graphs of a definition. Needs no account.",
-        footerHeading = "%nExamples:%n",
         footer = {"  dagctl graph --format svg > graphs.svg", "  dagctl graph --impact raw.posts"})
 final class GraphCommand extends Subcommand {
     enum Format {
@@ -44,7 +43,7 @@ final class GraphCommand extends Subcommand {
     @Mixin
     private DefinitionOptions definitionOptions;
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "text (the default), json, mermaid, dot or svg.")
+    @Option(names = "--format", paramLabel = "FORMAT", description = FormatOption.DESCRIPTION)
     private Format format = Format.TEXT;
 
     @Option(names = "--impact", paramLabel = "TABLE", description = "Show what must run when this table changes.")

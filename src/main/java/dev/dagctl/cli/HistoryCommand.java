@@ -17,7 +17,6 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "history",
         description = "Lists the runs of the last 7 days, with a timeline of their nodes.",
-        footerHeading = "%nExample:%n",
         footer = "  dagctl history core -c prod --limit 20 --timelines 3")
 final class HistoryCommand extends Subcommand {
     private static final int MAX_RUNS = 1000;

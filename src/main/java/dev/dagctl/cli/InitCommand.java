@@ -9,7 +9,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "init",
         description = "Write a small working project to start from. Overwrites nothing.",
-        footer = "%nExample:%n  dagctl init my-pipelines")
+        footer = "  dagctl init my-pipelines")
 final class InitCommand extends Subcommand {
     @Parameters(paramLabel = "DIR", arity = "0..1", description = "Where to write it. Default: here.")
     private Path folder = Path.of("");

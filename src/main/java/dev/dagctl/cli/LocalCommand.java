@@ -7,7 +7,6 @@ import picocli.CommandLine.Command;
         name = "local",
         description = "Serves or resets the local stand-in for Snowflake.",
         subcommands = {LocalServeCommand.class, LocalResetCommand.class},
-        footerHeading = "%nExample:%n",
         footer = "  dagctl local serve --port 8400")
 final class LocalCommand extends Subcommand {
     @Override

@@ -9,7 +9,6 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "reset",
         description = "Deletes all that the stand-in holds. Other files in its folder stay.",
-        footerHeading = "%nExample:%n",
         footer = "  dagctl local reset --dir .dagctl/local")
 final class LocalResetCommand extends Subcommand {
     @Mixin

@@ -16,7 +16,6 @@ import picocli.CommandLine.Option;
             "Runs the stand-in on 127.0.0.1 and fires its schedules, until Ctrl-C.",
             "When ready it writes DIR/connections.toml, with the connection \"local\"."
         },
-        footerHeading = "%nExample:%n",
         footer = {
             "  dagctl local serve --dir .dagctl/local &",
             "  SNOWFLAKE_HOME=.dagctl/local dagctl sql -c local -q 'SHOW DATABASES'"

@@ -16,7 +16,6 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "pause",
         description = "Keeps a graph from starting, or leaves one node out of its runs. A pause survives deploys.",
-        footerHeading = "%nExamples:%n",
         footer = {
             "  dagctl pause core -c prod --reason 'the vendor is resending Monday'",
             "  dagctl pause core comment -c prod"

@@ -30,8 +30,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "plan",
-        description = "Show what a deploy would change. Only reads.",
-        footerHeading = "%nExamples:%n",
+        description = "Shows what a deploy would change. Only reads.",
         footer = {
             "  dagctl plan -c prod --detailed-exitcode --out release.plan",
             "  dagctl plan --base origin/main --format markdown"

@@ -11,10 +11,7 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(
-        name = "releases",
-        description = "List the project's releases.",
-        footer = "%nExample:%n  dagctl releases -c prod")
+@Command(name = "releases", description = "Lists the project's releases.", footer = "  dagctl releases -c prod")
 final class ReleasesCommand extends Subcommand {
     @Mixin
     private DefinitionOptions definitionOptions;

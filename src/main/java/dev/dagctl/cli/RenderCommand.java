@@ -19,8 +19,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "render",
-        description = "Print the whole ordered DDL script. Needs no account.",
-        footer = "%nExample:%n  dagctl render graphs --env prod > pipeline.sql")
+        description = "Prints the whole ordered DDL script. Needs no account.",
+        footer = "  dagctl render graphs --env prod > pipeline.sql")
 final class RenderCommand extends Subcommand {
     @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
     private List<Path> paths = new ArrayList<>();

@@ -21,7 +21,6 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "report",
         description = "Writes the status, the last runs and the checks as one HTML file.",
-        footerHeading = "%nExample:%n",
         footer = "  dagctl report -c prod --out report.html")
 final class ReportCommand extends Subcommand {
     @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")

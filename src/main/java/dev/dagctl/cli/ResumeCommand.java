@@ -14,7 +14,6 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "resume",
         description = "Ends the pause of a graph or a node, or starts a graph that Snowflake suspended.",
-        footerHeading = "%nExamples:%n",
         footer = {"  dagctl resume core -c prod", "  dagctl resume core comment -c prod"})
 final class ResumeCommand extends Subcommand {
     @Parameters(index = "0", paramLabel = "GRAPH", description = "The graph's name in the YAML.")

@@ -13,8 +13,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "rollback",
-        description = "Release the project's earlier definitions again, from the journal; or undo an open release.",
-        footer = "%nExample:%n  dagctl rollback -c prod --to 41")
+        description = "Releases the project's earlier definitions again, from the journal; or undoes an open release.",
+        footer = "  dagctl rollback -c prod --to 41")
 final class RollbackCommand extends Subcommand {
     @Mixin
     private DefinitionOptions definitionOptions;

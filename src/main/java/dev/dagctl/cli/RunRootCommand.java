@@ -15,7 +15,6 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "run-root",
         description = "Runs a deployed graph once and follows the run to its end. Exits with 3 if it fails.",
-        footerHeading = "%nExamples:%n",
         footer = {"  dagctl run-root core -c prod", "  dagctl run-root core -c prod --retry --timeout 30m"})
 final class RunRootCommand extends Subcommand {
     @Parameters(paramLabel = "GRAPH", description = "The graph's name in the YAML.")

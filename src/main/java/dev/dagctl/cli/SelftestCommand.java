@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "selftest",
         description = "Check in a scratch schema that an account behaves as dagctl believes.",
-        footer = "%nExample:%n  dagctl selftest -c dev --database SANDBOX > report.txt")
+        footer = "  dagctl selftest -c dev --database SANDBOX > report.txt")
 final class SelftestCommand extends Subcommand {
     @Mixin
     private TargetOptions target;

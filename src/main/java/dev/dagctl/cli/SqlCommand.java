@@ -30,7 +30,6 @@ import picocli.CommandLine.Parameters;
             "Runs a query or a script.",
             "The statements run one by one in one session, up to the first that fails."
         },
-        footerHeading = "%nExamples:%n",
         footer = {
             "  dagctl sql --local setup.sql",
             "  dagctl sql -c prod --format csv -q 'SELECT * FROM analytics.reporting.post LIMIT 10'"
@@ -59,7 +58,7 @@ final class SqlCommand extends Subcommand {
     @Option(
             names = "--format",
             paramLabel = "FORMAT",
-            description = "text (default) prints every result; json and csv print the last.")
+            description = FormatOption.DESCRIPTION + " Only text prints every result, and not just the last.")
     private Format format = Format.TEXT;
 
     @Override

@@ -16,7 +16,6 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "status",
         description = "Shows which graphs are started or paused and why, and their last and next runs.",
-        footerHeading = "%nExample:%n",
         footer = "  dagctl status -c prod")
 final class StatusCommand extends Subcommand {
     @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")

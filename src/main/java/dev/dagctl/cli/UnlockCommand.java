@@ -11,8 +11,8 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = "unlock",
-        description = "Free the lock of a deploy that has died. The journal stays.",
-        footer = "%nExample:%n  dagctl unlock -c prod --yes")
+        description = "Frees the lock of a deploy that has died. The journal stays.",
+        footer = "  dagctl unlock -c prod --yes")
 final class UnlockCommand extends Subcommand {
     @Mixin
     private DefinitionOptions definitionOptions;

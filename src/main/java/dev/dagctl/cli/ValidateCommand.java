@@ -16,7 +16,6 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "validate",
         description = "Reports every mistake in a definition. Needs no account.",
-        footerHeading = "%nExample:%n",
         footer = "  dagctl validate graphs --env prod")
 final class ValidateCommand extends Subcommand {
     enum Format {

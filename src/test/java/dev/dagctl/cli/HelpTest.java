@@ -1,0 +1,82 @@
+package dev.dagctl.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dagctl.definition.Folder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** What a new command has to do to look like the others. */
+class HelpTest {
+    private static final Pattern WORD = Pattern.compile("'([^']*)'|(\\S+)");
+    private static final CommandLine DAGCTL = Dagctl.withAllCommands(null);
+
+    static Stream<String> commands() {
+        return below(DAGCTL).map(CommandSpec::qualifiedName);
+    }
+
+    @ParameterizedTest
+    @MethodSource("commands")
+    void saysWhatItDoesAndGivesExamplesThatParse(String name) {
+        CommandSpec command = below(DAGCTL)
+                .filter(spec -> spec.qualifiedName().equals(name))
+                .findAny()
+                .orElseThrow();
+
+        assertThat(command.usageMessage().description()[0])
+                .as("a sentence like \"Shows it.\"")
+                .matches("[A-Z][a-z]+s\\b.*\\.");
+        assertThat(command.usageMessage().footerHeading()).isEqualTo("%nExamples:%n");
+        assertThat(command.usageMessage().footer())
+                .anyMatch(example -> example.startsWith("  " + name))
+                .allSatisfy(example -> DAGCTL.parseArgs(arguments(example)));
+        assertThat(command.args())
+                .allSatisfy(argument -> assertThat(argument.description()).isNotEmpty());
+        assertThat(Stream.ofNullable(command.findOption("--format")))
+                .allMatch(format -> format.description()[0].startsWith("One of: text"));
+    }
+
+    @Test
+    void theReferenceHasEveryCommandAndOption() throws IOException {
+        String reference = Files.readString(Path.of("docs/commands.md"));
+
+        assertThat(reference)
+                .contains(below(DAGCTL)
+                        .map(command -> command.qualifiedName().replace("dagctl ", "`"))
+                        .toList())
+                .contains(below(DAGCTL)
+                        .flatMap(command -> command.options().stream())
+                        .map(OptionSpec::longestName)
+                        .toList());
+    }
+
+    @Test
+    void completionKnowsCommandsOptionsAndTheirValues(@TempDir Path directory) {
+        assertThat(new Folder(directory).run("completion").out())
+                .contains("_picocli_dagctl_local_serve", "--detailed-exitcode", "\"jdbc\" \"sql-api\"");
+    }
+
+    private static Stream<CommandSpec> below(CommandLine command) {
+        return command.getSubcommands().values().stream()
+                .flatMap(subcommand -> Stream.concat(Stream.of(subcommand.getCommandSpec()), below(subcommand)));
+    }
+
+    /** What a shell would pass on. */
+    private static String[] arguments(String example) {
+        return WORD.matcher(example.replaceFirst(".*?dagctl ", "").replaceFirst(" [>|&].*", ""))
+                .results()
+                .map(word -> Objects.requireNonNullElse(word.group(1), word.group(2)))
+                .toArray(String[]::new);
+    }
+}
