@@ -24,6 +24,7 @@ import picocli.CommandLine.ScopeType;
         versionProvider = Dagctl.Version.class,
         exitCodeOnInvalidInput = ExitCode.ERROR,
         usageHelpWidth = 100,
+        abbreviateSynopsis = true,
         synopsisSubcommandLabel = "COMMAND",
         // Every command inherits the heading, and has a footer of its own: one example to a line.
         footerHeading = "%nExamples:%n",
@@ -54,6 +55,7 @@ public final class Dagctl {
             SelftestCommand.class,
             SqlCommand.class,
             LocalCommand.class,
+            SchemaCommand.class,
             CompletionCommand.class);
 
     private final Host host;

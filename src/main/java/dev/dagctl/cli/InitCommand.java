@@ -8,7 +8,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "init",
-        description = "Write a small working project to start from. Overwrites nothing.",
+        description = "Writes a small working project to start from. Overwrites nothing.",
         footer = "  dagctl init my-pipelines")
 final class InitCommand extends Subcommand {
     @Parameters(paramLabel = "DIR", arity = "0..1", description = "Where to write it. Default: here.")

@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "selftest",
-        description = "Check in a scratch schema that an account behaves as dagctl believes.",
+        description = "Checks in a scratch schema that an account behaves as dagctl believes.",
         footer = "  dagctl selftest -c dev --database SANDBOX > report.txt")
 final class SelftestCommand extends Subcommand {
     @Mixin

@@ -38,7 +38,7 @@ final class GraphReader {
     private static final String STRATEGY = "strategy";
     static final String ENABLED = "enabled";
     static final String MISSING_EDGES = "missing_edges";
-    private static final List<String> KEYS = Stream.concat(
+    static final List<String> KEYS = Stream.concat(
                     Stream.of(
                             NODES,
                             TaskKind.WAREHOUSE,

@@ -35,7 +35,7 @@ public final class Loader {
                     Stream.of(GRAPHS, CHECKS), Kinds.DATA.stream().map(DataKind::section))
             .toList();
 
-    private static final List<String> KEYS = Stream.concat(
+    static final List<String> KEYS = Stream.concat(
                     Stream.of(
                             PROJECT,
                             DATABASE,

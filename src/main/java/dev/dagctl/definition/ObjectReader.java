@@ -42,10 +42,13 @@ final class ObjectReader {
         return declarations;
     }
 
-    private Optional<Declaration> read(DataKind kind, Identifier name, Entry entry) {
-        List<String> keys = Stream.concat(
-                        kind.declarable().stream().map(Property::key), Stream.of(Grants.KEY, Environments.ONLY_IN))
+    static List<String> keys(DataKind kind) {
+        return Stream.concat(kind.declarable().stream().map(Property::key), Stream.of(Grants.KEY, Environments.ONLY_IN))
                 .toList();
+    }
+
+    private Optional<Declaration> read(DataKind kind, Identifier name, Entry entry) {
+        List<String> keys = keys(kind);
         Fields fields = Fields.of(entry, keys);
         if (environments.leavesOut(fields)) {
             return Optional.empty();

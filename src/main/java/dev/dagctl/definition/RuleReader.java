@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 
 /** Reads a map from tables to data rules, under {@code checks} or {@code gate}. */
 final class RuleReader {
-    private static final List<String> KEYS = List.of(
+    static final List<String> KEYS = List.of(
             Rule.MaxAge.KEY,
             Rule.MaxDuration.KEY,
             Rule.MaxSkew.KEY,
@@ -35,6 +35,7 @@ final class RuleReader {
     private static final String OF = "of";
     private static final String AT_LEAST = "at_least";
     private static final String COLUMN = "column";
+    static final List<String> COVERAGE_KEYS = List.of(OF, AT_LEAST, COLUMN);
     private static final String INVALID = "invalid-value";
     private static final Pattern PERCENT = Pattern.compile("(\\d{1,3}(?:\\.\\d{1,4})?) ?%");
     private static final Pattern COUNT = Pattern.compile("\\d{1,18}|\\d{1,3}(?:_\\d{3}){1,5}");
@@ -119,7 +120,7 @@ final class RuleReader {
     }
 
     private Optional<Rule> coverage(Entry entry) {
-        Fields fields = Fields.of(entry, List.of(OF, AT_LEAST, COLUMN));
+        Fields fields = Fields.of(entry, COVERAGE_KEYS);
         if (!fields.has(OF) && fields.isWhole()) {
             entry.error("missing-key", "coverage needs the table to compare with", "write {of: TABLE, at_least: 99%}");
         }

@@ -14,6 +14,7 @@ import dev.dagctl.sql.UserSql;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -201,6 +202,11 @@ public final class Forms {
     }
 
     private record Choice(Map<String, String> keywords) implements NormalForm {
+        @Override
+        public List<String> choices() {
+            return List.copyOf(keywords.keySet());
+        }
+
         @Override
         public Optional<Value> fromYaml(String written) {
             return fromShow(keywords.entrySet().stream()

@@ -18,6 +18,11 @@ public interface NormalForm {
 
     Sql toSql(Value value);
 
+    /** The words that it takes, if it takes only a few. */
+    default List<String> choices() {
+        return List.of();
+    }
+
     /** Whether YAML may give a list, which then arrives with commas between its items. */
     default boolean takesList() {
         return false;
