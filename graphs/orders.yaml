@@ -31,13 +31,20 @@ graphs:
       # A gate only looks, so orders that it holds back stay in the stream.
       admit:
         serverless: { target_completion_interval: 5m }
+        parameters: { user_task_minimum_trigger_interval_in_seconds: 10 }
         gate:
           raw.product:
             coverage: { product_id: { of: new_orders } }
       book:
         after: admit
         serverless: { max_size: small }
-        sql: CALL book_orders()
+        sql: |
+          DECLARE
+            result VARCHAR;
+          BEGIN
+            CALL book_orders() INTO :result;
+            CALL SYSTEM$SET_RETURN_VALUE(:result);
+          END
 
       product_sales:
         after: book

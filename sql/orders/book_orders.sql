@@ -12,7 +12,7 @@ BEGIN
         SELECT CURRENT_TIMESTAMP(), COUNT(*), MAX(order_id)
         FROM new_orders;
     COMMIT;
-    RETURN booked || ' orders booked';
+    RETURN booked || ' booked';
 EXCEPTION
     WHEN OTHER THEN
         ROLLBACK;

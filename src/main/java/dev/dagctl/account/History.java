@@ -4,19 +4,23 @@ import dev.dagctl.model.Row;
 import dev.dagctl.model.RunState;
 import dev.dagctl.model.Sorted;
 import dev.dagctl.model.TaskRun;
+import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.SchemaName;
 import dev.dagctl.sql.Sql;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -118,10 +122,21 @@ public final class History {
                 .orElse(0);
     }
 
+    /** The credits that serverless tasks have used, by their bare names: Snowflake does not say in which schema. */
+    public Map<String, BigDecimal> credits(Identifier database, Instant since) {
+        Sql query = Sql.of("""
+            SELECT task_name, SUM(credits_used) AS credits
+            FROM TABLE(%s.INFORMATION_SCHEMA.SERVERLESS_TASK_HISTORY(DATE_RANGE_START => %s))
+            GROUP BY task_name""", Sql.name(database), timestamp(since));
+        return read(transport, query).stream()
+                .filter(row -> !row.text("credits").isEmpty())
+                .collect(Collectors.toMap(row -> row.text("task_name"), row -> new BigDecimal(row.text("credits"))));
+    }
+
     private List<TaskRun> page(SchemaName schema, Sql filter, Instant since) {
         Sql query = Sql.of("""
                 SELECT name, database_name, schema_name, root_task_id, graph_run_group_id, attempt_number, scheduled_from,
-                  state, scheduled_time, query_start_time, completed_time, error_message
+                  state, scheduled_time, query_start_time, completed_time, error_message, return_value
                 FROM TABLE(%s.INFORMATION_SCHEMA.TASK_HISTORY(%s, SCHEDULED_TIME_RANGE_START => %s, RESULT_LIMIT => %s))""", Sql.name(schema.database()), filter, timestamp(since), Sql.number(PAGE_ROWS));
         return read(transport, query).stream()
                 .map(History::taskRun)
@@ -162,7 +177,8 @@ public final class History {
                 row.instant("scheduled_time").orElseThrow(),
                 row.instant("query_start_time").orElse(null),
                 completed.orElse(null),
-                row.text("error_message"));
+                row.text("error_message"),
+                row.text("return_value"));
     }
 
     /** As a number, which no format or time zone of the session can change. */

@@ -17,6 +17,7 @@ import dev.dagctl.sql.Mention;
 import dev.dagctl.sql.SchemaName;
 import dev.dagctl.sql.Sql;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,6 +87,18 @@ public final class Inspector {
     /** These objects, where they exist, and all others of their kinds in their schemas. */
     public SortedMap<ObjectId, Found> listAround(Collection<ObjectId> objects) {
         return list(objects.stream().map(Listing::of));
+    }
+
+    /** The same as rows of SHOW, for objects with no overloads. A schema that cannot be seen has none. */
+    public Map<ObjectId, Row> rowsAround(Collection<ObjectId> objects) {
+        Map<ObjectId, Row> rows = new HashMap<>();
+        objects.stream()
+                .map(Listing::of)
+                .distinct()
+                .forEach(listing -> unlessMissing(() -> show(listing.kind().plural(), listing.schema()))
+                        .orElse(List.of())
+                        .forEach(row -> rows.put(new ObjectId(listing.kind().type(), row.qualifiedName()), row)));
+        return rows;
     }
 
     private record Listing(Kind kind, SchemaName schema) {

@@ -42,7 +42,7 @@ final class CheckCommand extends Subcommand {
         if (definition.checks().isEmpty()) {
             new Warnings(host())
                     .accept(
-                            "the definition has no checks, so nothing is checked; list tables and their rules under checks");
+                            "the definition has no checks, so no table is checked; list tables and their rules under checks");
         }
         try (Transport transport = target.connect(host(), definition)) {
             Checkup checkup = Checkup.make(transport, definition);

@@ -4,7 +4,9 @@ import dev.dagctl.account.Transport;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Graph;
+import dev.dagctl.operate.Cost;
 import dev.dagctl.operate.Overview;
+import dev.dagctl.render.CostView;
 import dev.dagctl.render.HistoryText;
 import dev.dagctl.render.OverviewJson;
 import java.util.List;
@@ -39,6 +41,11 @@ final class HistoryCommand extends Subcommand {
     @Option(names = "--timelines", paramLabel = "N", description = "How many of them to show node by node. Default: 1.")
     private int timelines = 1;
 
+    @Option(
+            names = "--cost",
+            description = "Show serverless credits and warehouse seconds for each node, over the listed runs.")
+    private boolean cost;
+
     @Mixin
     private FormatOption format;
 
@@ -55,10 +62,18 @@ final class HistoryCommand extends Subcommand {
         try (Transport transport = target.connect(host(), definition)) {
             Overview overview = Overview.take(transport, definition.project(), graphs, limit)
                     .requireHistory();
-            format.print(
-                    host(),
-                    () -> HistoryText.of(overview, timelines, host().style()),
-                    () -> OverviewJson.history(overview));
+            if (cost) {
+                List<Cost> costs = Cost.read(transport, overview);
+                format.print(
+                        host(),
+                        () -> CostView.text(costs, host().style()),
+                        () -> OverviewJson.history(overview).set("cost", CostView.json(costs)));
+            } else {
+                format.print(
+                        host(),
+                        () -> HistoryText.of(overview, timelines, host().style()),
+                        () -> OverviewJson.history(overview));
+            }
         }
         return ExitCode.FINE;
     }

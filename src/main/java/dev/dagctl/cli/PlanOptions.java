@@ -24,13 +24,13 @@ final class PlanOptions {
     @Option(names = "--adopt", description = "Take over unmanaged objects that have declared names.")
     private boolean adopt;
 
-    @Option(names = "--prune", description = "Drop the project's graphs and tables that are no longer declared.")
+    @Option(names = "--prune", description = "Drop the project's graphs and other objects that are no longer declared.")
     private boolean prune;
 
     @Option(
             names = "--rebuild",
             paramLabel = "TABLE",
-            description = "Replace this table even if it could be altered; repeatable.")
+            description = "Make this table, stream or other object anew even if it could stay; repeatable.")
     private List<String> rebuild = new ArrayList<>();
 
     @Option(

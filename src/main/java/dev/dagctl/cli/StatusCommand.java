@@ -3,7 +3,6 @@ package dev.dagctl.cli;
 import dev.dagctl.account.Transport;
 import dev.dagctl.model.Definition;
 import dev.dagctl.operate.Overview;
-import dev.dagctl.operate.Runs;
 import dev.dagctl.render.OverviewJson;
 import dev.dagctl.render.StatusText;
 import java.nio.file.Path;
@@ -34,7 +33,7 @@ final class StatusCommand extends Subcommand {
     public Integer call() {
         Definition definition = definitionOptions.load(host(), paths);
         try (Transport transport = target.connect(host(), definition)) {
-            Overview overview = Overview.take(transport, definition.project(), definition.graphs(), Runs.OVERLAPPING);
+            Overview overview = Overview.take(transport, definition);
             format.print(host(), () -> StatusText.of(overview, host().style()), () -> OverviewJson.status(overview));
         }
         return ExitCode.FINE;

@@ -58,7 +58,7 @@ final class ValidateCommand extends Subcommand {
     private static String verdict(Loader.Loaded loaded, Style style) {
         String tally = DiagnosticView.tally(loaded.diagnostics());
         return loaded.definition()
-                .map(definition -> "%s %s with %s%s."
+                .map(definition -> "%s %s with %s%s%s."
                         .formatted(
                                 style.green("Valid:"),
                                 Words.count(definition.graphs().size(), "graph"),
@@ -68,6 +68,11 @@ final class ValidateCommand extends Subcommand {
                                                         graph -> graph.nodes().size())
                                                 .sum(),
                                         "node"),
+                                definition.objects().isEmpty()
+                                        ? ""
+                                        : ", and "
+                                                + Words.count(
+                                                        definition.objects().size(), "other object"),
                                 tally.isEmpty() ? "" : "; " + tally))
                 .orElse("%s %s.".formatted(style.red("Not valid:"), tally));
     }

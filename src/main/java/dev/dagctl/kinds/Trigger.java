@@ -1,5 +1,7 @@
 package dev.dagctl.kinds;
 
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Sorted;
 import dev.dagctl.model.Value;
 import dev.dagctl.sql.Lineage;
 import dev.dagctl.sql.Mention;
@@ -9,6 +11,7 @@ import dev.dagctl.sql.Sql;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedSet;
 
 /** The part of a task's condition that waits for streams. */
 public final class Trigger {
@@ -33,5 +36,11 @@ public final class Trigger {
         return Lineage.ofExpression(condition, schema).calls().stream()
                 .filter(call -> call.target().space() == Mention.Space.TABLE)
                 .toList();
+    }
+
+    public static SortedSet<QualifiedName> streams(Resource task) {
+        return Sorted.set(
+                streams(task.text(TaskKind.WHEN).orElse(""), task.name().schema()).stream()
+                        .map(call -> call.target().name()));
     }
 }

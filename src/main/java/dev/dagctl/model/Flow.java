@@ -82,10 +82,11 @@ public final class Flow {
                 .flatMap(Collection::stream));
     }
 
-    /** The views, streams and self-scheduled tables that follow a table by themselves. */
-    public SortedSet<QualifiedName> followers(QualifiedName table) {
+    /** The views, streams and self-scheduled tables that follow a table, or what these steps write, by themselves. */
+    public SortedSet<QualifiedName> followers(QualifiedName table, List<Step> steps) {
         SortedSet<QualifiedName> reached = new TreeSet<>();
         Deque<QualifiedName> next = new ArrayDeque<>(List.of(table));
+        steps.forEach(step -> next.addAll(step.node().writes()));
         while (!next.isEmpty()) {
             derived.getOrDefault(next.remove(), List.of()).stream()
                     .filter(reached::add)
@@ -95,7 +96,7 @@ public final class Flow {
     }
 
     private Stream<Step> readersOf(QualifiedName table) {
-        return Stream.concat(Stream.of(table), followers(table).stream())
+        return Stream.concat(Stream.of(table), followers(table, List.of()).stream())
                 .flatMap(read -> readers.getOrDefault(read, List.of()).stream());
     }
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param owner the role that owns it, as Snowflake stores its name; empty if the listing does not say
  * @param readable false if the account hides part of its definition from this role
  * @param state only a task has one
- * @param defect what keeps it from working although its definition may be right, such as a stream's being stale
+ * @param defect what keeps it from working although its definition may be right, in words that follow its name
  */
 public record Found(
         Resource resource,
@@ -41,8 +41,7 @@ public record Found(
         return new Found(resource, owner, false, state, defect);
     }
 
-    /** The complaint goes on from the object's name. */
     public Found defective(String complaint, String hint) {
-        return new Found(resource, owner, readable, state, Optional.of(Finding.warning(id() + " " + complaint, hint)));
+        return new Found(resource, owner, readable, state, Optional.of(Finding.warning(complaint, hint)));
     }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param group the same for every task and every attempt of one run of a graph
  * @param attempt from 1; a retry reruns only what failed or was stopped
  * @param origin what started this attempt, such as {@link #BY_HAND}
+ * @param returned its return value, or empty
  */
 public record TaskRun(
         QualifiedName task,
@@ -23,7 +24,8 @@ public record TaskRun(
         Instant scheduled,
         @Nullable Instant started,
         @Nullable Instant completed,
-        String error) {
+        String error,
+        String returned) {
     public static final String BY_HAND = "EXECUTE TASK";
     public static final String RETRIED_BY_HAND = "MANUAL RETRY";
 

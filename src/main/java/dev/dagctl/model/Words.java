@@ -25,4 +25,11 @@ public final class Words {
         String text = value.toString();
         return text.matches("[\\w.:/-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
     }
+
+    /** At most that many characters, the last three of them dots if any are left out. */
+    public static String shortened(String text, int most) {
+        return text.codePointCount(0, text.length()) <= most
+                ? text
+                : text.substring(0, text.offsetByCodePoints(0, most - 3)) + "...";
+    }
 }

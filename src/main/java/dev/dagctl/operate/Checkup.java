@@ -17,8 +17,7 @@ public record Checkup(Overview overview, Tables tables, List<Verdict> verdicts) 
     }
 
     public static Checkup make(Transport transport, Definition definition) {
-        Overview overview = Overview.take(transport, definition.project(), definition.graphs(), Runs.OVERLAPPING)
-                .requireHistory();
+        Overview overview = Overview.take(transport, definition).requireHistory();
         Tables tables = Tables.read(transport, definition, overview);
         Causes causes = new Causes(tables, overview.now());
         DeclaredRules declared = new DeclaredRules(transport, tables, causes, overview.now());
@@ -30,7 +29,12 @@ public record Checkup(Overview overview, Tables tables, List<Verdict> verdicts) 
                                 chain.judge(check).stream())
                         .toList());
         return new Checkup(
-                overview, tables, verdicts.stream().flatMap(List::stream).toList());
+                overview,
+                tables,
+                Stream.concat(
+                                verdicts.stream().flatMap(List::stream),
+                                overview.objects().stream().flatMap(object -> object.verdict().stream()))
+                        .toList());
     }
 
     public List<Verdict> failures() {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param error empty unless it failed
  * @param cause for a node that did not run, the node whose failure, skip or pause stopped it, which may be itself
  * @param reason the same in words; empty for a node that ran
+ * @param returned what it set with SYSTEM$SET_RETURN_VALUE, or empty
  */
 public record NodeRun(
         String name,
@@ -25,7 +26,8 @@ public record NodeRun(
         @Nullable Instant completed,
         String error,
         @Nullable String cause,
-        String reason) {
+        String reason,
+        String returned) {
     public NodeRun {
         parents = List.copyOf(parents);
     }
@@ -34,15 +36,24 @@ public record NodeRun(
         String error = row.state().isFailure() ? row.error() : "";
         String reason = row.state() == RunState.SKIPPED ? "its condition was false" : "";
         return new NodeRun(
-                name, parents, row.state(), row.attempt(), row.started(), row.completed(), error, null, reason);
+                name,
+                parents,
+                row.state(),
+                row.attempt(),
+                row.started(),
+                row.completed(),
+                error,
+                null,
+                reason,
+                row.returned());
     }
 
     static NodeRun waiting(Member member) {
-        return new NodeRun(member.name(), member.parents(), RunState.SCHEDULED, 0, null, null, "", null, "");
+        return new NodeRun(member.name(), member.parents(), RunState.SCHEDULED, 0, null, null, "", null, "", "");
     }
 
     static NodeRun notRun(Member member, @Nullable String cause, String reason) {
-        return new NodeRun(member.name(), member.parents(), RunState.NOT_RUN, 0, null, null, "", cause, reason);
+        return new NodeRun(member.name(), member.parents(), RunState.NOT_RUN, 0, null, null, "", cause, reason, "");
     }
 
     /** How long it took, or has taken so far. */

@@ -7,6 +7,7 @@ import dev.dagctl.account.Parallel;
 import dev.dagctl.account.Refused;
 import dev.dagctl.account.Transport;
 import dev.dagctl.kinds.Kinds;
+import dev.dagctl.model.Definition;
 import dev.dagctl.model.Enabled;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Found;
@@ -26,11 +27,12 @@ import java.util.TreeMap;
  *
  * @param now by the account's clock
  */
-public record Overview(String project, Instant now, List<GraphStatus> graphs) {
+public record Overview(String project, Instant now, List<GraphStatus> graphs, List<ObjectStatus> objects) {
     private record SchemaState(Ledger ledger, List<Found> tasks) {}
 
     public Overview {
         graphs = List.copyOf(graphs);
+        objects = List.copyOf(objects);
     }
 
     /** Reads at most the given number of runs of each graph. */
@@ -56,7 +58,15 @@ public record Overview(String project, Instant now, List<GraphStatus> graphs) {
                                 graph,
                                 Objects.requireNonNull(schemas.get(graph.schema())),
                                 runs,
-                                now)));
+                                now)),
+                List.of());
+    }
+
+    /** With its streams and self-scheduled tables too. */
+    public static Overview take(Transport transport, Definition definition) {
+        Overview graphs = take(transport, definition.project(), definition.graphs(), Runs.OVERLAPPING);
+        return new Overview(
+                graphs.project, graphs.now, graphs.graphs, ObjectStatus.read(transport, definition, graphs.now));
     }
 
     /** For those to whom "no runs" and "runs unknown" must not look alike. */

@@ -2,7 +2,6 @@ package dev.dagctl.operate;
 
 import dev.dagctl.account.RefreshHistory;
 import dev.dagctl.account.Transport;
-import dev.dagctl.kinds.Kinds;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Node;
 import dev.dagctl.model.Refresh;
@@ -42,11 +41,10 @@ public final class Tables {
 
     static Tables read(Transport transport, Definition definition, Overview overview) {
         Tables tables = new Tables();
-        definition
-                .resources()
-                .filter(resource -> !resource.id().isTask())
-                .forEach(resource -> tables.inputs.put(
-                        resource.name(), Kinds.of(resource.id()).uses(resource)));
+
+        definition.objects().stream()
+                .filter(object -> object.resource().id().arguments().isEmpty())
+                .forEach(object -> tables.inputs.put(object.resource().name(), object.reads()));
         for (GraphStatus graph : overview.graphs()) {
             // Of several nodes that write one table, the last has the last word.
             for (Node node : graph.declared().nodes()) {

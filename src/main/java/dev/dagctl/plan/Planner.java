@@ -128,7 +128,11 @@ public final class Planner {
     private static List<Finding> defects(Goal goal, Snapshot account) {
         return goal.resources().keySet().stream()
                 .filter(id -> !goal.rebuilds().includes(id))
-                .flatMap(id -> account.find(id).flatMap(Found::defect).stream())
+                .flatMap(id -> account
+                        .find(id)
+                        .flatMap(Found::defect)
+                        .map(defect -> Finding.warning(id + " " + defect.message(), defect.hint()))
+                        .stream())
                 .toList();
     }
 

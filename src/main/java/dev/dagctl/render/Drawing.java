@@ -1,9 +1,16 @@
 package dev.dagctl.render;
 
+import dev.dagctl.kinds.Catalog;
+import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.Trigger;
+import dev.dagctl.model.DataObject;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Flow;
 import dev.dagctl.model.Graph;
 import dev.dagctl.model.Node;
+import dev.dagctl.model.Resource;
+import dev.dagctl.sql.Lineage;
+import dev.dagctl.sql.Mention;
 import dev.dagctl.sql.QualifiedName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,12 +21,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What every picture of a graph shows, before it has a layout or a format. Boxes go by their place in the list. */
 record Drawing(String title, String subtitle, List<Box> boxes, List<Arrow> arrows) {
     record Box(String name, Look look) {}
 
-    /** A dashed arrow is not an {@code after}: it leads to the finalizer, or comes from another graph. */
+    /** A dashed arrow is not an {@code after}: it leads to the finalizer, or comes from a stream or another graph. */
     record Arrow(int from, int to, boolean dashed) {}
 
     /** What the graph reads from others appears as muted boxes, so that each drawing stands by itself. */
@@ -32,6 +40,7 @@ record Drawing(String title, String subtitle, List<Box> boxes, List<Arrow> arrow
         }
         Set<String> parents =
                 graph.nodes().stream().flatMap(node -> node.after().stream()).collect(Collectors.toSet());
+        Map<QualifiedName, Integer> streams = new HashMap<>();
         Set<Arrow> arrows = new LinkedHashSet<>();
         for (int index = 0; index < graph.nodes().size(); index++) {
             Node node = graph.nodes().get(index);
@@ -42,6 +51,15 @@ record Drawing(String title, String subtitle, List<Box> boxes, List<Arrow> arrow
                 if (!parents.contains(graph.nodes().get(leaf).name())) {
                     arrows.add(new Arrow(leaf, index, true));
                 }
+            }
+            for (QualifiedName stream : Trigger.streams(node.task())) {
+                arrows.add(new Arrow(
+                        streams.computeIfAbsent(stream, unused -> {
+                            boxes.add(new Box(stream.name().toString(), new Look(Look.Tone.MUTED, "stream")));
+                            return boxes.size() - 1;
+                        }),
+                        index,
+                        true));
             }
             for (Flow.Borrowed borrowed : flow.borrowedBy(node)) {
                 Flow.Step writer = borrowed.from();
@@ -61,7 +79,41 @@ record Drawing(String title, String subtitle, List<Box> boxes, List<Arrow> arrow
 
     static List<Drawing> of(Definition definition, Function<Node, Look> looks) {
         Flow flow = new Flow(definition);
-        return definition.graphs().stream().map(graph -> of(graph, flow, looks)).toList();
+        Stream<Drawing> objects =
+                definition.objects().isEmpty() ? Stream.empty() : Stream.of(ofObjects(definition.objects()));
+        return Stream.concat(definition.graphs().stream().map(graph -> of(graph, flow, looks)), objects)
+                .toList();
+    }
+
+    /** What stands beside the graphs, each after what it is made from. Other tables appear as muted boxes. */
+    private static Drawing ofObjects(List<DataObject> objects) {
+        List<Box> boxes = new ArrayList<>();
+        Map<Mention, Integer> places = new HashMap<>();
+        for (DataObject object : objects) {
+            places.put(Catalog.mentionOf(object.resource().id()), boxes.size());
+            boxes.add(new Box(object.name(), Look.plain(object)));
+        }
+        List<Arrow> arrows = new ArrayList<>();
+        for (int index = 0; index < objects.size(); index++) {
+            Resource resource = objects.get(index).resource();
+            Lineage lineage = Kinds.ofData(resource.id()).lineage(resource);
+            for (Mention mention : lineage.mentions()) {
+                if (mention.space() == Mention.Space.TABLE && !places.containsKey(mention)) {
+                    places.put(mention, boxes.size());
+                    boxes.add(new Box(
+                            mention.name().name().toString(),
+                            new Look(Look.Tone.MUTED, "in " + mention.name().schema())));
+                }
+                int other = places.getOrDefault(mention, index);
+                if (other != index) {
+                    arrows.add(
+                            lineage.writtenNames().contains(mention.name())
+                                    ? new Arrow(index, other, false)
+                                    : new Arrow(other, index, false));
+                }
+            }
+        }
+        return new Drawing(GraphView.OBJECTS, "beside the graphs", List.copyOf(boxes), List.copyOf(arrows));
     }
 
     /** A quoted name may hold line ends and control characters. */

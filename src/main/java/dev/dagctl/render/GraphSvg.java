@@ -5,6 +5,7 @@ import dev.dagctl.model.Definition;
 import dev.dagctl.model.Flow;
 import dev.dagctl.model.Graph;
 import dev.dagctl.model.Node;
+import dev.dagctl.model.Words;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -133,9 +134,7 @@ public final class GraphSvg {
 
     /** The whole text is in the box's tooltip. */
     private static String shortened(String text) {
-        return text.codePointCount(0, text.length()) <= MAX_LABEL
-                ? text
-                : text.substring(0, text.offsetByCodePoints(0, MAX_LABEL - 3)) + "...";
+        return Words.shortened(text, MAX_LABEL);
     }
 
     private static String label(String text) {

@@ -2,9 +2,12 @@ package dev.dagctl.render;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.kinds.Trigger;
 import dev.dagctl.model.Choices;
 import dev.dagctl.model.Cron;
+import dev.dagctl.model.DataObject;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Flow;
 import dev.dagctl.model.Graph;
@@ -13,6 +16,7 @@ import dev.dagctl.model.Node;
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Schedule;
 import dev.dagctl.model.Words;
+import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.QualifiedName;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -31,15 +36,35 @@ public final class GraphView {
 
     private static final int MAX_ALIGNED_NAME = 40;
 
+    static final String OBJECTS = "other objects";
+
     private GraphView() {}
 
     public static String text(Definition definition, Style style) {
         Flow flow = new Flow(definition);
-        return definition.graphs().isEmpty()
-                ? "The definition has no graphs."
-                : definition.graphs().stream()
-                        .map(graph -> text(graph, flow, style))
-                        .collect(Collectors.joining("\n"));
+        List<String> sections = new ArrayList<>(definition.graphs().stream()
+                .map(graph -> text(graph, flow, style))
+                .toList());
+        if (!definition.objects().isEmpty()) {
+            sections.add(text(definition.objects(), style));
+        }
+        return sections.isEmpty() ? "The definition has no graphs." : String.join("\n", sections);
+    }
+
+    private static String text(List<DataObject> objects, Style style) {
+        List<List<String>> rows = objects.stream()
+                .map(object -> {
+                    List<Identifier> sources =
+                            Kinds.ofData(object.resource().id()).lineage(object.resource()).readNames().stream()
+                                    .map(QualifiedName::name)
+                                    .toList();
+                    String notes =
+                            Look.plain(object).subtitle() + (sources.isEmpty() ? "" : "; reads " + Words.list(sources));
+                    return List.of(Drawing.oneLine(object.name()), style.faint(Drawing.oneLine(notes)));
+                })
+                .toList();
+        return style.bold(OBJECTS) + "\n"
+                + Columns.align(rows).stream().map(line -> "  " + line + "\n").collect(Collectors.joining());
     }
 
     private static String text(Graph graph, Flow flow, Style style) {
@@ -89,6 +114,8 @@ public final class GraphView {
     /** What starts a graph, in a few words. */
     static String timing(Graph graph) {
         Resource root = graph.root().task();
+        List<Identifier> streams =
+                Trigger.streams(root).stream().map(QualifiedName::name).toList();
         boolean conditional = root.text(TaskKind.WHEN).isPresent();
         return root.text(TaskKind.SCHEDULE)
                 .map(Schedule::parse)
@@ -96,13 +123,20 @@ public final class GraphView {
                         ? "at " + cron.fields() + " " + cron.zoneName()
                         : "every " + schedule.text().toLowerCase(Locale.ROOT))
                 .map(when -> conditional ? when + " if its condition holds" : when)
-                .orElse(conditional ? "triggered by its condition" : "run by hand");
+                .orElse(
+                        conditional
+                                ? "triggered by " + (streams.isEmpty() ? "its condition" : Words.list(streams))
+                                : "run by hand");
     }
 
     public static String impact(Definition definition, QualifiedName table, Style style) {
-        List<Flow.Step> steps = new Flow(definition).impact(table);
+        Flow flow = new Flow(definition);
+        List<Flow.Step> steps = flow.impact(table);
+        Set<QualifiedName> followers = flow.followers(table, steps);
+        String following =
+                followers.isEmpty() ? "" : Style.printable("\nThese follow by themselves: " + Words.list(followers));
         if (steps.isEmpty()) {
-            return "No node is known to read %s.".formatted(style.bold(table.toString()));
+            return "No node is known to read %s.".formatted(style.bold(table.toString())) + following;
         }
         StringBuilder text = new StringBuilder("When %s changes, %s must run:\n"
                 .formatted(style.bold(table.toString()), Words.count(steps.size(), "node")));
@@ -116,12 +150,27 @@ public final class GraphView {
                             Drawing.oneLine(node.name()),
                             node.opaque() ? style.faint("  (its SQL does not tell all that it touches)") : "")));
         });
-        return text.toString();
+        return text + following;
     }
 
     public static JsonNode json(Definition definition) {
         Flow flow = new Flow(definition);
-        return Json.object().set("graphs", Json.array(definition.graphs(), graph -> json(graph, graph.nodes(), flow)));
+        return Json.object()
+                .<ObjectNode>set("graphs", Json.array(definition.graphs(), graph -> json(graph, graph.nodes(), flow)))
+                .set(
+                        "objects",
+                        Json.array(
+                                definition.objects(),
+                                object -> Json.object()
+                                        .put("name", object.name())
+                                        .put(
+                                                "type",
+                                                object.resource().id().type().toString())
+                                        .put(
+                                                "object",
+                                                object.resource().name()
+                                                        + object.resource().id().signature())
+                                        .set("reads", Json.texts(object.reads()))));
     }
 
     /** The same shape, with only the nodes that must run when the table changes. */

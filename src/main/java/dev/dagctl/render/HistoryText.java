@@ -75,7 +75,8 @@ public final class HistoryText {
                     runs.usualDuration(node.name()).map(Durations::format).orElse(""),
                     Span.of(node, run, now)
                             .map(span -> RunText.paint(node.state(), bar(span, critical.contains(node.name())), style))
-                            .orElse(cells.get(3))));
+                            .orElse(cells.get(3)),
+                    node.returned().isEmpty() ? "" : style.faint(RunText.returned(node))));
         }
         List<String> lines = new ArrayList<>(
                 List.of("", "Run of %s, %s".formatted(Times.full(run.started()), Style.printable(run.id()))));

@@ -1,11 +1,15 @@
 package dev.dagctl.render;
 
+import dev.dagctl.kinds.DynamicTableKind;
 import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.DataObject;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Flow;
 import dev.dagctl.model.Node;
 import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Resource;
 import dev.dagctl.sql.QualifiedName;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -52,9 +56,20 @@ public record Look(Tone tone, String subtitle) {
                         : new Look(Tone.MUTED, "not affected");
     }
 
+    static Look plain(DataObject object) {
+        Resource resource = object.resource();
+        String lag = resource.text(DynamicTableKind.LAG)
+                .map(target -> ", lag " + target.toLowerCase(Locale.ROOT))
+                .orElse("");
+        return new Look(Tone.NEUTRAL, resource.id().type() + resource.id().signature() + lag);
+    }
+
     /** Says what kind of node it is. */
     public static Look plain(Node node) {
-        String kind = node.table() != null ? "dynamic table" : node.gate().isEmpty() ? "sql" : "gate";
+        boolean notebook = node.task().text(TaskKind.BODY).orElse("").startsWith("EXECUTE CODE BUNDLE ");
+        String kind = node.table() != null
+                ? "dynamic table"
+                : !node.gate().isEmpty() ? "gate" : notebook ? "notebook" : "sql";
         String condition =
                 !node.task().links().isRoot() && node.task().text(TaskKind.WHEN).isPresent() ? ", conditional" : "";
         return new Look(Tone.NEUTRAL, kind + (node.isFinalizer() ? ", finalizer" : "") + condition);

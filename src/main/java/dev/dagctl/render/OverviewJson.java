@@ -8,6 +8,7 @@ import dev.dagctl.operate.DeployedGraph;
 import dev.dagctl.operate.GraphStatus;
 import dev.dagctl.operate.Overview;
 import dev.dagctl.operate.Runs;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -17,14 +18,31 @@ public final class OverviewJson {
     private OverviewJson() {}
 
     public static JsonNode status(Overview overview) {
-        return document(overview, OverviewJson::status);
+        return document(overview, OverviewJson::status)
+                .set(
+                        "objects",
+                        Json.array(
+                                overview.objects(),
+                                object -> Json.object()
+                                        .put("name", object.name())
+                                        .put("type", object.id().type().toString())
+                                        .put("observed", object.observed())
+                                        .put("problem", RunJson.orNull(object.problem()))
+                                        .put(
+                                                "stale_after",
+                                                RunJson.time(object.staleAfter().orElse(null)))
+                                        .put(
+                                                "lag_seconds",
+                                                object.lag()
+                                                        .map(Duration::toSeconds)
+                                                        .orElse(null))));
     }
 
-    public static JsonNode history(Overview overview) {
+    public static ObjectNode history(Overview overview) {
         return document(overview, OverviewJson::history);
     }
 
-    private static JsonNode document(Overview overview, Function<GraphStatus, JsonNode> graph) {
+    private static ObjectNode document(Overview overview, Function<GraphStatus, JsonNode> graph) {
         return Json.object()
                 .put("project", overview.project())
                 .put("now", overview.now().toString())

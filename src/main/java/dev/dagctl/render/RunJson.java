@@ -33,6 +33,7 @@ public final class RunJson {
                 .put("error", orNull(node.error()))
                 .put("cause", node.cause())
                 .put("reason", orNull(node.reason()))
+                .put("return_value", orNull(node.returned()))
                 .put("attempt", node.attempt() == 0 ? null : Integer.valueOf(node.attempt()));
     }
 

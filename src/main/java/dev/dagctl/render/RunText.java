@@ -15,9 +15,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A run, for people. */
 public final class RunText {
+    private static final int MAX_RETURNED = 80;
+
     private RunText() {}
 
     public static String summary(Runner.Outcome outcome, Style style) {
@@ -82,12 +85,21 @@ public final class RunText {
     }
 
     static List<String> row(NodeRun node, Instant now, Style style) {
-        String remark = node.attempt() > 1 ? "attempt " + node.attempt() : node.reason();
+        String remark = Stream.of(node.attempt() > 1 ? "attempt " + node.attempt() : node.reason(), returned(node))
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining(", "));
         return List.of(
                 Style.printable(Phrases.oneLine(node.name())),
                 paint(node.state(), node.state().words(), style),
                 node.duration(now).map(Durations::format).orElse(""),
                 remark.isEmpty() ? "" : style.faint(Phrases.oneLine(remark)));
+    }
+
+    /** A return value may be 10 kB long; the JSON has all of it. */
+    static String returned(NodeRun node) {
+        return node.returned().isEmpty()
+                ? ""
+                : "returned " + Words.shortened(Phrases.oneLine(node.returned()), MAX_RETURNED);
     }
 
     static String paint(RunState state, String text, Style style) {

@@ -7,6 +7,7 @@ import dev.dagctl.model.Words;
 import dev.dagctl.operate.DeployedGraph;
 import dev.dagctl.operate.GraphStatus;
 import dev.dagctl.operate.NodeRun;
+import dev.dagctl.operate.ObjectStatus;
 import dev.dagctl.operate.Overview;
 import dev.dagctl.operate.Phrases;
 import dev.dagctl.operate.Run;
@@ -15,18 +16,35 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Collectors;
 
 /** How the graphs stand, for people. */
 public final class StatusText {
     private StatusText() {}
 
     public static String of(Overview overview, Style style) {
-        return overview.graphs().isEmpty()
-                ? "The definition has no graphs."
-                : overview.graphs().stream()
-                        .map(graph -> graph(graph, overview.now(), style))
-                        .collect(Collectors.joining("\n\n"));
+        List<String> sections = new ArrayList<>(overview.graphs().stream()
+                .map(graph -> graph(graph, overview.now(), style))
+                .toList());
+        if (!overview.objects().isEmpty()) {
+            sections.add(objects(overview.objects(), style));
+        }
+        return sections.isEmpty() ? "The definition has no graphs." : String.join("\n\n", sections);
+    }
+
+    private static String objects(List<ObjectStatus> objects, Style style) {
+        List<String> lines = new ArrayList<>(List.of(style.bold(GraphView.OBJECTS)));
+        Columns.align(objects.stream()
+                        .map(object -> List.of(
+                                Drawing.oneLine(object.name()),
+                                style.faint(object.id().type().toString()),
+                                object.problem().isEmpty() ? object.observed() : style.red(object.observed())))
+                        .toList())
+                .forEach(line -> lines.add("  " + line));
+        objects.stream()
+                .filter(object -> !object.problem().isEmpty())
+                .forEach(object -> lines.add("  %s %s"
+                        .formatted(style.yellow("warning:"), Style.printable(object.name() + " " + object.problem()))));
+        return String.join("\n", lines);
     }
 
     private static String graph(GraphStatus graph, Instant now, Style style) {
@@ -71,6 +89,12 @@ public final class StatusText {
                     .lastEnded()
                     .map(run -> lastRun(run, now))
                     .orElse(List.of(new Fact("last run", "none in the last 7 days"))));
+        }
+        if (graph.runs().skipped() > 0) {
+            facts.add(new Fact(
+                    "skipped",
+                    "%s, because its condition was false"
+                            .formatted(Words.count(graph.runs().skipped(), "run"))));
         }
         graph.nextRun()
                 .ifPresent(next -> facts.add(new Fact(

@@ -16,6 +16,8 @@ final class StatementReader {
             OPEN RAISE REVOKE SHOW UNSET""");
     private static final Set<String> VERBS =
             words("ALTER CALL COPY CREATE DELETE DROP EXECUTE INSERT MERGE TRUNCATE UPDATE");
+    private static final Set<String> HARMLESS_CALLS =
+            words("SYSTEM$SEND_EMAIL SYSTEM$SEND_SNOWFLAKE_NOTIFICATION SYSTEM$SET_RETURN_VALUE SYSTEM$WAIT");
     private static final Set<String> WRITING = words("COPY CREATE DELETE INSERT MERGE UPDATE");
     private static final Set<String> TEMPORARY = words("TEMP TEMPORARY VOLATILE");
     private static final Set<String> MODIFIERS = words("""
@@ -259,7 +261,9 @@ final class StatementReader {
 
     private void run(Mention.Space space, int from, int to) {
         WrittenName name = WrittenName.at(tokens, from);
-        call(space, name, true);
+        if (!tokens.isAny(from, HARMLESS_CALLS)) {
+            call(space, name, true);
+        }
         queries.scan(name.to(), to, Clause.OTHER);
     }
 

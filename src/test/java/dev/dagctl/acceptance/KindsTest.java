@@ -3,6 +3,7 @@ package dev.dagctl.acceptance;
 import static dev.dagctl.acceptance.Sent.headings;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dagctl.standin.Interceptor;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -61,8 +62,12 @@ class KindsTest {
                 .replace("materialized_views:\n", "")
                 .replace("'@code/n',", "'@code/n', version: 2,");
         dagctl.declare(changed).release().assertExit(1).assertSays("--allow drop-data:DB.S.M");
+        dagctl.intercept(Sent.refusingOnTheWayForward("CREATE OR REPLACE CODE BUNDLE"));
+        dagctl.release("--allow", "drop-data").assertExit(1).assertSays("rolled back");
+        dagctl.declare(declared).assertPlanIsEmpty();
+        dagctl.intercept(Interceptor.NONE);
         dagctl.takeWrites();
-        dagctl.release("--allow", "drop-data").assertSucceeded();
+        dagctl.declare(changed).release("--allow", "drop-data").assertSucceeded();
         assertThat(headings(dagctl.takeWrites()))
                 .containsSubsequence(
                         "DROP MATERIALIZED VIEW IF EXISTS M", "DROP FUNCTION IF EXISTS F(VARCHAR)", "CREATE VIEW M");

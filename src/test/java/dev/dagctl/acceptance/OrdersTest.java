@@ -73,6 +73,28 @@ class OrdersTest {
         assertThat(dagctl.rows("SELECT MAX(order_lines) FROM analytics.sales.run_log"))
                 .containsExactly("301");
         dagctl.assertPlanIsEmpty();
+
+        dagctl.run("graph", "--impact", "raw.orders")
+                .assertSays("6 nodes must run", "triggered by NEW_ORDERS", "ANALYTICS.SALES.REVENUE_TO_DATE");
+        assertThat(dagctl.run("history", "--cost", "--format", "json").json().path("cost"))
+                .allMatch(cost -> cost.path("serverless_credits").asDouble() > 0)
+                .filteredOn(cost -> cost.path("warehouse_seconds").asDouble() > 0)
+                .map(cost -> cost.path("node").asText())
+                .containsExactlyInAnyOrder("product_sales", "customer_sales", "sales_summary");
+        dagctl.run("history").assertSays("by trigger", "returned 1 booked");
+        dagctl.run("run-root", "orders").assertSucceeded().assertSays("was skipped, because its condition was false");
+        dagctl.run("check").assertSucceeded().assertSays("stream_fresh", "goes stale in 13d");
+
+        dagctl.run("pause", "orders").assertSucceeded();
+        dagctl.sql(moreOrders);
+        dagctl.timer().advance(Duration.ofDays(12));
+        dagctl.run("status")
+                .assertSucceeded()
+                .assertSays(
+                        "warning: new_orders goes stale in 47h",
+                        "lag 12d, target 1m",
+                        "revenue_to_date is behind its target");
+        dagctl.run("check").assertExit(3).assertSays("its changes are then lost");
     }
 
     private void letTimePass() {

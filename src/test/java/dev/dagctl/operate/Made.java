@@ -63,7 +63,8 @@ public final class Made {
                 START.plusSeconds(from),
                 START.plusSeconds(from),
                 state.isActive() ? null : START.plusSeconds(to),
-                state.isFailure() ? "boom" : "");
+                state.isFailure() ? "boom" : "",
+                "");
     }
 
     public static Run run(DeployedGraph graph, List<TaskRun> rows, boolean over) {
