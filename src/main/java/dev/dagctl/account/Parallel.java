@@ -12,7 +12,7 @@ import java.util.function.Function;
 
 /** Sends requests side by side, because against a real account time is round trips. */
 public final class Parallel {
-    private static final int THREADS = 8;
+    private static final int THREADS = 16;
 
     private Parallel() {}
 

@@ -59,19 +59,7 @@ public final class Rehearsal implements BeforeEachCallback, AfterEachCallback {
         standIn = StandIn.inMemory(timer);
         intercept(Interceptor.NONE);
         Endpoint endpoint = standIn.endpoint();
-        Path connections = write("home/connections.toml", """
-                [local]
-                account = "%s"
-                user = "%s"
-                password = "%s"
-                host = "%s"
-                port = %s
-                protocol = "http"
-                """.formatted(
-                        endpoint.account(), endpoint.user(), endpoint.password(), endpoint.host(), endpoint.port()));
-        Files.setPosixFilePermissions(connections, PosixFilePermissions.fromString("rw-------"));
-        environment.put("SNOWFLAKE_HOME", connections.getParent().toString());
-        environment.put("SNOWFLAKE_DEFAULT_CONNECTION_NAME", "local");
+        environment.putAll(connectByDefault(directory, endpoint));
         environment.put("USER", "tester");
         useTransport(System.getProperty("rehearsal.transport", "jdbc"));
 
@@ -99,6 +87,23 @@ public final class Rehearsal implements BeforeEachCallback, AfterEachCallback {
                 Files.delete(file);
             }
         }
+    }
+
+    /** Writes a connection under the directory, and returns the variables that make it the default one. */
+    public static Map<String, String> connectByDefault(Path directory, Endpoint endpoint) throws IOException {
+        Path home = Files.createDirectories(directory.resolve("home"));
+        Path connections = Files.writeString(home.resolve("connections.toml"), """
+                [local]
+                account = "%s"
+                user = "%s"
+                password = "%s"
+                host = "%s"
+                port = %s
+                protocol = "http"
+                """.formatted(
+                        endpoint.account(), endpoint.user(), endpoint.password(), endpoint.host(), endpoint.port()));
+        Files.setPosixFilePermissions(connections, PosixFilePermissions.fromString("rw-------"));
+        return Map.of("SNOWFLAKE_HOME", home.toString(), "SNOWFLAKE_DEFAULT_CONNECTION_NAME", "local");
     }
 
     public StandIn standIn() {

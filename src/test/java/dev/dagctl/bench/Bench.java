@@ -1,0 +1,82 @@
+package dev.dagctl.bench;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** What scripts/bench runs. It prints Markdown tables, and asserts nothing. */
+@Command(name = "scripts/bench", mixinStandardHelpOptions = true, showDefaultValues = true)
+public final class Bench implements Callable<Integer> {
+    enum Suite {
+        RELEASES,
+        OFFLINE,
+        DATA
+    }
+
+    @Parameters(paramLabel = "SUITE", description = "Any of releases, offline and data.")
+    private List<Suite> suites = List.of(Suite.values());
+
+    @Option(names = "--sizes", split = ",", description = "Numbers of tasks.")
+    private List<Integer> sizes = List.of(10, 100, 1000, 10_000);
+
+    @Option(names = "--shapes", split = ",", description = "Above 1,000 tasks only the last is used.")
+    private List<Shape> shapes = List.of(Shape.values());
+
+    @Option(names = "--request-ms", description = "The delay of each HTTP request.")
+    private int requestMillis = 300;
+
+    @Option(names = "--statement-ms", description = "The cost of each statement.")
+    private int statementMillis = 30;
+
+    @Option(names = "--jobs", description = "How many projects to measure at once. They mostly wait.")
+    private int jobs = 3;
+
+    @Option(names = "--rows", description = "Observations, for the data suite.")
+    private int rows = 16_000_000;
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Bench())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        for (Suite suite : suites) {
+            switch (suite) {
+                case RELEASES -> releases();
+                case OFFLINE -> OfflineBench.run();
+                case DATA -> DataBench.run(rows);
+            }
+            System.out.println();
+        }
+        return 0;
+    }
+
+    private void releases() throws Exception {
+        System.out.printf(
+                "Simulated latency: %s ms a request, %s ms a statement.%n%n%s%n",
+                requestMillis, statementMillis, ReleaseBench.HEADER);
+        ExecutorService threads = Executors.newFixedThreadPool(jobs);
+        List<Future<List<String>>> results = new ArrayList<>();
+        for (int size : sizes) {
+            for (Shape shape : size > 1000 ? shapes.subList(shapes.size() - 1, shapes.size()) : shapes) {
+                for (boolean plain : List.of(false, true)) {
+                    results.add(threads.submit(new ReleaseBench(
+                            shape, size, plain, Duration.ofMillis(requestMillis), Duration.ofMillis(statementMillis))));
+                }
+            }
+        }
+        for (Future<List<String>> result : results) {
+            result.get().forEach(System.out::println);
+        }
+    }
+}

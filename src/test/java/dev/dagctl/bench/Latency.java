@@ -1,0 +1,84 @@
+package dev.dagctl.bench;
+
+import dev.dagctl.acceptance.Rehearsal;
+import dev.dagctl.standin.Interceptor;
+import dev.dagctl.standin.RequestInterceptor;
+import dev.dagctl.standin.StandIn;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Makes the stand-in as slow as a distant account, and counts what one command sends it. If the command sends one thing at
+ * a time, the delays are added to its times instead of being waited out, which comes to the same and saves hours.
+ */
+final class Latency {
+    private static final Pattern ROOT_SWITCH = Pattern.compile("ALTER TASK \\S+_0 (SUSPEND|RESUME)");
+
+    private record Moment(long nanos, int requests) {}
+
+    private final Duration perRequest;
+    private final Duration perStatement;
+    private final boolean waits;
+    private final AtomicInteger requests = new AtomicInteger();
+    private final AtomicInteger statements = new AtomicInteger();
+    private final AtomicInteger polls = new AtomicInteger();
+    private final AtomicLong owedNanos = new AtomicLong();
+    private volatile Moment firstSuspend;
+    private volatile Moment lastResume;
+
+    Latency(StandIn account, Duration perRequest, Duration perStatement, boolean waits) {
+        this.perRequest = perRequest;
+        this.perStatement = perStatement;
+        this.waits = waits;
+        account.interceptRequests(this::onRequest);
+        account.intercept(this::onStatement);
+    }
+
+    private RequestInterceptor.Verdict onRequest(RequestInterceptor.Request request) throws InterruptedException {
+        requests.incrementAndGet();
+        delay(perRequest);
+        return RequestInterceptor.Verdict.PROCEED;
+    }
+
+    private Interceptor.Verdict onStatement(Interceptor.Statement statement) throws InterruptedException {
+        statements.incrementAndGet();
+        delay(perStatement);
+        String text = Rehearsal.unwrapped(statement).text();
+        if (text.contains("CURRENT_TASK_GRAPHS")) {
+            polls.incrementAndGet();
+        }
+        Matcher root = ROOT_SWITCH.matcher(text);
+        if (root.matches()) {
+            Moment now = new Moment(System.nanoTime() + owedNanos.get(), requests.get() - polls.get());
+            if (root.group(1).equals("RESUME")) {
+                lastResume = now;
+            } else if (firstSuspend == null) {
+                firstSuspend = now;
+            }
+        }
+        return Interceptor.Verdict.PROCEED;
+    }
+
+    private void delay(Duration duration) throws InterruptedException {
+        if (waits) {
+            Thread.sleep(duration.toMillis());
+        } else {
+            owedNanos.addAndGet(duration.toNanos());
+        }
+    }
+
+    /** Requests, statements, seconds, seconds and requests with a root off, and megabytes, as cells of a table. */
+    String cells(Workspace.Cost cost) {
+        String off = firstSuspend == null
+                ? "- | -"
+                : "%.1f | %s"
+                        .formatted(
+                                (lastResume.nanos() - firstSuspend.nanos()) / 1e9,
+                                lastResume.requests() - firstSuspend.requests());
+        return "%s | %s | %.1f | %s | %s"
+                .formatted(requests, statements, cost.seconds() + owedNanos.get() / 1e9, off, cost.peakMegabytes());
+    }
+}

@@ -1,0 +1,87 @@
+package dev.dagctl.bench;
+
+import dev.dagctl.acceptance.Rehearsal;
+import dev.dagctl.standin.DirectSession;
+import dev.dagctl.standin.StandIn;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+
+/** Four commands on one generated project, sent either as dagctl does or on its plain path. */
+record ReleaseBench(Shape shape, int size, boolean plain, Duration perRequest, Duration perStatement)
+        implements Callable<List<String>> {
+    static final String HEADER = """
+            | Tasks | Work | Path | Requests | Statements | Seconds | Seconds off | Requests off | Peak MB |
+            |---|---|---|--:|--:|--:|--:|--:|--:|""";
+
+    private static final int MAX_GRAPH = 1000;
+    private static final int SMALL_GRAPH = 100;
+    private static final int GRAPHS_IN_A_SCHEMA = 10;
+
+    /** More than one graph may hold is spread over graphs of 100, ten to a schema. */
+    static void define(Workspace workspace, String folder, Shape shape, int size, IntUnaryOperator version)
+            throws IOException {
+        for (int schema = 0; schema < schemas(size); schema++) {
+            int first = schema * MAX_GRAPH;
+            workspace.write(
+                    "%s/s%s.yaml".formatted(folder, schema),
+                    size <= MAX_GRAPH
+                            ? shape.yaml(schema, 1, size, version)
+                            : shape.yaml(
+                                    schema, GRAPHS_IN_A_SCHEMA, SMALL_GRAPH, task -> version.applyAsInt(first + task)));
+        }
+    }
+
+    private static int schemas(int size) {
+        return Math.max(1, size / MAX_GRAPH);
+    }
+
+    @Override
+    public List<String> call() throws IOException, InterruptedException {
+        try (Workspace workspace = new Workspace();
+                StandIn account = StandIn.inMemory(InstantSource.system());
+                DirectSession admin = account.openSession(Map.of())) {
+            workspace.environment().putAll(Rehearsal.connectByDefault(workspace.directory(), account.endpoint()));
+            List.of("CREATE DATABASE DB", "CREATE WAREHOUSE WH").forEach(admin::execute);
+            IntStream.range(0, schemas(size)).forEach(schema -> admin.execute("CREATE SCHEMA DB.S" + schema));
+
+            List<String> rows = new ArrayList<>();
+            for (Work work : List.of(
+                    new Work("first deploy", task -> 1, "deploy --yes"),
+                    new Work("no-op plan", task -> 1, "plan --detailed-exitcode"),
+                    new Work(
+                            "one task, in-place", task -> task == size / 2 ? 2 : 1, "deploy --yes --strategy in-place"),
+                    new Work("full replace", task -> 3, "deploy --yes"))) {
+                define(workspace, "graphs", shape, size, work.version());
+                if (plain) {
+                    breakSeals(admin);
+                }
+                Latency latency = new Latency(account, perRequest, perStatement, !plain);
+                Workspace.Cost cost =
+                        workspace.dagctl((work.command() + (plain ? " --one-by-one" : "")).split(" ", -1));
+                rows.add("| %s, %s | %s | %s | %s |"
+                        .formatted(size, shape, work.name(), plain ? "plain" : "dagctl", latency.cells(cost)));
+            }
+            return rows;
+        }
+    }
+
+    private record Work(String name, IntUnaryOperator version, String command) {}
+
+    /** Once a root has been suspended, each task's parameters have to be read. */
+    private void breakSeals(DirectSession admin) {
+        for (int schema = 0; schema < schemas(size); schema++) {
+            for (List<Object> root : admin.execute("SHOW TASKS IN SCHEMA DB.S%s ROOT ONLY".formatted(schema))
+                    .rows()) {
+                admin.execute("ALTER TASK DB.S%s.%s SUSPEND".formatted(schema, root.get(1)));
+                admin.execute("ALTER TASK DB.S%s.%s RESUME".formatted(schema, root.get(1)));
+            }
+        }
+    }
+}
