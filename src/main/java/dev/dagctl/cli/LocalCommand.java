@@ -5,8 +5,8 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "local",
-        description = "Serves or resets the local stand-in for Snowflake.",
-        subcommands = {LocalServeCommand.class, LocalResetCommand.class},
+        description = "Serves, fills or resets the local stand-in for Snowflake.",
+        subcommands = {LocalServeCommand.class, LocalLoadCommand.class, LocalResetCommand.class},
         footer = "  dagctl local serve --port 8400")
 final class LocalCommand extends Subcommand {
     @Override

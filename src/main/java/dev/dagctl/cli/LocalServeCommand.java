@@ -37,7 +37,7 @@ final class LocalServeCommand extends Subcommand {
         Path path = folder.path(host());
         Semaphore stop = new Semaphore(0);
         host().interrupt().onRequest(stop::release);
-        try (LocalAccount account = LocalAccount.serve(path, port)) {
+        try (LocalAccount account = LocalAccount.serve(path, port, host()::report)) {
             Endpoint endpoint = account.endpoint();
             host().print("Serving %s on %s:%s".formatted(path, endpoint.host(), endpoint.port()));
             host().report("Use --local with this folder, or -c local with SNOWFLAKE_HOME set to it. Ctrl-C stops.");

@@ -2,13 +2,17 @@ package dev.dagctl.standin;
 
 import dev.dagctl.standin.catalog.Store;
 import dev.dagctl.standin.engine.Engine;
+import dev.dagctl.standin.loading.LoadOptions;
+import dev.dagctl.standin.protocol.LocalApi;
 import dev.dagctl.standin.scheduler.Scheduler;
 import dev.dagctl.standin.statements.Account;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.concurrent.Executors;
@@ -24,33 +28,39 @@ public final class LocalAccount implements AutoCloseable {
     private static final Duration TICK = Duration.ofMillis(200);
 
     /** What this process runs, unless it has joined a server. */
-    private record Owned(Folder folder, Account account, StandIn standIn, ScheduledExecutorService ticker) {}
+    private record Owned(
+            Folder folder, Account account, StandIn standIn, ScheduledExecutorService ticker, boolean serves) {}
 
     private final Endpoint endpoint;
     private final @Nullable Owned owned;
-    private final @Nullable Consumer<String> waitsForRuns;
+    private final Consumer<String> notices;
+    private final Instant openedOn = Instant.now();
     private boolean closed;
 
-    private LocalAccount(Endpoint endpoint, @Nullable Owned owned, @Nullable Consumer<String> waitsForRuns) {
+    private LocalAccount(Endpoint endpoint, @Nullable Owned owned, Consumer<String> notices) {
         this.endpoint = endpoint;
         this.owned = owned;
-        this.waitsForRuns = waitsForRuns;
+        this.notices = notices;
     }
 
-    /** Joins the folder's server, or else runs the account in this process, with schedules not firing. */
-    public static LocalAccount open(Path dir, Consumer<String> progress) throws IOException {
+    /**
+     * Joins the folder's server, or else runs the account in this process, with schedules not firing.
+     *
+     * @param notices told of waits, and of each substitute that runs; of a server's when this is closed
+     */
+    public static LocalAccount open(Path dir, Consumer<String> notices) throws IOException {
         long deadline = System.nanoTime() + WAIT_FOR_FOLDER.toNanos();
         for (boolean first = true; System.nanoTime() - deadline < 0; first = false) {
             Optional<Folder> folder = Folder.tryTake(dir);
             if (folder.isPresent()) {
-                return start(folder.get(), 0, progress);
+                return start(folder.get(), 0, false, notices);
             }
             Optional<Endpoint> served = Folder.served(dir);
             if (served.isPresent()) {
-                return new LocalAccount(served.get(), null, null);
+                return new LocalAccount(served.get(), null, notices);
             }
             if (first) {
-                progress.accept("Waiting for another dagctl to finish with " + dir);
+                notices.accept("Waiting for another dagctl to finish with " + dir);
             }
             try {
                 Thread.sleep(TICK.toMillis());
@@ -64,8 +74,8 @@ public final class LocalAccount implements AutoCloseable {
     }
 
     /** Serves the folder until closed, firing schedules. Port 0 picks a free one. */
-    public static LocalAccount serve(Path dir, int port) throws IOException {
-        return start(Folder.take(dir), port, null);
+    public static LocalAccount serve(Path dir, int port, Consumer<String> notices) throws IOException {
+        return start(Folder.take(dir), port, true, notices);
     }
 
     /** Deletes the account in a folder, and no other file. A folder that does not exist is left so. */
@@ -77,18 +87,31 @@ public final class LocalAccount implements AutoCloseable {
         return endpoint;
     }
 
+    /** Loads a CSV, JSON or Parquet file, all or nothing, and says what was done. */
+    public String load(InputStream file, LoadOptions options) throws IOException {
+        return LocalApi.load(endpoint, options, file);
+    }
+
     /** After {@link #open} this waits for runs in flight, unless the thread is interrupted. A server cuts them off. */
     @Override
     public synchronized void close() {
-        if (owned == null || closed) {
+        if (closed) {
             return;
         }
         closed = true;
+        if (owned == null) {
+            try {
+                LocalApi.notices(endpoint, openedOn).forEach(notices);
+            } catch (IOException stopped) {
+                // The server has printed them itself.
+            }
+            return;
+        }
         boolean interrupted = false;
         try {
             Scheduler scheduler = owned.account().scheduler();
-            if (waitsForRuns != null && !scheduler.awaitIdle(TICK)) {
-                waitsForRuns.accept("Waiting for task runs to end, since the local account stops with this command");
+            if (!owned.serves() && !scheduler.awaitIdle(TICK)) {
+                notices.accept("Waiting for task runs to end, since the local account stops with this command");
                 scheduler.awaitIdle(WAIT_FOR_RUNS);
             }
         } catch (InterruptedException e) {
@@ -106,21 +129,22 @@ public final class LocalAccount implements AutoCloseable {
         }
     }
 
-    /** @param progress null for a server */
-    private static LocalAccount start(Folder folder, int port, @Nullable Consumer<String> progress) throws IOException {
+    private static LocalAccount start(Folder folder, int port, boolean serves, Consumer<String> notices)
+            throws IOException {
         StandIn standIn = null;
         try {
             Account account =
                     new Account(Store.open(folder.path()), Engine.inFolder(folder.data()), InstantSource.system());
             standIn = new StandIn(account, port);
             Endpoint endpoint = standIn.endpoint();
-            if (progress == null) {
+            standIn.onNotice(notices);
+            if (serves) {
                 folder.publish(endpoint);
             }
             ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor(Account.DAEMONS);
-            Runnable tick = progress == null ? standIn::tick : account.queries()::cancelOverdue;
+            Runnable tick = serves ? standIn::tick : account.queries()::cancelOverdue;
             var unused = ticker.scheduleWithFixedDelay(tick, 0, TICK.toMillis(), TimeUnit.MILLISECONDS);
-            return new LocalAccount(endpoint, new Owned(folder, account, standIn, ticker), progress);
+            return new LocalAccount(endpoint, new Owned(folder, account, standIn, ticker, serves), notices);
         } catch (IOException | RuntimeException e) {
             try (folder) {
                 if (standIn != null) {

@@ -39,9 +39,21 @@ class LocalCommandTest {
 
     @Test
     void aServedFolderIsJoinedByBothTargetsAndIsNotReset() throws IOException {
-        try (LocalAccount served = LocalAccount.serve(dagctl.directory().resolve("served"), 0)) {
+        try (LocalAccount served = LocalAccount.serve(dagctl.directory().resolve("served"), 0, notice -> {})) {
             dagctl.run("sql", "--local", "--local-dir", "served", "-q", "CREATE DATABASE shared")
                     .assertSucceeded();
+            dagctl.write("o.csv", "id;day\r\n1;01/02/2026\r\n");
+            dagctl.run("local", "load", "--dir", "served", "shared.public.o", "o.csv")
+                    .assertExit(1)
+                    .assertSays("cannot load o.csv: line 2", "--dates");
+            dagctl.run("local", "load", "--dir", "served", "shared.public.o", "o.csv", "--dates", "day-first")
+                    .assertSucceeded()
+                    .assertSays("with 1 row: ID NUMBER(38,0), DAY DATE.");
+            dagctl.run("sql", "--local", "--local-dir", "served", "-q", """
+        CREATE FUNCTION shared.public.f() RETURNS DATE LANGUAGE JAVASCRIPT AS '';
+        CREATE SUBSTITUTE shared.public.f AS 'SELECT MAX(day) FROM o';
+        SELECT shared.public.f()""")
+                    .assertSays("2026-02-01", "ran its substitute");
             dagctl.run("local", "reset", "--dir", "served").assertExit(1).assertSays("cannot reset");
 
             dagctl.environment().put("SNOWFLAKE_HOME", "served");

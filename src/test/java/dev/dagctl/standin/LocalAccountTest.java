@@ -23,7 +23,7 @@ class LocalAccountTest {
 
     /** Serves a folder until it is killed or its input ends. */
     public static void main(String[] arguments) throws IOException {
-        try (LocalAccount served = LocalAccount.serve(Path.of(arguments[0]), 0)) {
+        try (LocalAccount served = LocalAccount.serve(Path.of(arguments[0]), 0, notice -> {})) {
             System.out.println(served.endpoint().port());
             System.in.readAllBytes();
         }
@@ -50,6 +50,12 @@ class LocalAccountTest {
                 sql.run("CREATE DATABASE d", "CREATE TABLE t AS SELECT 7 AS x", "CREATE VIEW v AS SELECT x FROM t");
                 sql.run("CREATE DYNAMIC TABLE dt SCHEDULER = DISABLE WAREHOUSE = local_wh AS SELECT x FROM v");
                 sql.run(
+                        "CREATE STREAM s ON TABLE t",
+                        "INSERT INTO t VALUES (8)",
+                        "CREATE TABLE taken AS SELECT x FROM s",
+                        "UPDATE t SET x = 9 WHERE x = 8",
+                        "CREATE FUNCTION f(n INT) RETURNS INT AS 'n + 1'");
+                sql.run(
                         "CREATE TASK r SCHEDULE = '1 H' AS CALL SYSTEM$WAIT(600)",
                         "ALTER TASK r RESUME",
                         "EXECUTE TASK r");
@@ -63,6 +69,8 @@ class LocalAccountTest {
         try (LocalAccount reopened = open();
                 Sql sql = Sql.connect(reopened.endpoint(), "db", "d")) {
             assertThat(sql.row("SELECT x FROM dt")).isEqualTo("7");
+            assertThat(sql.rows("SELECT f(x), metadata$action FROM s ORDER BY 1"))
+                    .containsExactly("9 DELETE", "10 INSERT");
             assertThat(sql.rows("SELECT state FROM TABLE(information_schema.task_history())"))
                     .containsExactly("SCHEDULED", "FAILED");
             assertThat(sql.row("SELECT state FROM TABLE(information_schema.dynamic_table_refresh_history())"))
@@ -95,7 +103,7 @@ class LocalAccountTest {
     @Test
     void aServerSaysHowToReachItOnlyWhileItRuns() throws IOException {
         Path connections = folder.resolve("connections.toml");
-        try (LocalAccount served = LocalAccount.serve(folder, 0)) {
+        try (LocalAccount served = LocalAccount.serve(folder, 0, notice -> {})) {
             assertThat(connections)
                     .content()
                     .contains(
@@ -104,9 +112,10 @@ class LocalAccountTest {
                             served.endpoint().password());
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(connections)))
                     .isEqualTo("rw-------");
-            assertThatThrownBy(() -> LocalAccount.serve(folder, 0)).hasMessageContaining("in use");
+            assertThatThrownBy(() -> LocalAccount.serve(folder, 0, notice -> {}))
+                    .hasMessageContaining("in use");
             assertThatThrownBy(() -> LocalAccount.serve(
-                            folder.resolve("other"), served.endpoint().port()))
+                            folder.resolve("other"), served.endpoint().port(), notice -> {}))
                     .hasMessageContaining("Cannot listen");
         }
         assertThat(connections).doesNotExist();
@@ -116,7 +125,8 @@ class LocalAccountTest {
     void otherPeoplesFilesAreLeftAlone() throws IOException {
         Path own = Files.writeString(folder.resolve("connections.toml"), "[prod]\n");
         assertThatThrownBy(() -> LocalAccount.reset(folder)).hasMessageContaining("does not hold a local account");
-        assertThatThrownBy(() -> LocalAccount.serve(folder, 0)).hasMessageContaining("not written by dagctl");
+        assertThatThrownBy(() -> LocalAccount.serve(folder, 0, notice -> {}))
+                .hasMessageContaining("not written by dagctl");
 
         LocalAccount.reset(folder);
 

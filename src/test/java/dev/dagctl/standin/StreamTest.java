@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -63,6 +66,34 @@ class StreamTest {
         sql.run("CREATE OR REPLACE TABLE u (id INT)");
         sql.refuses("SELECT * FROM s", 91901);
         sql.refuses("CREATE OR REPLACE STREAM s ON TABLE u AT (STREAM => 's')", "Time travel data is not available");
+    }
+
+    @Test
+    void twoConsumersAndAReplacedStreamTakeEachRowOnce() {
+        sql.run(
+                "CREATE TABLE t (id INT)",
+                "CREATE TABLE a (id INT)",
+                "CREATE TABLE b (id INT)",
+                "CREATE STREAM s ON TABLE t");
+        Stream.of(
+                        "INSERT INTO t VALUES (%s)",
+                        "INSERT INTO a SELECT id FROM s",
+                        "INSERT INTO b SELECT id FROM s",
+                        "CREATE OR REPLACE STREAM s ON TABLE t AT (STREAM => 's')")
+                .map(statement -> CompletableFuture.runAsync(
+                        () -> {
+                            try (DirectSession session =
+                                    account.standIn.openSession(Map.of("database", "d", "schema", "s"))) {
+                                IntStream.range(0, 8).forEach(id -> session.execute(statement.formatted(id)));
+                            }
+                        },
+                        work -> new Thread(work).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+        assertThat(
+                        sql.row(
+                                "SELECT LISTAGG(id) WITHIN GROUP (ORDER BY id) FROM (SELECT id FROM a UNION ALL SELECT id FROM b UNION ALL SELECT id FROM s)"))
+                .isEqualTo("01234567");
     }
 
     @Test

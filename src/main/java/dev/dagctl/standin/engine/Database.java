@@ -1,5 +1,6 @@
 package dev.dagctl.standin.engine;
 
+import dev.dagctl.standin.engine.translation.Changes;
 import dev.dagctl.standin.result.SqlError;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,8 +15,10 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +94,28 @@ final class Database implements AutoCloseable {
             List.copyOf(tables).stream()
                     .filter(table -> !storageNames.contains(table))
                     .forEach(this::drop);
+        }
+    }
+
+    void append(StoredTable table, Consumer<Consumer<List<@Nullable String>>> source) {
+        run(List.of(Changes.createEmpty(table.storageName(), table)));
+        created(table.storageName());
+        try (Connection connection = connect();
+                DuckDBAppender rows = connection.unwrap(DuckDBConnection.class).createAppender(table.storageName())) {
+            source.accept(row -> {
+                try {
+                    rows.beginRow();
+                    for (String cell : row) {
+                        rows.append(cell);
+                    }
+                    rows.endRow();
+                } catch (SQLException failure) {
+                    throw DuckErrors.translate(failure, UnaryOperator.identity());
+                }
+            });
+            rows.flush();
+        } catch (SQLException failure) {
+            throw DuckErrors.translate(failure, UnaryOperator.identity());
         }
     }
 

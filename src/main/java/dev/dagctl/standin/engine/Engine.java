@@ -1,8 +1,10 @@
 package dev.dagctl.standin.engine;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of all tables. DuckDB is opened when it is first needed. Safe to use from many threads. */
@@ -27,6 +29,11 @@ public final class Engine implements AutoCloseable {
     /** A handle for one session or task run. It costs nothing until it is used. */
     public EngineSession openSession() {
         return new EngineSession(database, locks, running);
+    }
+
+    /** Fills a new table, whose columns are all text, with the rows that {@code source} hands over. */
+    public void append(StoredTable table, Consumer<Consumer<List<@Nullable String>>> source) {
+        database.append(table, source);
     }
 
     /** Frees a table's rows. */

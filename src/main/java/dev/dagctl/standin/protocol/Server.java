@@ -27,6 +27,7 @@ public final class Server implements AutoCloseable {
 
     private final DriverApi drivers;
     private final SqlApi sqlApi;
+    private final LocalApi localApi;
     private final HttpServer http;
     private volatile RequestInterceptor interceptor = RequestInterceptor.NONE;
 
@@ -34,6 +35,7 @@ public final class Server implements AutoCloseable {
     public Server(Account account, String password, int port) {
         drivers = new DriverApi(account, password);
         sqlApi = new SqlApi(account, password);
+        localApi = new LocalApi(account, password);
         try {
             http = HttpServer.create(new InetSocketAddress(InetAddress.getAllByName(HOST)[0], port), 0);
         } catch (IOException e) {
@@ -101,6 +103,9 @@ public final class Server implements AutoCloseable {
     }
 
     private Outgoing route(Incoming request) throws IOException {
+        if (request.path().startsWith("/local/")) {
+            return localApi.handle(request);
+        }
         return request.path().startsWith("/api/") ? sqlApi.handle(request) : drivers.handle(request);
     }
 }

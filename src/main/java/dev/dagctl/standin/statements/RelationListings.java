@@ -244,7 +244,7 @@ final class RelationListings {
         return on ? "ON" : "OFF";
     }
 
-    private static String quoted(String name) {
+    static String quoted(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
     }
 }

@@ -95,7 +95,7 @@ final class CallParser {
             arguments.addAll(cursor.commaSeparated(expressions::expression));
             return call("POSITION", name, arguments.toArray(Expression[]::new));
         }
-        return name.is("IDENTIFIER") ? new Expression.Indirect(expressions.primary(), name) : null;
+        return name.is("IDENTIFIER") ? new Expression.Indirect(expressions.expression(), name) : null;
     }
 
     private List<Expression> arguments(int datePartAt) {

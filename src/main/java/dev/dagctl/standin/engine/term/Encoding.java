@@ -3,10 +3,13 @@ package dev.dagctl.standin.engine.term;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
+import dev.dagctl.standin.result.Column;
 import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.result.Result;
 import dev.dagctl.standin.result.Value;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -23,7 +26,10 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,22 +70,59 @@ public final class Encoding {
 
     static String literal(Value value) {
         Object content = value.content();
-        String source = content == null
-                ? "NULL"
-                : switch (value.type().kind()) {
-                    case FIXED -> quote(((BigDecimal) content).toPlainString());
-                    case REAL, TEXT, BOOLEAN, DATE, TIME -> quote(content.toString());
-                    case TIMESTAMP_NTZ -> quote(TIMESTAMP.format((LocalDateTime) content));
-                    case TIMESTAMP_LTZ -> utc((Instant) content);
-                    case TIMESTAMP_TZ ->
-                        "{utc: %s, shift: %s}"
-                                .formatted(
-                                        utc(((OffsetDateTime) content).toInstant()),
-                                        ((OffsetDateTime) content).getOffset().getTotalSeconds() / 60);
-                    case VARIANT, OBJECT, ARRAY -> "json_normalize(" + quote(content.toString()) + ")";
-                    case BINARY -> "unhex(" + quote(HexFormat.of().formatHex((byte[]) content)) + ")";
-                };
-        return "CAST(" + source + " AS " + type(value.type()) + ")";
+        return content == null
+                ? "CAST(NULL AS " + type(value.type()) + ")"
+                : fromText(quote(text(content, value.type())), value.type());
+    }
+
+    /** A query for the rows of a result. They travel in one JSON literal, since DuckDB takes long over a large VALUES. */
+    public static String query(Result result) {
+        List<Column> columns = result.columns();
+        StringBuilder json = new StringBuilder("[");
+        for (List<@Nullable Object> row : result.rows()) {
+            json.append(json.length() == 1 ? "[" : ",[");
+            for (int index = 0; index < columns.size(); index++) {
+                Object cell = row.get(index);
+                json.append(index == 0 ? "" : ",").append(cell == null ? "null" : "\"");
+                if (cell != null) {
+                    JsonStringEncoder.getInstance()
+                            .quoteAsString(text(cell, columns.get(index).type()), json);
+                    json.append('"');
+                }
+            }
+            json.append(']');
+        }
+        return "SELECT %s FROM (SELECT unnest(from_json(%s, '[[\"VARCHAR\"]]')) AS cells)"
+                .formatted(
+                        IntStream.range(0, columns.size())
+                                .mapToObj(index -> fromText(
+                                        "cells[" + (index + 1) + "]",
+                                        columns.get(index).type()))
+                                .collect(Collectors.joining(", ")),
+                        quote(json.append(']').toString()));
+    }
+
+    private static String text(Object content, ColumnType type) {
+        return switch (type.kind()) {
+            case FIXED -> ((BigDecimal) content).toPlainString();
+            case REAL, TEXT, BOOLEAN, DATE, TIME, VARIANT, OBJECT, ARRAY -> content.toString();
+            case TIMESTAMP_NTZ -> TIMESTAMP.format((LocalDateTime) content);
+            case TIMESTAMP_LTZ -> utc((Instant) content);
+            case TIMESTAMP_TZ ->
+                "{utc: '%s', shift: %s}"
+                        .formatted(
+                                utc(((OffsetDateTime) content).toInstant()),
+                                ((OffsetDateTime) content).getOffset().getTotalSeconds() / 60);
+            case BINARY -> HexFormat.of().formatHex((byte[]) content);
+        };
+    }
+
+    /** Makes a value of the SQL for its {@link #text}. */
+    private static String fromText(String sql, ColumnType type) {
+        String source = isJson(type)
+                ? "json_normalize(" + sql + ")"
+                : type.kind() == ColumnType.Kind.BINARY ? "unhex(" + sql + ")" : sql;
+        return "CAST(" + source + " AS " + type(type) + ")";
     }
 
     /** Reads a cell, counting columns from 1 as JDBC does. */
@@ -121,7 +164,7 @@ public final class Encoding {
     }
 
     private static String utc(Instant instant) {
-        return quote(TIMESTAMP.format(instant.atOffset(ZoneOffset.UTC)));
+        return TIMESTAMP.format(instant.atOffset(ZoneOffset.UTC));
     }
 
     /** DuckDB's parser stops at a zero character, so that one is spelled out. */

@@ -1,5 +1,6 @@
 package dev.dagctl.standin.engine.translation;
 
+import dev.dagctl.standin.engine.term.Encoding;
 import dev.dagctl.standin.engine.term.Term;
 import dev.dagctl.standin.result.Column;
 import dev.dagctl.standin.result.ColumnType;
@@ -36,13 +37,7 @@ public record Rows(
     }
 
     static Rows of(Result result) {
-        return of(
-                result.columns(),
-                IntStream.range(0, result.rows().size())
-                        .mapToObj(row -> IntStream.range(0, result.columns().size())
-                                .mapToObj(column -> Term.of(result.value(row, column)))
-                                .toList())
-                        .toList());
+        return result.rows().isEmpty() ? none(result.columns()) : new Rows(Encoding.query(result), result.columns());
     }
 
     /** Gives the first columns these names. */

@@ -1,0 +1,18 @@
+package dev.dagctl.standin.loading;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to load a file into, and how to read what it leaves open.
+ *
+ * @param role null for the default user's own
+ * @param replace whether the table's rows are deleted first
+ * @param dayFirst whether 01/02/2026 is in February; null if the file must tell
+ * @param decimalComma whether 1,234 is less than two; null if the file must tell
+ */
+public record LoadOptions(
+        String table,
+        @Nullable String role,
+        boolean replace,
+        @Nullable Boolean dayFirst,
+        @Nullable Boolean decimalComma) {}

@@ -1,0 +1,194 @@
+package dev.dagctl.standin.loading;
+
+import com.fasterxml.jackson.databind.node.JsonNodeType;
+import dev.dagctl.standin.engine.TableColumn;
+import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.parsing.Types;
+import dev.dagctl.standin.result.Column;
+import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.result.ColumnType.Kind;
+import dev.dagctl.standin.result.SqlError;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Sees all values of one column, and then knows its type and the one way to read them that fits every one. */
+final class Survey {
+    private static final List<Kind> GUESSES = List.of(
+            Kind.BOOLEAN,
+            Kind.FIXED,
+            Kind.REAL,
+            Kind.DATE,
+            Kind.TIMESTAMP_NTZ,
+            Kind.TIMESTAMP_TZ,
+            Kind.TIME,
+            Kind.TEXT);
+    private static final Set<Kind> NUMBERS = Set.of(Kind.FIXED, Kind.REAL);
+    private static final Set<Kind> DATES = Set.of(Kind.DATE, Kind.TIMESTAMP_NTZ, Kind.TIMESTAMP_LTZ, Kind.TIMESTAMP_TZ);
+    private static final Set<String> NOTHING = Set.of("", "NULL", "\\N", "NA", "N/A");
+    private static final int MAX_QUOTED = 40;
+
+    private record Reading(Kind kind, boolean european) {}
+
+    private final String name;
+    private final @Nullable TableColumn known;
+    private final boolean json;
+    private final List<Reading> readings = new ArrayList<>();
+
+    /** For a kind, the error about the first value that its two readings take differently. */
+    private final Map<Kind, SqlError> doubts = new EnumMap<>(Kind.class);
+
+    private final Set<JsonNodeType> jsonTypes = EnumSet.noneOf(JsonNodeType.class);
+    private boolean anyValue;
+
+    /** For each reading as a fixed number, the most digits before and after the point. */
+    private final Map<Reading, Integer> wholeDigits = new HashMap<>();
+
+    private final Map<Reading, Integer> scales = new HashMap<>();
+
+    /** @param known the column, if the table or the file says what it is */
+    Survey(String name, @Nullable TableColumn known, boolean json, LoadOptions options) {
+        this.name = name;
+        this.known = known;
+        this.json = json;
+        for (Kind kind : known == null ? GUESSES : List.of(known.type().kind())) {
+            Boolean european = NUMBERS.contains(kind)
+                    ? options.decimalComma()
+                    : DATES.contains(kind) ? options.dayFirst() : Boolean.FALSE;
+            Stream.of(false, true)
+                    .filter(each -> european == null || european.equals(each))
+                    .forEach(each -> readings.add(new Reading(kind, each)));
+        }
+    }
+
+    void see(@Nullable String cell, String place) {
+        if (cell == null) {
+            return;
+        }
+        if (json) {
+            jsonTypes.add(JsonFile.parse(cell).orElseThrow().getNodeType());
+        }
+        String text = unwrapped(cell);
+        if (isNothing(text)) {
+            return;
+        }
+        anyValue = true;
+        Map<Kind, String> values = new EnumMap<>(Kind.class);
+        readings.removeIf(reading -> {
+            Optional<String> value = Spellings.read(text, reading.kind(), reading.european())
+                    .filter(unused -> known != null || Spellings.suggests(text, reading.kind()));
+            value.ifPresent(read -> note(reading, text, read, values.put(reading.kind(), read), place));
+            return value.isEmpty();
+        });
+        if (readings.isEmpty()) {
+            throw fault(
+                    place, text, "is no " + column().type().family() + ", or is spelled unlike the values above it");
+        }
+    }
+
+    /** After all values have been seen. */
+    TableColumn column() {
+        if (known != null) {
+            return known;
+        }
+        Kind kind = anyValue ? readings.get(0).kind() : Kind.TEXT;
+        int scale = scales.getOrDefault(readings.get(0), 0);
+        ColumnType type = switch (kind) {
+            case FIXED ->
+                wholeDigits.getOrDefault(readings.get(0), 0) + scale > ColumnType.MAX_PRECISION
+                        ? ColumnType.TEXT
+                        : ColumnType.number(ColumnType.MAX_PRECISION, scale);
+            default -> Types.read(new Cursor(kind.name()));
+        };
+        if (jsonTypes.size() > 1 || jsonTypes.contains(JsonNodeType.OBJECT) || jsonTypes.contains(JsonNodeType.ARRAY)) {
+            type = ColumnType.VARIANT;
+        } else if (jsonTypes.contains(JsonNodeType.STRING) && (NUMBERS.contains(kind) || kind == Kind.BOOLEAN)) {
+            type = ColumnType.TEXT;
+        }
+        return TableColumn.of(Column.of(name, type));
+    }
+
+    /** Gives each cell, and its place, as text that a cast to the column's type takes. */
+    BiFunction<@Nullable String, String, @Nullable String> reader() {
+        TableColumn column = column();
+        Kind kind = column.type().kind();
+        List<Reading> left =
+                readings.stream().filter(reading -> reading.kind() == kind).toList();
+        if (left.size() > 1 && doubts.containsKey(kind)) {
+            throw doubts.get(kind);
+        }
+        boolean european = !left.isEmpty() && left.get(0).european();
+        return (cell, place) -> {
+            String text = cell == null || (json && kind == Kind.VARIANT) ? cell : unwrapped(cell);
+            if (text == null || (kind != Kind.TEXT && kind != Kind.VARIANT && isNothing(text))) {
+                if (!column.nullable()) {
+                    throw Layout.fault(place, "column %s is empty, but is NOT NULL", name);
+                }
+                return null;
+            }
+            String value = Spellings.read(text, kind, european).orElseThrow();
+            if (!fits(value, column.type())) {
+                throw fault(place, text, "does not fit " + column.type().sql());
+            }
+            return value;
+        };
+    }
+
+    /** A point with no comma beside it is a decimal point, as everywhere in SQL. */
+    private void note(Reading reading, String text, String value, @Nullable String otherValue, String place) {
+        Kind kind = reading.kind();
+        if (otherValue != null && !otherValue.equals(value) && (DATES.contains(kind) || text.contains(","))) {
+            doubts.computeIfAbsent(
+                    kind,
+                    unused -> fault(
+                            place,
+                            text,
+                            DATES.contains(kind)
+                                    ? "can be read in two ways; give --dates day-first or --dates month-first"
+                                    : "can be read in two ways; give --decimal point or --decimal comma"));
+        }
+        if (kind == Kind.FIXED) {
+            BigDecimal number = new BigDecimal(value);
+            wholeDigits.merge(reading, number.precision() - number.scale(), Math::max);
+            scales.merge(reading, number.scale(), Math::max);
+        }
+    }
+
+    private static boolean fits(String value, ColumnType type) {
+        return switch (type.kind()) {
+            case FIXED ->
+                new BigDecimal(value)
+                                .setScale(type.scale(), RoundingMode.HALF_UP)
+                                .precision()
+                        <= type.precision();
+            case TEXT -> value.codePointCount(0, value.length()) <= type.length();
+            default -> true;
+        };
+    }
+
+    private String unwrapped(String cell) {
+        return json && cell.startsWith("\"")
+                ? JsonFile.parse(cell).orElseThrow().asText()
+                : cell;
+    }
+
+    private static boolean isNothing(String text) {
+        return NOTHING.contains(text.strip().toUpperCase(Locale.ROOT));
+    }
+
+    private SqlError fault(String place, String text, String problem) {
+        String shown = text.length() > MAX_QUOTED ? text.substring(0, MAX_QUOTED) + "..." : text;
+        return Layout.fault(place, "'%s' in column %s %s", shown.replaceAll("\\p{Cc}", " "), name, problem);
+    }
+}

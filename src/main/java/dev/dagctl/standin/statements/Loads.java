@@ -1,0 +1,108 @@
+package dev.dagctl.standin.statements;
+
+import dev.dagctl.standin.catalog.Entry;
+import dev.dagctl.standin.catalog.Errors;
+import dev.dagctl.standin.catalog.Key;
+import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.engine.StoredTable;
+import dev.dagctl.standin.engine.TableColumn;
+import dev.dagctl.standin.engine.term.Encoding;
+import dev.dagctl.standin.loading.DataFile;
+import dev.dagctl.standin.loading.DataFile.Contents;
+import dev.dagctl.standin.loading.LoadOptions;
+import dev.dagctl.standin.parsing.QualifiedName;
+import dev.dagctl.standin.result.Column;
+import dev.dagctl.standin.result.ColumnType;
+import dev.dagctl.standin.result.SqlError;
+import dev.dagctl.standin.scripting.Variables;
+import dev.dagctl.standin.session.Execution;
+import dev.dagctl.standin.session.Session;
+import java.io.IOException;
+import java.io.InputStream;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Loads a file into a table. Its rows go into a temporary table, and from there by one statement: all or none. */
+public final class Loads {
+    private Loads() {}
+
+    /** Returns what was done, in a sentence. */
+    public static String run(Account account, LoadOptions options, InputStream bytes) throws IOException, SQLException {
+        Session session = Logins.open(account, Map.of("role", Objects.requireNonNullElse(options.role(), "")));
+        Execution execution = account.queries().begin(session, "dagctl local load " + options.table());
+        SqlError error = null;
+        try (DataFile file = new DataFile()) {
+            return load(new Request(account, execution, "", Variables.NONE), options, file, bytes);
+        } catch (SqlError e) {
+            error = e;
+            throw e;
+        } finally {
+            account.queries().end(execution, error);
+            session.close();
+        }
+    }
+
+    private static String load(Request request, LoadOptions options, DataFile file, InputStream bytes)
+            throws IOException {
+        QualifiedName name = QualifiedName.parse(options.table());
+        if (name.database().isEmpty()) {
+            throw Errors.withUnknownCode(
+                    "name the table in full, as DATABASE.SCHEMA.%s", QualifiedName.quoteIfNeeded(name.name()));
+        }
+        Key key = request.scope().key(Kind.TABLE, name);
+        Optional<Entry> table = request.target(key, true);
+        Contents contents = file.read(bytes, table.map(Entry::columns).orElse(List.of()), options);
+        List<TableColumn> columns = contents.columns();
+        StoredTable staged = StoredTable.empty(columns.stream()
+                .map(column -> TableColumn.of(Column.of(column.name(), ColumnType.TEXT)))
+                .toList());
+        Key source = key.sibling(staged.storageName());
+        request.session().temporaryTables().put(source, staged);
+        request.account().engine().append(staged, contents.cells());
+
+        String select = " SELECT "
+                + list(
+                        columns,
+                        column -> (Encoding.isJson(column.type()) ? "PARSE_JSON(%s)::%s" : "%s::%s")
+                                .formatted(quoted(column), column.type().sql()))
+                + " FROM " + source;
+        long rows = request.account().engine().rowCount(staged);
+        String loaded = "%s row%s".formatted(rows, rows == 1 ? "" : "s");
+        if (table.isPresent()) {
+            String insert = (options.replace() ? "INSERT OVERWRITE INTO " : "INSERT INTO ") + key + " ("
+                    + list(columns, Loads::quoted) + ")" + select;
+            request.onEngine(engine -> engine.execute(insert, request.context(QueryContext.Purpose.LOAD)));
+            return (options.replace() ? "Replaced the rows of %2$s with %1$s." : "Added %s to %s.")
+                    .formatted(loaded, key);
+        }
+        request.execute(
+                "CREATE TABLE " + key + " ("
+                        + list(
+                                columns,
+                                column -> quoted(column) + " " + column.type().sql()) + ") AS" + select,
+                Variables.NONE);
+        return "Created %s with %s: %s."
+                .formatted(
+                        key,
+                        loaded,
+                        list(
+                                columns,
+                                column -> QualifiedName.quoteIfNeeded(column.name()) + " "
+                                        + (column.type().kind() == ColumnType.Kind.FIXED
+                                                ? column.type().sql()
+                                                : column.type().family())));
+    }
+
+    private static String quoted(TableColumn column) {
+        return RelationListings.quoted(column.name());
+    }
+
+    private static String list(List<TableColumn> columns, Function<TableColumn, String> item) {
+        return columns.stream().map(item).collect(Collectors.joining(", "));
+    }
+}
