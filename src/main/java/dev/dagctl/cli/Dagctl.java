@@ -51,6 +51,7 @@ public final class Dagctl {
             UnlockCommand.class,
             DestroyCommand.class,
             InitCommand.class,
+            ImportCommand.class,
             DoctorCommand.class,
             SelftestCommand.class,
             SqlCommand.class,

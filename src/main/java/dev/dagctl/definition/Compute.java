@@ -10,7 +10,7 @@ import java.util.List;
 final class Compute {
     static final String TARGET_INTERVAL = "serverless.target_completion_interval";
 
-    private static final String SERVERLESS = "serverless";
+    static final String SERVERLESS = "serverless";
     private static final List<String> SIZE_KEYS =
             List.of("serverless.min_size", "serverless.initial_size", "serverless.max_size");
     private static final List<String> SIZES = List.of("XSMALL", "SMALL", "MEDIUM", "LARGE", "XLARGE", "XXLARGE");

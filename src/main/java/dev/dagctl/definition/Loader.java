@@ -23,12 +23,12 @@ import java.util.stream.Stream;
 
 /** Reads a definition from its files. */
 public final class Loader {
-    private static final String PROJECT = "project";
-    private static final String DATABASE = "database";
-    private static final String SCHEMA = "schema";
+    static final String PROJECT = "project";
+    static final String DATABASE = "database";
+    static final String SCHEMA = "schema";
     private static final String ROLE = "role";
     private static final String ACCOUNT = "account";
-    private static final String GRAPHS = "graphs";
+    static final String GRAPHS = "graphs";
     private static final String CHECKS = "checks";
     /** The keys whose content stands in the file's schema. */
     private static final List<String> SECTIONS = Stream.concat(

@@ -7,6 +7,7 @@ import static dev.dagctl.kinds.Property.Trait.ON_NODE;
 import dev.dagctl.kinds.CodeBundleKind;
 import dev.dagctl.kinds.DynamicTableKind;
 import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.RefreshTask;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.Sorted;
 import dev.dagctl.model.Value;
@@ -231,7 +232,7 @@ final class NodeReader {
     }
 
     private static Identifier taskName(Entry node, Identifier name, Fields fields) {
-        Identifier usual = fields.has(DYNAMIC_TABLE) ? new Identifier("REFRESH_" + name.name()) : name;
+        Identifier usual = fields.has(DYNAMIC_TABLE) ? RefreshTask.usualName(name) : name;
         if (usual.name().length() > Identifier.MAX_LENGTH && !fields.has(TASK_NAME)) {
             node.error(
                     "invalid-name",

@@ -24,8 +24,8 @@ final class Variables {
     static final int MAX_NESTING = 20;
     static final Pattern NAME = Pattern.compile("[A-Za-z_][\\w-]*");
 
-    /** Narrow enough to leave LIKE '<%' alone. A doubled percent sign escapes it. */
-    static final Pattern PLACEHOLDER = Pattern.compile("<%(%?)( *+[\\w.-]++ *+| [^%\\n]{1,80} )%>");
+    /** Narrow enough to leave LIKE '<%' alone. One more percent sign escapes it. */
+    static final Pattern PLACEHOLDER = Pattern.compile("<%(%*+)( *+[\\w.-]++ *+| [^%\\n]{1,80} )%>");
 
     /** How a value starts that import had to make up. */
     static final String MADE_UP = "TODO_";
@@ -97,7 +97,7 @@ final class Variables {
             result.append(text.value(), copied, start);
             Optional<String> value = placeholder.group(1).isEmpty()
                     ? valueOf(placeholder.group(2).strip(), () -> text.at(start, end))
-                    : Optional.of("<%" + placeholder.group(2) + "%>");
+                    : Optional.of("<" + placeholder.group(1) + placeholder.group(2) + "%>");
             pieces.put(result.length(), new Piece(start, end));
             result.append(value.orElse(""));
             complete &= value.isPresent();

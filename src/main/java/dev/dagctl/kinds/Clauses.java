@@ -78,6 +78,13 @@ public final class Clauses {
     static Resource read(Kind kind, ObjectId id, Row row, String storedComment, Links links) {
         Map<String, Value> values = new TreeMap<>();
         kind.properties().forEach(property -> property.read(row).ifPresent(value -> values.put(property.key(), value)));
+        return withStoredComment(Resource.of(id, null, values, links), storedComment);
+    }
+
+    /** Takes a comment as Snowflake has it apart: the user's own, the noted values and the marker. */
+    public static Resource withStoredComment(Resource resource, String storedComment) {
+        Kind kind = Kinds.of(resource.id());
+        Map<String, Value> values = new TreeMap<>(resource.properties());
         Marker.Marked marked = Marker.split(storedComment);
         String comment = marked.comment();
         int note = marked.marker() == null || !comment.endsWith("}]") ? -1 : comment.indexOf(NOTE);
@@ -91,7 +98,7 @@ public final class Clauses {
         }
         values.remove(Property.COMMENT);
         Forms.TEXT.fromShow(comment).ifPresent(value -> values.put(Property.COMMENT, value));
-        return Resource.of(id, marked.marker(), values, links);
+        return Resource.of(resource.id(), marked.marker(), values, resource.links());
     }
 
     /** Adds values that were taken out of the row in some other way, by their keys. */

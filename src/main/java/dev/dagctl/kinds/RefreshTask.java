@@ -2,6 +2,7 @@ package dev.dagctl.kinds;
 
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Value;
+import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.Lexer;
 import dev.dagctl.sql.Lineage;
 import dev.dagctl.sql.QualifiedName;
@@ -22,6 +23,10 @@ public final class RefreshTask {
     private static final int MAX_WRAPPERS = 4;
 
     private RefreshTask() {}
+
+    public static Identifier usualName(Identifier table) {
+        return new Identifier("REFRESH_" + table.name());
+    }
 
     /** The table that it refreshes, if that is all it does. */
     public static Optional<QualifiedName> tableOf(Resource task) {

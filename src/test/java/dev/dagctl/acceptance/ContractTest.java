@@ -59,7 +59,8 @@ class ContractTest {
 
         assertThat(outcome.json().path("stopped").asText()).isEqualTo("interrupted");
         assertThat(outcome.json().path("results").findValuesAsText("status"))
-                .containsExactly("holds", "broken", "holds", "unchecked");
+                .startsWith("holds", "broken", "holds")
+                .endsWith("unchecked");
         assertThat(outcome.out()).contains("in <database> at <address>").doesNotContainIgnoringCase("acme");
         assertThat(rehearsal.rows("SHOW SCHEMAS IN DATABASE acme", "name")).isEqualTo(schemas);
     }

@@ -32,6 +32,7 @@ class OrdersTest {
                 .forEach(statement -> dagctl.sql(statement.sql().text()));
         dagctl.write("graphs/orders.yaml", yaml);
         assertThat(dagctl.release().assertSucceeded().all()).doesNotContain("warning");
+        ImportTest.assertComesBackAsItIs(dagctl, "analytics.sales");
         letTimePass();
         assertThat(dagctl.rows(BOOKED))
                 .isEqualTo(dagctl.rows(PLACED))

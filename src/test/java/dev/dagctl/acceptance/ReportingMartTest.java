@@ -22,6 +22,7 @@ class ReportingMartTest {
         runScript("sql/sample.sql");
         loadHandWrittenSources();
         rehearsal.run("deploy", "--yes", GRAPHS).assertSucceeded();
+        ImportTest.assertComesBackAsItIs(rehearsal, "analytics.reporting");
 
         // Trails: post 1 ends the campaign at 380 views and 30 + 4 engagements, post 2 at 260 and 20 + 3. Both are
         // creator 1's, who has 1,200 + 300 followers. 57 of 640 is 8.91%.

@@ -10,7 +10,7 @@ import dev.dagctl.model.Column;
 import dev.dagctl.sql.Sql;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What the lock, the journal and preflight rest on. */
 final class BasicBeliefs {
@@ -33,6 +33,30 @@ final class BasicBeliefs {
                     "Altering a table that is gone fails with 002003",
                     Refused.MISSING_OR_FORBIDDEN,
                     lab -> lab.code("ALTER TABLE ~.gone SET COMMENT = 'x'")),
+            needed(
+                    "name-dropped",
+                    "Describing a table that was just dropped fails with 002003",
+                    Refused.MISSING_OR_FORBIDDEN,
+                    lab -> {
+                        lab.run("CREATE TABLE ~.dropped (n INT)", "DROP TABLE ~.dropped");
+                        return lab.code("DESCRIBE TABLE ~.dropped");
+                    }),
+            needed(
+                    "batch-stops",
+                    "A request of several statements runs them in order, and stops at the first that fails",
+                    "[true, 1]",
+                    lab -> {
+                        List<Sql> batch = Stream.of(
+                                        "CREATE TABLE ~.batched (n INT)",
+                                        "INSERT INTO ~.batched VALUES (1)",
+                                        "DESCRIBE TABLE ~.gone",
+                                        "INSERT INTO ~.batched VALUES (2)")
+                                .map(lab::sql)
+                                .toList();
+                        boolean failed = lab.answer(() -> lab.transport().executeBatch(batch))
+                                .startsWith("refused");
+                        return List.of(failed, lab.value("SELECT SUM(n) FROM ~.batched"));
+                    }),
             needed("quoted-names", "A quoted name keeps its case", true, lab -> {
                 lab.run("CREATE TABLE ~.\"odd Name\" (n INT)");
                 return lab.send("SHOW TABLES LIKE 'odd name' IN SCHEMA ~").rows().stream()
@@ -66,19 +90,9 @@ final class BasicBeliefs {
                     lab -> lab.code("SELECT nothing FROM ~.source")),
             needed(
                     "own-statements",
-                    "A user's statements can be found by their query tag",
+                    "A request of several statements can be found in the history by its query tag",
                     true,
-                    lab -> lab.await(
-                            "the query history",
-                            () -> Optional.of(true)
-                                    .filter(found -> !lab.send(
-                                                    "SELECT 1 FROM TABLE(%s.INFORMATION_SCHEMA.QUERY_HISTORY_BY_USER(RESULT_LIMIT => 10000)) WHERE QUERY_TAG = %s LIMIT 1",
-                                                    Sql.name(lab.scratch()
-                                                            .schema()
-                                                            .database()),
-                                                    Sql.literal(lab.transport().tag()))
-                                            .rows()
-                                            .isEmpty()))),
+                    BasicBeliefs::findsOwnRequest),
             open(
                     "own-grants",
                     "Can this role read all of its own grants?",
@@ -91,5 +105,19 @@ final class BasicBeliefs {
         lab.send("ALTER TABLE ~.noted SET COMMENT = %s", Sql.literal(comment));
         return lab.send("SHOW TABLES LIKE 'noted' IN SCHEMA ~").rows().stream()
                 .anyMatch(row -> row.text("comment").equals(comment));
+    }
+
+    private static boolean findsOwnRequest(Lab lab) {
+        lab.transport().executeBatch(List.of(Sql.of("SELECT 'sought'"), Sql.of("SELECT 2")));
+        Sql query = Sql.of(
+                "SELECT QUERY_TEXT FROM TABLE(%s.INFORMATION_SCHEMA.QUERY_HISTORY_BY_USER(RESULT_LIMIT => 10000)) WHERE QUERY_TAG = %s",
+                Sql.name(lab.scratch().schema().database()),
+                Sql.literal(lab.transport().tag()));
+        return lab.await(
+                "the query history",
+                () -> lab.send("%s", query).rows().stream()
+                        .map(row -> row.text("query_text").contains("sought"))
+                        .filter(found -> found)
+                        .findAny());
     }
 }

@@ -19,7 +19,12 @@ import java.util.stream.Stream;
 /** Runs every experiment in a scratch schema, and removes the schema whatever happens. */
 public final class Selftest {
     private static final List<Belief> BELIEFS = Stream.of(
-                    BasicBeliefs.ALL, TaskBeliefs.ALL, TableBeliefs.ALL, RunBeliefs.ALL, Releases.ALL)
+                    BasicBeliefs.ALL,
+                    TaskBeliefs.ALL,
+                    TableBeliefs.ALL,
+                    ObjectBeliefs.ALL,
+                    RunBeliefs.ALL,
+                    Releases.ALL)
             .flatMap(List::stream)
             .toList();
 

@@ -6,6 +6,7 @@ import static dev.dagctl.onboard.selftest.Belief.open;
 
 import dev.dagctl.kinds.DynamicTableKind;
 import dev.dagctl.kinds.Measure;
+import dev.dagctl.model.Durations;
 import dev.dagctl.model.Rule;
 import dev.dagctl.sql.UserSql;
 import java.time.Duration;
@@ -94,10 +95,14 @@ final class TableBeliefs {
                         lab.run("ALTER DYNAMIC TABLE ~.lagging SET SCHEDULER = DISABLE");
                         return List.of(hadLag, lab.property(DYNAMIC_TABLE, "lagging", "target_lag"));
                     }),
-            open("table-lag-spelling", "How does a lag of 1440 minutes come back?", lab -> {
-                lab.run("CREATE DYNAMIC TABLE ~.spelled TARGET_LAG = '1440 minutes' WAREHOUSE = ~WH " + PLAIN);
-                return lab.shown(DYNAMIC_TABLE, "spelled", "target_lag");
-            }),
+            needed(
+                    "table-lag",
+                    "However a lag of 1530 minutes is spelled back, it reads as the same time",
+                    Duration.ofMinutes(1530),
+                    lab -> {
+                        lab.run("CREATE DYNAMIC TABLE ~.spelled TARGET_LAG = '1530 minutes' WAREHOUSE = ~WH " + PLAIN);
+                        return Durations.parse(lab.shown(DYNAMIC_TABLE, "spelled", "target_lag"));
+                    }),
             open("table-text", "What is the text of a table with its scheduler off?", lab -> {
                 lab.table(CREATE, "told", PLAIN);
                 return lab.shown(DYNAMIC_TABLE, "told", "text");

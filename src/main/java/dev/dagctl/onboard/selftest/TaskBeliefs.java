@@ -8,7 +8,10 @@ import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.Links;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.UserSql;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** How tasks are defined, changed and read back. */
 final class TaskBeliefs {
@@ -60,10 +63,31 @@ final class TaskBeliefs {
                                 lab.state("paused").suspendedBecause(),
                                 lab.state("paused_child").started());
                     }),
-            open("task-edit-started", "Can a child be changed under a started root?", lab -> {
-                startGraph(lab, "busy");
-                return lab.answer("ALTER TASK ~.busy_child SET COMMENT = 'x'");
-            }),
+            needed(
+                    "task-edit-started",
+                    "While a root with children is started, no task's parameters can be changed",
+                    "[91421, 91421]",
+                    lab -> {
+                        startGraph(lab, "busy");
+                        return List.of(
+                                lab.code("ALTER TASK ~.busy SET QUERY_TAG = 'x'"),
+                                lab.code("ALTER TASK ~.busy_child SET QUERY_TAG = 'x'"));
+                    }),
+            needed(
+                    "task-stamp",
+                    "A root's last_suspended_on changes with each suspension, and outlasts the resume",
+                    3,
+                    lab -> {
+                        startGraph(lab, "stamped");
+                        Set<String> stamps =
+                                new HashSet<>(Set.of(lab.state("stamped").stamp()));
+                        for (int round = 0; round < 2; round++) {
+                            lab.timer().pause(Duration.ofMillis(10));
+                            lab.run("ALTER TASK ~.stamped SUSPEND", "ALTER TASK ~.stamped RESUME");
+                            stamps.add(lab.state("stamped").stamp());
+                        }
+                        return stamps.size();
+                    }),
             open("task-edit-lone", "Can a started task with no children be changed?", lab -> {
                 lab.task("lone", Lab.NEVER + " AS SELECT 1");
                 lab.run("ALTER TASK ~.lone RESUME");

@@ -1,0 +1,70 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.account.Transport;
+import dev.dagctl.model.Failure;
+import dev.dagctl.onboard.Importer;
+import dev.dagctl.onboard.Inventory;
+import dev.dagctl.onboard.SchemaReader;
+import dev.dagctl.onboard.script.Scripts;
+import dev.dagctl.render.ImportView;
+import dev.dagctl.sql.SchemaName;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "import",
+        description = "Write a definition of what a schema holds, or of what SQL scripts make. Overwrites nothing.",
+        footer =
+                "%nExample:%n  dagctl import -c prod --schema ANALYTICS.REPORTING%n  dagctl import --script migrations --out graphs")
+final class ImportCommand extends Subcommand {
+    @Mixin
+    private TargetOptions target;
+
+    @Option(
+            names = "--schema",
+            paramLabel = "DB.SCHEMA",
+            description = "The schema to read; with --script, the one that the scripts start in.")
+    private @Nullable String schema;
+
+    @Option(
+            names = "--script",
+            paramLabel = "PATH",
+            arity = "1..*",
+            description = "SQL files or folders to replay. Needs no account.")
+    private List<Path> scripts = new ArrayList<>();
+
+    @Option(names = "--out", paramLabel = "DIR", description = "Where to write. Default: graphs.")
+    private Path folder = Path.of("graphs");
+
+    @Option(
+            names = "--project",
+            paramLabel = "NAME",
+            description = "Default: the one that the objects are marked with, else the schema's name.")
+    private @Nullable String project;
+
+    @Override
+    public Integer call() {
+        Importer.Imported imported =
+                new Importer(inventory(), host().directory(), folder).write(Optional.ofNullable(project));
+        host().print(ImportView.text(imported, folder, host().style()));
+        return imported.isWhole() ? ExitCode.FINE : ExitCode.ERROR;
+    }
+
+    private Inventory inventory() {
+        Optional<SchemaName> named = Optional.ofNullable(schema).map(SchemaName::parse);
+        if (!scripts.isEmpty()) {
+            return Scripts.replay(host().directory(), scripts, named);
+        }
+        SchemaName source = named.orElseThrow(
+                () -> new Failure("there is nothing to import from", "give --schema DB.SCHEMA, or --script and files"));
+        try (Transport transport = target.connect(host())) {
+            return SchemaReader.read(transport, source);
+        }
+    }
+}

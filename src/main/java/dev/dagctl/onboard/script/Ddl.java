@@ -1,0 +1,201 @@
+package dev.dagctl.onboard.script;
+
+import dev.dagctl.kinds.Clauses;
+import dev.dagctl.kinds.DataKind;
+import dev.dagctl.kinds.TaskKind;
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.Links;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Spelling;
+import dev.dagctl.sql.Commas;
+import dev.dagctl.sql.DataType;
+import dev.dagctl.sql.InvalidText;
+import dev.dagctl.sql.Token;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Applies a CREATE, ALTER, DROP or COMMENT ON of a supported object to the session. */
+final class Ddl {
+    private static final String MEND = "mend the statement, or declare the object by hand";
+
+    private final Session session;
+    private final Cursor cursor;
+    private final Head head;
+    private final Spot spot;
+    private final String statement;
+
+    /** The cursor stands at the object's name. */
+    Ddl(Session session, Cursor cursor, Head head, Spot spot, String statement) {
+        this.session = session;
+        this.cursor = cursor;
+        this.head = head;
+        this.spot = spot;
+        this.statement = statement;
+    }
+
+    /** The verb is the statement's first words. One that cannot be read changes nothing. */
+    void apply(String verb) {
+        String subject = "this " + head.kind().type();
+        try {
+            ObjectId id = new ObjectId(head.kind().type(), session.resolve(cursor.path()));
+            subject = id.toString();
+            if (statement.contains(Templates.UNKNOWN)) {
+                throw new InvalidText(
+                        "a template's loop or inclusion makes part of it",
+                        "render the template, and import its output");
+            }
+            switch (verb) {
+                case "ALTER" -> alter(withSignature(id));
+                case "DROP" -> drop(withSignature(id));
+                case "COMMENT ON" -> comment(withSignature(id));
+                default -> create(id, verb.equals("CREATE"));
+            }
+        } catch (InvalidText unreadable) {
+            spot.fail(
+                    "cannot read the %s of %s: %s".formatted(verb.split(" ", -1)[0], subject, unreadable.reason()),
+                    unreadable.hint().isEmpty() ? MEND : unreadable.hint());
+        }
+    }
+
+    private ObjectId withSignature(ObjectId id) {
+        return head.isRoutine()
+                ? id.taking(Commas.split(cursor.group()).stream()
+                        .map(DataType::parse)
+                        .toList())
+                : id;
+    }
+
+    private void create(ObjectId id, boolean plain) {
+        if (cursor.tokens().stream().anyMatch(token -> token.type() == Token.Type.UNCLOSED)) {
+            throw new InvalidText(
+                    "a quote or comment is never closed, and takes the rest of the file with it", "close it");
+        }
+        Options options = new Options(
+                cursor,
+                session,
+                spot,
+                cursor.take("CLONE") ? cloneAs(id) : Resource.of(id, null, Map.of(), Links.NONE));
+        head.modifiers().forEach(options::readModifier);
+        options.readAll();
+        Resource resource = head.kind().normalized(options.resource());
+        String made = head.kind() instanceof DataKind data ? data.sqlKey() : TaskKind.BODY;
+        if (resource.text(made).isEmpty() && resource.text("handler").isEmpty()) {
+            throw new InvalidText("it has no " + (id.isTask() ? "body" : made), "");
+        }
+        Optional<Session.Made> earlier = session.find(resource.id());
+        if (earlier.isPresent() && head.conditional()) {
+            spot.skip(statement);
+            return;
+        }
+        if (earlier.isPresent() && plain) {
+            spot.warn(
+                    "%s is created again; this statement counts, and not the one at %s"
+                            .formatted(id, earlier.get().spot()),
+                    "");
+        }
+        resource.text(made)
+                .filter(body -> Head.CREATION
+                        .matcher(body)
+                        .results()
+                        .anyMatch(found -> found.group().matches("(?is).*(TASK|DYNAMIC\\s+TABLE)")))
+                .ifPresent(body -> spot.warn(
+                        "%s creates tasks or dynamic tables when it runs, and those are not imported".formatted(id),
+                        "import them from the account, with --schema"));
+        session.put(resource, spot);
+    }
+
+    private Resource cloneAs(ObjectId id) {
+        ObjectId source = new ObjectId(id.type(), session.resolve(cursor.path()));
+        return session.find(source)
+                .orElseThrow(() -> new InvalidText("these scripts do not create " + source.name(), ""))
+                .resource()
+                .withId(id);
+    }
+
+    private void drop(ObjectId id) {
+        if (session.find(id).isPresent()) {
+            spot.findings()
+                    .add(Finding.note(
+                            "%s: %s, which %s drops"
+                                    .formatted(session.find(id).get().spot(), id, spot),
+                            ""));
+            session.drop(id);
+        } else {
+            spot.skip(statement);
+        }
+    }
+
+    private void comment(ObjectId id) {
+        cursor.expect("IS");
+        String comment = cursor.scalar();
+        session.find(id)
+                .ifPresentOrElse(
+                        made -> session.put(Clauses.withStoredComment(made.resource(), comment), made.spot()),
+                        () -> spot.skip(statement));
+    }
+
+    private void alter(ObjectId id) {
+        Session.Made made = session.find(id).orElse(null);
+        boolean resumes = cursor.take("RESUME");
+        if (resumes && made == null && !head.conditional()) {
+            List<String> names = session.objects().stream()
+                    .map(other -> other.resource().name().name().name())
+                    .toList();
+            spot.warn(
+                    "%s is resumed, but these scripts have not created it".formatted(id),
+                    Spelling.didYouMean(id.name().name().name(), names).orElse(""));
+        } else if (made != null && id.isTask() && resumes) {
+            session.started().add(id);
+        } else if (made != null && id.isTask() && cursor.take("SUSPEND")) {
+            session.started().remove(id);
+        } else if (resumes || cursor.take("SUSPEND", "REFRESH", ",") || (made == null && head.conditional())) {
+            spot.skip(statement);
+        } else if (made == null) {
+            throw new InvalidText(
+                    "these scripts have not created it yet",
+                    "import them together with the script that does, and in their order");
+        } else if (cursor.take("RENAME TO")) {
+            Resource renamed =
+                    made.resource().withId(new ObjectId(id.type(), session.resolve(cursor.path()), id.arguments()));
+            session.drop(id);
+            session.put(renamed, made.spot());
+        } else {
+            session.put(head.kind().normalized(altered(made.resource())), made.spot());
+        }
+    }
+
+    private Resource altered(Resource resource) {
+        Options options = new Options(cursor, session, spot, resource);
+        if (cursor.take(
+                "SET TAG",
+                "UNSET TAG",
+                "SET CONTACT",
+                "UNSET CONTACT",
+                "ALTER",
+                "MODIFY COLUMN",
+                "RENAME COLUMN",
+                "ADD SEARCH",
+                "DROP SEARCH")) {
+            spot.warn("this change to %s is left out, since dagctl has no key for it".formatted(resource.id()), "");
+        } else if (resource.id().isTask() && cursor.take("REMOVE AFTER")) {
+            return Session.linked(resource, Session.without(resource.links(), options.readTasks()));
+        } else if (cursor.take("REMOVE WHEN")) {
+            return resource.without(TaskKind.WHEN::equals);
+        } else if (cursor.take("DROP CLUSTERING KEY")) {
+            return resource.without("cluster_by"::equals);
+        } else if (cursor.take("UNSET")) {
+            options.unset();
+        } else if (cursor.at("SET AFTER")) {
+            throw new InvalidText("Snowflake has no SET AFTER", "write ADD AFTER");
+        } else {
+            cursor.take("SET", "ADD", "MODIFY");
+            if (cursor.atEnd()) {
+                throw cursor.unexpected();
+            }
+            options.readAll();
+        }
+        return options.resource();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.dagctl.onboard.script;
+
+import dev.dagctl.model.Failure;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Finds scripts, and puts them in the order in which a migration tool would run them. */
+final class ScriptFiles {
+    private static final int MAX_FILES = 20_000;
+    private static final int MAX_DEPTH = 50;
+    private static final Pattern SCRIPT = Pattern.compile("(?is).*\\.(sql|ddl)(\\.(j2|jinja2?))?");
+    private static final Pattern NUMBER = Pattern.compile("(?<!\\d)0*(\\d+)");
+    private static final Comparator<Path> NATURAL =
+            Comparator.comparing(ScriptFiles::sortKey).thenComparing(Path::toString);
+
+    private ScriptFiles() {}
+
+    /** The paths keep their order, but for files that differ by a number: a shell lists V2.10 before V2.9. */
+    static List<Path> list(Path directory, List<Path> given) {
+        List<Path> paths = new ArrayList<>(given);
+        int from = 0;
+        for (int to = 1; to <= paths.size(); to++) {
+            if (to == paths.size() || !series(paths.get(to)).equals(series(paths.get(from)))) {
+                paths.subList(from, to).sort(NATURAL);
+                from = to;
+            }
+        }
+        return paths.stream()
+                .flatMap(path -> within(directory, path).stream())
+                .map(Path::normalize)
+                .distinct()
+                .toList();
+    }
+
+    private static String series(Path path) {
+        return path.resolveSibling(String.valueOf(path.getFileName()).replaceFirst("(?s)\\d.*", "0"))
+                .toString()
+                .toLowerCase(Locale.ROOT);
+    }
+
+    private static List<Path> within(Path directory, Path path) {
+        Path top = directory.resolve(path).normalize();
+        if (!Files.exists(top)) {
+            throw new Failure("there is no file or folder " + path);
+        }
+        if (!Files.isDirectory(top)) {
+            return List.of(path);
+        }
+        try (Stream<Path> files = Files.walk(top.toRealPath(), MAX_DEPTH)) {
+            Path real = top.toRealPath();
+            List<Path> scripts = files.filter(Files::isRegularFile)
+                    .map(real::relativize)
+                    .filter(file -> SCRIPT.matcher(file.toString()).matches() && !isHidden(file))
+                    .limit(MAX_FILES + 1L)
+                    .sorted(NATURAL)
+                    .map(path::resolve)
+                    .toList();
+            if (scripts.isEmpty() || scripts.size() > MAX_FILES) {
+                throw new Failure(
+                        "%s holds %s .sql files".formatted(path, scripts.isEmpty() ? "no" : "more than " + MAX_FILES),
+                        "name the scripts' own folder");
+            }
+            return scripts;
+        } catch (IOException | UncheckedIOException unreadable) {
+            throw new Failure(
+                    "cannot read %s: %s".formatted(path, unreadable.getMessage()), "check its permissions", unreadable);
+        }
+    }
+
+    private static boolean isHidden(Path file) {
+        return IntStream.range(0, file.getNameCount())
+                .anyMatch(index -> file.getName(index).toString().startsWith("."));
+    }
+
+    /** Numbers count by their value, V2 comes before V2.1, and repeatable scripts follow the versioned ones. */
+    private static String sortKey(Path file) {
+        String name = String.valueOf(file.getFileName());
+        String rank = name.startsWith("A__") ? "c" : name.startsWith("R__") ? "b" : "a";
+        String text = file.toString().toLowerCase(Locale.ROOT).replaceAll("(?<=\\d)[._](?=\\d)", "~");
+        return rank
+                + NUMBER.matcher(text)
+                        .replaceAll(number -> "%03d%s".formatted(number.group(1).length(), number.group(1)));
+    }
+}

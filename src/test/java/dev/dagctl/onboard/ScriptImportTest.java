@@ -1,0 +1,313 @@
+package dev.dagctl.onboard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dagctl.definition.Diagnostic;
+import dev.dagctl.definition.Loader;
+import dev.dagctl.definition.Request;
+import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.RefreshTask;
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Snapshot;
+import dev.dagctl.model.Sorted;
+import dev.dagctl.model.TextFile;
+import dev.dagctl.onboard.script.Scripts;
+import dev.dagctl.plan.Directives;
+import dev.dagctl.plan.Facts;
+import dev.dagctl.plan.Planner;
+import dev.dagctl.render.PlanView;
+import dev.dagctl.render.Style;
+import dev.dagctl.sql.Lexer;
+import dev.dagctl.sql.SchemaName;
+import dev.dagctl.sql.Script;
+import dev.dagctl.sql.Token;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ScriptImportTest {
+    private static final Optional<SchemaName> START = Optional.of(SchemaName.parse("db.s"));
+
+    @TempDir
+    Path directory;
+
+    private int imports;
+
+    @Test
+    void readsEveryKindOfObjectAsPeopleWriteIt() {
+        Importer.Imported imported = importScript(resource("wild.sql"), Optional.empty());
+
+        assertThat(said(imported, Finding.Severity.ERROR)).isEmpty();
+        assertThat(imported.diagnostics()).noneMatch(Diagnostic::isError);
+        assertThat(imported.files().stream()
+                        .map(file -> "==> " + file + "\n" + read(file))
+                        .collect(Collectors.joining()))
+                .isEqualTo(resource("wild.txt"));
+        assertThat(said(imported, Finding.Severity.NOTE))
+                .contains(
+                        "in.sql:2: USE ROLE loader",
+                        "in.sql:5: GRANT CREATE TASK ON SCHEMA etl TO ROLE loader",
+                        "in.sql:6: CREATE USER robot PASSWORD")
+                .noneMatch(note -> note.contains("hunter2"));
+    }
+
+    @Test
+    void readsFilesAsPeopleSaveThem() throws IOException {
+        String text = resource("wild.sql");
+        Files.writeString(
+                directory.resolve("in.sql"), "\uFEFF" + text.replace("\n", "\r\n"), StandardCharsets.UTF_16LE);
+
+        Inventory saved = Scripts.replay(directory, List.of(Path.of("in.sql")), START);
+
+        assertThat(saved.resources()).isNotEmpty().isEqualTo(replay(text).resources());
+        assertThat(saved.findings()).isEqualTo(replay(text).findings());
+    }
+
+    @Test
+    void replaysInNaturalOrder() {
+        List<String> order =
+                List.of("V1__make.sql", "V2__a.SQL", "V2.9__b & c.sql", "V2.10__d.sql", "V10__e.sql", "R__again.sql");
+        order.forEach(name -> write(
+                "m/" + name,
+                "SET trail = $trail || '%s'; CREATE OR REPLACE TASK t COMMENT = $trail AS SELECT 1"
+                        .formatted(order.indexOf(name))));
+        write("start.sql", "SET trail = '>'");
+        write("m/.hidden/V3__x.sql", "DROP TASK t");
+
+        assertThat(trail("start.sql", "m")).isEqualTo(">012345");
+        assertThat(trail("start.sql", "m/V2.10__d.sql", "m/V2.9__b & c.sql")).isEqualTo(">23");
+    }
+
+    @Test
+    void theRenderedExamplesComeBackAsTheyWere() {
+        Blueprint examples =
+                Blueprint.of(Loader.load(new Request(Path.of(""), List.of(Path.of("graphs")), Map.of(), null, Map.of()))
+                        .definition()
+                        .orElseThrow());
+        String script = PlanView.script(
+                Planner.plan(examples, Snapshot.EMPTY, Directives.PLAIN, Facts.NONE)
+                        .steps(),
+                Style.PLAIN);
+
+        assertThat(importScript(script, Optional.empty()).findings()).isEmpty();
+
+        Blueprint imported = Blueprint.of(Loader.load(new Request(directory, List.of(out()), Map.of(), null, Map.of()))
+                .definition()
+                .orElseThrow());
+        assertThat(imported.resources().keySet()).isEqualTo(examples.resources().keySet());
+        assertThat(imported.resources().values())
+                .allMatch(resource -> resource.matches(examples.resources().get(resource.id())));
+    }
+
+    private String trail(String... paths) {
+        return Scripts.replay(directory, Stream.of(paths).map(Path::of).toList(), START)
+                .resources()
+                .get(0)
+                .text("comment")
+                .orElseThrow();
+    }
+
+    @Test
+    void placeholdersBecomeVariables() {
+        Importer.Imported imported = importScript("""
+                {% set stage = 'landing' %}{# a note #}
+                USE DATABASE {{ env }}_db; SET plan = (SELECT cron FROM settings);
+                CREATE TASK alerts_{{ env }}_int WAREHOUSE = &WH SCHEDULE = $plan COMMENT = 'R&D <b>{{ owner | default("ops") }}</b>'
+                {% if prod %} USER_TASK_TIMEOUT_MS = {{ millis }} {% else %} nonsense {% endif %}
+                AS INSERT INTO IDENTIFIER('&{db}.s.t') SELECT '<% ctx.env.wh %>' FROM @{{ stage }};
+                CREATE TASK next WAREHOUSE = <MY_WH> AFTER alerts_{{env}}_int AS CALL p($$ `${script}` $$);
+                """, Optional.empty());
+
+        assertThat(said(imported, Finding.Severity.ERROR)).isEmpty();
+        assertThat(read(Path.of("vars.yaml")))
+                .contains("env: TODO_env", "owner: ops", "stage: landing")
+                .doesNotContain("script");
+        assertThat(imported.diagnostics()).extracting(Diagnostic::code).contains("unset-variable");
+        Map<String, String> values =
+                Map.of("env", "prod", "wh", "w", "plan", "5m", "millis", "1000", "db", "d", "MY_WH", "w2");
+        List<String> statements = Loader.load(new Request(directory, List.of(out()), values, null, Map.of()))
+                .definition()
+                .orElseThrow()
+                .resources()
+                .map(task -> Kinds.TASK.create(task).toString().replaceAll("\\s+", " "))
+                .toList();
+        assertThat(statements).hasSize(2);
+        assertThat(statements.get(0))
+                .contains(
+                        "TASK PROD_DB.PUBLIC.ALERTS_PROD_INT WAREHOUSE = W SCHEDULE = '5 MINUTES' USER_TASK_TIMEOUT_MS = 1000",
+                        "R&D <b>ops</b>",
+                        "IDENTIFIER('d.s.t') SELECT 'w' FROM @landing");
+        assertThat(statements.get(1)).contains("WAREHOUSE = W2", "AFTER PROD_DB.PUBLIC.ALERTS_PROD_INT", "`${script}`");
+    }
+
+    @Test
+    void reportsWhatIsBrokenWithItsLineAndCarriesOn() {
+        Importer.Imported imported = importScript("""
+                CREATE OR REPLACE nameless WAREHOUSE = w AS SELECT 1;
+                CREATE TASK hollow WAREHOUSE = w AS ;
+                # minute (0-59), don't change
+                # * * * * *
+                CREATE TASK good WAREHOUSE = w AS SELECT 1
+                ALTER TASK god RESUME;
+                ALTER TASK good SET AFTER other;
+                CREATE TASK below AFTER hollow AS SELECT 1;
+                CREATE TASK one AS SELECT 1; CREATE TASK two AS SELECT 1; CREATE TASK joined AFTER one, two AS SELECT 1;
+                BEGIN LET ddl := 'CREATE TASK ' || name || ' AS SELECT 1'; EXECUTE IMMEDIATE :ddl; END;
+                {% for name in names %} CREATE TASK {{ name }} AS SELECT 1; {% endfor %}
+                SET again = 'EXECUTE IMMEDIATE $again; EXECUTE IMMEDIATE $again'; EXECUTE IMMEDIATE $again;
+                SELECT 'oops; CREATE TASK lost AS SELECT 1;
+                """, START);
+
+        assertThat(imported.isWhole()).isFalse();
+        assertThat(said(imported, Finding.Severity.ERROR))
+                .containsExactlyInAnyOrder(
+                        "in.sql:1: this looks like a task with the word TASK left out",
+                        "in.sql:2: cannot read the CREATE of task DB.S.HOLLOW: nothing follows AS",
+                        "in.sql:7: cannot read the ALTER of task DB.S.GOOD: Snowflake has no SET AFTER",
+                        "in.sql:8: task DB.S.BELOW is left out: it follows DB.S.HOLLOW, which was not found",
+                        "graph one is not valid as it stands: graph \"one\" has more than one root: neither \"one\" nor \"two\" has a parent",
+                        "in.sql:10: cannot read a CREATE that is put together when the script runs",
+                        "in.sql:11: cannot tell what this template's \"for\" makes",
+                        "in.sql:13: a quote or comment is never closed, and takes the objects after it with it");
+        assertThat(said(imported, Finding.Severity.WARNING))
+                .containsExactlyInAnyOrder(
+                        "in.sql:3: lines that start with # are not SQL, and are skipped",
+                        "in.sql:6: the statement before this one lacks its semicolon",
+                        "in.sql:6: task DB.S.GOD is resumed, but these scripts have not created it");
+        assertThat(imported.files()).containsExactly(Path.of("good.yaml"), Path.of("one-unfinished.yaml.todo"));
+        assertThat(imported.diagnostics()).isEmpty();
+    }
+
+    @Test
+    void damagedScriptsNeverCrashAndWhatIsWrittenSaysWhatWasRead() {
+        List<String> statements = Script.split(resource("wild.sql")).stream()
+                .map(statement -> statement.sql().text())
+                .toList();
+        List<String> junk = List.of(
+                "'",
+                "\"",
+                "$$",
+                "(",
+                ")",
+                ";",
+                ",",
+                "=",
+                "AS",
+                "{{",
+                "{% if x %}",
+                "{% for %}",
+                "<% x %>",
+                "<%% x %>",
+                "#",
+                "\n",
+                "$v",
+                "\"\"",
+                "''",
+                ".",
+                "\u2028",
+                "\u0085",
+                "9999999999999999999999");
+        int rounds = Integer.getInteger("fuzz.rounds", 60);
+        for (int seed = 0; seed < rounds; seed++) {
+            Random random = new Random(seed);
+            StringJoiner script = new StringJoiner(";\n");
+            for (int count = 0; count < 8; count++) {
+                List<String> words =
+                        new ArrayList<>(Lexer.tokens(statements.get(random.nextInt(statements.size()))).stream()
+                                .map(Token::text)
+                                .toList());
+                int at = random.nextInt(words.size());
+                switch (random.nextInt(5)) {
+                    case 0 -> words.remove(at);
+                    case 1 -> words.set(at, junk.get(random.nextInt(junk.size())));
+                    case 2 -> words.subList(at, words.size()).clear();
+                    case 3 -> Collections.swap(words, at, random.nextInt(words.size()));
+                    default ->
+                        words.set(
+                                at, "'" + junk.get(random.nextInt(junk.size())).replace("'", "''") + "'");
+                }
+                script.add(String.join(" ", words));
+            }
+            try {
+                assertThat(importScript(script.toString(), START).diagnostics())
+                        .noneMatch(found -> found.isError() && !found.excerpt().contains("<% "));
+                assertSaysWhatWasRead(replay(script.toString()));
+            } catch (RuntimeException | AssertionError failed) {
+                throw new AssertionError("seed " + seed + ":\n" + script, failed);
+            }
+        }
+    }
+
+    private void assertSaysWhatWasRead(Inventory read) {
+        if (!Files.exists(directory.resolve(out()))
+                || Files.exists(directory.resolve(out()).resolve("vars.yaml"))) {
+            return;
+        }
+        Map<ObjectId, Resource> expected = Sorted.index(read.resources().stream(), Resource::id);
+        write(out() + "/empty.yaml", "");
+        Loader.load(new Request(directory, List.of(out()), Map.of(), null, Map.of()))
+                .definition()
+                .orElseThrow()
+                .resources()
+                .filter(loaded ->
+                        RefreshTask.tableOf(loaded).isEmpty() && loaded.links().isRoot())
+                .forEach(loaded -> assertThat(loaded.properties())
+                        .isEqualTo(expected.get(loaded.id()).properties()));
+    }
+
+    private Inventory replay(String script) {
+        write("in.sql", script);
+        return Scripts.replay(directory, List.of(Path.of("in.sql")), START);
+    }
+
+    private Importer.Imported importScript(String script, Optional<SchemaName> start) {
+        write("in.sql", script);
+        imports++;
+        return new Importer(Scripts.replay(directory, List.of(Path.of("in.sql")), start), directory, out())
+                .write(Optional.empty());
+    }
+
+    private Path out() {
+        return Path.of("out" + imports);
+    }
+
+    private static List<String> said(Importer.Imported imported, Finding.Severity severity) {
+        return imported.findings().stream()
+                .filter(finding -> finding.severity() == severity)
+                .map(Finding::message)
+                .toList();
+    }
+
+    private static String resource(String name) {
+        return TextFile.read(Path.of("src/test/resources/import", name));
+    }
+
+    private String read(Path file) {
+        return TextFile.read(directory.resolve(out()).resolve(file));
+    }
+
+    private void write(String file, String text) {
+        try {
+            Files.createDirectories(directory.resolve(file).getParent());
+            Files.writeString(directory.resolve(file), text);
+        } catch (IOException failed) {
+            throw new UncheckedIOException(failed);
+        }
+    }
+}
