@@ -3,13 +3,18 @@ package dev.dagctl.model;
 import dev.dagctl.sql.InvalidText;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Lengths of time as people write and read them. */
 public final class Durations {
     private static final Pattern WRITTEN = Pattern.compile("(\\d{1,10}) *([a-z]+)");
+
+    private static final int MAX_PARTS = 4;
 
     /** A length of time in the unit in which it was written. */
     public record Amount(long count, ChronoUnit unit) {
@@ -25,7 +30,21 @@ public final class Durations {
         return written.strip().equals("0") ? Duration.ZERO : amount(written).duration();
     }
 
+    /** Snowflake gives a lag of 90 minutes back as {@code 1 hour, 30 minutes}. That counts in its smallest unit. */
     public static Amount amount(String written) {
+        List<Amount> parts = Stream.of(written.split("(?<=[a-z]), ", MAX_PARTS))
+                .map(Durations::part)
+                .toList();
+        ChronoUnit unit =
+                parts.stream().map(Amount::unit).min(Comparator.naturalOrder()).orElseThrow();
+        return new Amount(
+                parts.stream()
+                        .mapToLong(part -> part.duration().dividedBy(unit.getDuration()))
+                        .sum(),
+                unit);
+    }
+
+    private static Amount part(String written) {
         Matcher parts = WRITTEN.matcher(written.strip().toLowerCase(Locale.ROOT));
         ChronoUnit unit = switch (parts.matches() ? parts.group(2) : "") {
             case "ms", "millisecond", "milliseconds" -> ChronoUnit.MILLIS;
