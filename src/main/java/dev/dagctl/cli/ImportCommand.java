@@ -19,9 +19,11 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "import",
-        description = "Write a definition of what a schema holds, or of what SQL scripts make. Overwrites nothing.",
-        footer =
-                "%nExample:%n  dagctl import -c prod --schema ANALYTICS.REPORTING%n  dagctl import --script migrations --out graphs")
+        description = "Writes a definition of what a schema holds or SQL scripts make.",
+        footer = {
+            "  dagctl import -c prod --schema ANALYTICS.REPORTING",
+            "  dagctl import --script migrations --out graphs"
+        })
 final class ImportCommand extends Subcommand {
     @Mixin
     private TargetOptions target;

@@ -47,7 +47,8 @@ public final class Importer {
             List<Finding> findings,
             List<Diagnostic> diagnostics) {
         public boolean isWhole() {
-            return findings.stream().noneMatch(Finding::isError);
+            return findings.stream().noneMatch(Finding::isError)
+                    && diagnostics.stream().noneMatch(Importer::isFault);
         }
     }
 
@@ -141,8 +142,7 @@ public final class Importer {
         Map<String, Treatment> before = Map.copyOf(treatments);
         List<Diagnostic> errors = NewFiles.briefly(written.files(), trial -> load(trial, HERE)).stream()
                 .flatMap(loaded -> loaded.diagnostics().stream())
-                // What is wrong with a variable's made-up value is for its real one to mend.
-                .filter(found -> found.isError() && !isOnVariable(found))
+                .filter(Importer::isFault)
                 .toList();
         for (Diagnostic error : errors) {
             written.parts().stream()
@@ -160,9 +160,11 @@ public final class Importer {
         return !treatments.equals(before);
     }
 
-    private static boolean isOnVariable(Diagnostic error) {
-        return error.code().matches("invalid-(value|schedule)")
-                && error.excerpt().contains("<% ");
+    /** What is wrong with a variable's made-up value is for its real one to mend. */
+    private static boolean isFault(Diagnostic found) {
+        return found.isError()
+                && !(found.code().matches("invalid-(value|schedule)")
+                        && found.excerpt().contains("<% "));
     }
 
     private void explain(Part part) {

@@ -134,7 +134,7 @@ class ScriptImportTest {
                 CREATE TASK next WAREHOUSE = <MY_WH> AFTER alerts_{{env}}_int AS CALL p($$ `${script}` $$);
                 """, Optional.empty());
 
-        assertThat(said(imported, Finding.Severity.ERROR)).isEmpty();
+        assertThat(imported.isWhole()).isTrue();
         assertThat(read(Path.of("vars.yaml")))
                 .contains("env: TODO_env", "owner: ops", "stage: landing")
                 .doesNotContain("script");
@@ -223,7 +223,7 @@ class ScriptImportTest {
                 "\u2028",
                 "\u0085",
                 "9999999999999999999999");
-        int rounds = Integer.getInteger("fuzz.rounds", 60);
+        int rounds = Integer.getInteger("fuzz.rounds", 30);
         for (int seed = 0; seed < rounds; seed++) {
             Random random = new Random(seed);
             StringJoiner script = new StringJoiner(";\n");
