@@ -35,6 +35,10 @@ public final class SqlApiTransport implements Transport {
     /** All else is sent asynchronously, which costs a round trip but gives at once the handle that a cancel needs. */
     private static final Pattern NEVER_SLOW = Pattern.compile("(SHOW|DESCRIBE) ");
 
+    /** These can fail with part of their work done, and a retry is recognised only if the first try succeeded. */
+    private static final Pattern HAS_PARTS =
+            Pattern.compile("(?is)(BEGIN|DECLARE|CALL|EXECUTE\\s+(?!\\s|TASK)|WITH\\b.*\\bCALL)\\b|.*->>");
+
     private static final Duration FIRST_POLL = Duration.ofMillis(10);
     private static final Duration SLOWEST_POLL = Duration.ofSeconds(2);
 
@@ -44,11 +48,12 @@ public final class SqlApiTransport implements Transport {
     private static final String CUT_SHORT = "391908";
 
     private final SqlApi api;
-    private final Settings settings;
+
     private final Timer timer;
     private final Runnable afterClose;
     private final String tag = "dagctl " + UUID.randomUUID();
     private final AtomicInteger cancellations = new AtomicInteger();
+    private volatile Settings settings;
     private ZoneId zone = ZoneOffset.UTC;
 
     private SqlApiTransport(SqlApi api, Settings settings, Timer timer, Runnable afterClose) {
@@ -120,6 +125,11 @@ public final class SqlApiTransport implements Transport {
         }
     }
 
+    @Override
+    public synchronized void useWarehouse(Identifier warehouse) {
+        settings = settings.with(Key.WAREHOUSE, warehouse.toString());
+    }
+
     /** The API cannot describe, but Snowflake answers a LIMIT 0 from the compiled query. */
     @Override
     public List<Column> describe(Sql query) {
@@ -147,7 +157,8 @@ public final class SqlApiTransport implements Transport {
             throw Refused.cancelled();
         }
         boolean async = count > 1 || !NEVER_SLOW.matcher(text).lookingAt();
-        return await(api.submit(request(text, count), async), cancelledBefore);
+        boolean atomic = count == 1 && !HAS_PARTS.matcher(text).lookingAt();
+        return await(api.submit(request(text, count), async, atomic), cancelledBefore);
     }
 
     private JsonNode request(String text, int count) {

@@ -1,6 +1,7 @@
 package dev.dagctl.account;
 
 import dev.dagctl.model.Column;
+import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.Sql;
 import java.util.List;
 
@@ -26,6 +27,11 @@ public interface Transport extends AutoCloseable {
      * does not tell which statement it was.
      */
     void executeBatch(List<Sql> statements);
+
+    /** For all later statements, in place of the connection's. */
+    default void useWarehouse(Identifier warehouse) {
+        execute(Sql.of("USE WAREHOUSE %s", Sql.name(warehouse)));
+    }
 
     /** The columns that a query would have, without running it. */
     List<Column> describe(Sql query);

@@ -66,8 +66,10 @@ class SqlCommandTest {
     void ctrlCCancelsTheRunningStatementAndSkipsTheRest() {
         Interrupt interrupt = new Interrupt();
         dagctl.intercept(statement -> {
-            CompletableFuture<?> unused = CompletableFuture.runAsync(interrupt::request);
-            new CountDownLatch(1).await();
+            if (statement.text().startsWith("CREATE")) {
+                CompletableFuture<?> unused = CompletableFuture.runAsync(interrupt::request);
+                new CountDownLatch(1).await();
+            }
             return Verdict.PROCEED;
         });
 
@@ -102,8 +104,13 @@ class SqlCommandTest {
         assertThat(dagctl.run("sql", "-q", "SELECT 1").assertExit(1).err())
                 .hasLineCount(1)
                 .startsWith("error: connection \"local\": login failed: ");
-        assertThat(dagctl.run("sql", "--debug", "-q", "SELECT 1").all())
+        assertThat(dagctl.run("sql", "--transport", "jdbc", "--debug", "-q", "SELECT 1")
+                        .all())
                 .contains("Caused by")
+                .doesNotContain("hunter22");
+        assertThat(dagctl.run("sql", "--transport", "sql-api", "--debug", "-q", "SELECT 1")
+                        .all())
+                .contains("login failed", "\tat ")
                 .doesNotContain("hunter22");
     }
 }

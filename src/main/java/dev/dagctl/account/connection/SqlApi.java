@@ -39,6 +39,7 @@ public final class SqlApi {
     public static final int FAILED = 422;
     public static final int BUSY = 429;
 
+    private static final int UNAUTHORIZED = 401;
     private static final int FIRST_SERVER_FAULT = 500;
     private static final int RETRIES_WHEN_BUSY = 8;
     private static final Duration FIRST_BACK_OFF = Duration.ofSeconds(1);
@@ -80,39 +81,42 @@ public final class SqlApi {
         try {
             reply = send(post("", request.toString()).timeout(Duration.ofSeconds(Login.seconds(settings))));
             if (reply.status() == BUSY || reply.status() >= FIRST_SERVER_FAULT) {
-                reply = submit(request, false);
+                reply = submit(request, false, true);
             }
         } catch (IOException failed) {
             throw Login.unreachable(settings, reason(failed), failed);
         }
         if (reply.status() != DONE && reply.status() != RUNNING) {
+            boolean password = reply.status() == UNAUTHORIZED && Authenticator.of(settings) == Authenticator.SNOWFLAKE;
             throw settings.mistake(
-                    "login failed: " + reply.message(),
-                    Authenticator.of(settings) == Authenticator.SNOWFLAKE
-                            ? "the SQL API takes a key pair or an access token, but no ordinary password"
-                            : null);
+                    "login failed: " + reply.message() + (password ? " (The SQL API takes no ordinary password.)" : ""),
+                    null);
         }
         return reply;
     }
 
-    /** Only under the same request id, and marked as a retry, does the account know a statement that it has run. */
-    public Reply submit(JsonNode request, boolean async) throws IOException {
+    /**
+     * Only under the same request id, and marked as a retry, does the account know a statement that it has run.
+     *
+     * @param atomic whether a failed run leaves nothing behind; if not, it is sent again only when it was turned away
+     */
+    public Reply submit(JsonNode request, boolean async, boolean atomic) throws IOException {
         String query = "?requestId=" + UUID.randomUUID() + (async ? "&async=true" : "");
         String body = request.toString();
-        return persist(again -> post(query + (again ? "&retry=true" : ""), body), RETRIES_WHEN_BUSY);
+        return persist(again -> post(query + (again ? "&retry=true" : ""), body), atomic, RETRIES_WHEN_BUSY);
     }
 
     /** Here BUSY can mean that the statement is still running, so it is left to the caller. */
     public Reply status(String handle) throws IOException {
-        return persist(again -> request(path(handle)), 0);
+        return persist(again -> request(path(handle)), true, 0);
     }
 
     public Reply partition(String handle, int number) throws IOException {
-        return persist(again -> request(path(handle) + "?partition=" + number), RETRIES_WHEN_BUSY);
+        return persist(again -> request(path(handle) + "?partition=" + number), true, RETRIES_WHEN_BUSY);
     }
 
     public Reply cancel(String handle) throws IOException {
-        return persist(again -> post(path(handle) + "/cancel", "{}"), RETRIES_WHEN_BUSY);
+        return persist(again -> post(path(handle) + "/cancel", "{}"), true, RETRIES_WHEN_BUSY);
     }
 
     /** Why a request got no answer, in a few words. */
@@ -132,7 +136,7 @@ public final class SqlApi {
         HttpRequest.Builder request(boolean again) throws IOException;
     }
 
-    private Reply persist(Attempt attempt, int retriesWhenBusy) throws IOException {
+    private Reply persist(Attempt attempt, boolean repeatable, int retriesWhenBusy) throws IOException {
         int faults = 0;
         int refusals = 0;
         while (true) {
@@ -145,7 +149,7 @@ public final class SqlApi {
                     return reply;
                 }
             } catch (IOException failed) {
-                if (++faults > Login.retries(settings)) {
+                if (!(repeatable || failed instanceof ConnectException) || ++faults > Login.retries(settings)) {
                     throw failed;
                 }
             }

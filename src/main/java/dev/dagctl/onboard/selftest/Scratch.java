@@ -67,17 +67,6 @@ public record Scratch(SchemaName schema, Identifier warehouse, boolean ownDataba
                         refused);
             }
         }
-        // Queries need the warehouse in the session. A transport that has no session cannot be told so.
-        if (!isCurrent(transport)) {
-            transport.execute(Sql.of("USE WAREHOUSE %s", Sql.name(warehouse)));
-        }
-        if (!isCurrent(transport)) {
-            throw new Failure(
-                    "this connection cannot switch to warehouse " + warehouse, "set the warehouse in the connection");
-        }
-    }
-
-    private boolean isCurrent(Transport transport) {
-        return current(transport, "WAREHOUSE").equals(Optional.of(warehouse));
+        transport.useWarehouse(warehouse);
     }
 }

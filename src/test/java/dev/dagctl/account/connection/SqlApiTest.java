@@ -122,7 +122,9 @@ class SqlApiTest {
     @Test
     void aLoginThatCannotWorkSaysWhyWithoutTheSecret() {
         say(401, "{'code': '390303', 'message': 'Invalid token hunter22.'}");
-        assertThatThrownBy(() -> open(settings)).hasMessage("connection \"prod\": login failed: Invalid token ****.");
+        assertThatThrownBy(() -> open(settings))
+                .hasMessage(
+                        "connection \"prod\": login failed: Invalid token ****. (The SQL API takes no ordinary password.)");
         assertThatThrownBy(() -> open(settings.with(Key.PASSWORD, "two\nlines")))
                 .hasMessageContaining("needs a key or an access token")
                 .hasNoCause();
