@@ -7,6 +7,7 @@ import dev.dagctl.account.Parallel;
 import dev.dagctl.account.Privileges;
 import dev.dagctl.account.Refused;
 import dev.dagctl.model.Column;
+import dev.dagctl.model.Row;
 import dev.dagctl.sql.Sql;
 import java.util.Collections;
 import java.util.List;
@@ -101,10 +102,12 @@ final class BasicBeliefs {
     private BasicBeliefs() {}
 
     private static boolean survives(Lab lab, String comment) {
-        lab.run("CREATE TABLE IF NOT EXISTS ~.noted (n INT)");
+        lab.run("CREATE OR REPLACE TABLE ~.noted (n INT)");
         lab.send("ALTER TABLE ~.noted SET COMMENT = %s", Sql.literal(comment));
-        return lab.send("SHOW TABLES LIKE 'noted' IN SCHEMA ~").rows().stream()
-                .anyMatch(row -> row.text("comment").equals(comment));
+        List<Row> listed = lab.send("SHOW TABLES LIKE 'noted' IN SCHEMA ~").rows();
+        // A long comment would weigh on every later listing.
+        lab.run("DROP TABLE ~.noted");
+        return listed.stream().anyMatch(row -> row.text("comment").equals(comment));
     }
 
     private static boolean findsOwnRequest(Lab lab) {
