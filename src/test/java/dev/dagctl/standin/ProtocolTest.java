@@ -69,7 +69,9 @@ class ProtocolTest {
             assertThat(second.getString(1)).isEqualTo(";");
         }
 
-        sql.refuses("CREATE TABLE b (x INT); DROP TABLE nope; CREATE TABLE c (x INT)", "'D.S.NOPE' does not exist");
+        sql.refuses(
+                "CREATE TABLE b (x INT);\n DROP TABLE nope; CREATE TABLE c (x INT)",
+                "\"DROP TABLE nope\" (at line 2, position 1).\nSQL compilation error:\nTable 'D.S.NOPE' does not exist");
 
         assertThat(sql.rows("SHOW TABLES", "name")).containsExactly("A", "B");
     }

@@ -76,7 +76,7 @@ public final class DataFile implements AutoCloseable {
                 .replaceAll("[\\s-]+", "_");
     }
 
-    /** @param table the columns of the table to be filled; none if it is to be made from the file */
+    /** Reads a file for a table with these columns, or with none for a table that is to be made from it. */
     public Contents read(InputStream bytes, List<TableColumn> table, LoadOptions options) throws IOException {
         Layout layout = layout(save(bytes), table);
         List<String> names = layout.names().stream().map(DataFile::columnName).toList();

@@ -4,7 +4,9 @@ import dev.dagctl.standin.ConnectionDropped;
 import dev.dagctl.standin.Interceptor;
 import dev.dagctl.standin.Interceptor.Verdict;
 import dev.dagctl.standin.catalog.Errors;
+import dev.dagctl.standin.parsing.Cursor;
 import dev.dagctl.standin.parsing.Statements;
+import dev.dagctl.standin.parsing.Token;
 import dev.dagctl.standin.result.Result;
 import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.scripting.Variables;
@@ -20,7 +22,7 @@ import java.util.regex.Pattern;
 /** The way of every request: into the query log, past the interceptor, to its statement. */
 public final class Runner {
     private static final Pattern PASSWORD = Pattern.compile("(?i)PASSWORD\\s*=");
-    private static final int QUOTED_CHARACTERS = 25;
+    private static final int QUOTED_CHARACTERS = 30;
 
     public record Answer(String queryId, Result result) {}
 
@@ -116,8 +118,14 @@ public final class Runner {
             throw SqlError.unsupported("bind variables in a request with several statements");
         }
         boolean lost = false;
+        Cursor cursor = new Cursor(submission.sql());
         for (String sql : statements) {
             execution.throwIfCanceled();
+            while (cursor.at(";")) {
+                cursor.next();
+            }
+            Token start = cursor.peek();
+            Statements.take(cursor);
             Execution child = begin(execution.session(), sql);
             try {
                 lost |= logged(
@@ -129,7 +137,7 @@ public final class Runner {
                 throw answers.isEmpty() ? e : new ConnectionDropped(true);
             } catch (SqlError e) {
                 execution.throwIfCanceled();
-                throw lost ? lostReply(e) : failedOn(child.text(), e);
+                throw lost ? lostReply(e) : failedOn(child.text(), start, e);
             }
         }
         return lost;
@@ -184,12 +192,13 @@ public final class Runner {
     }
 
     /** Documented: the statement's own code is lost, and only its message remains. */
-    private static SqlError failedOn(String sql, SqlError cause) {
+    private static SqlError failedOn(String sql, Token place, SqlError cause) {
         String start = sql.length() > QUOTED_CHARACTERS ? sql.substring(0, QUOTED_CHARACTERS) + "..." : sql;
         return new SqlError(
                 100132,
                 "P0000",
                 "JavaScript execution error: Uncaught Execution of multiple statements failed on statement \"" + start
-                        + "\".\n" + cause.getMessage());
+                        + "\" (at line " + place.line() + ", position " + place.position() + ").\n" + cause.getMessage()
+                        + " in SYSTEM$MULTISTMT at 'throw' position 4");
     }
 }
