@@ -98,7 +98,7 @@ public final class JdbcTransport implements Transport {
             running.add(statement);
             try {
                 if (cancellations.get() != cancelledBefore) {
-                    throw cancelled();
+                    throw Refused.cancelled();
                 }
                 statement.setEscapeProcessing(false);
                 return request.send(statement);
@@ -150,7 +150,7 @@ public final class JdbcTransport implements Transport {
     private Failure translate(SQLException failed) {
         int code = failed.getErrorCode();
         if (code == ErrorCode.QUERY_CANCELED.getMessageCode()) {
-            return cancelled();
+            return Refused.cancelled();
         }
         if (NO_ANSWER.contains(code) || SESSION_GONE.contains(code)) {
             return new Unanswered(
@@ -158,9 +158,5 @@ public final class JdbcTransport implements Transport {
                     settings.withoutSecrets(failed));
         }
         return new Refused(code, Login.oneLine(String.valueOf(failed.getMessage())), failed);
-    }
-
-    private static Refused cancelled() {
-        return new Refused(Refused.CANCELLED, "SQL execution canceled", null);
     }
 }

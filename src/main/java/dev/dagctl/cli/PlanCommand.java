@@ -80,7 +80,7 @@ final class PlanCommand extends Subcommand {
                         switch (format) {
                             case TEXT -> PlanView.text(proposal, where, planOptions.brief(), host().style());
                             case JSON -> PlanView.json(proposal).toPrettyString();
-                            case MARKDOWN -> PlanMarkdown.of(proposal, definition, where);
+                            case MARKDOWN -> PlanMarkdown.of(proposal, definition, where, planOptions.brief());
                         });
         host().reportErrors(proposal.findings());
         if (proposal.isRefused()) {

@@ -14,14 +14,14 @@ import java.util.regex.Pattern;
 /** A plan as a comment on a pull request. What matters most comes first, and is the last to be cut. */
 public final class PlanMarkdown {
     /** GitHub takes 65,536 characters; the rest is left for what a workflow adds. */
-    static final int MAX_BYTES = 60_000;
+    private static final int MAX_BYTES = 60_000;
 
     /** GitHub colours a line of a diff by its first character. */
     private static final Pattern INDENTED_SIGN = Pattern.compile("(?m)^( +)([-+~!]) ");
 
     private PlanMarkdown() {}
 
-    public static String of(Proposal proposal, Definition definition, String target) {
+    public static String of(Proposal proposal, Definition definition, String target, boolean brief) {
         Plan plan = proposal.plan();
         Markdown page = new Markdown(MAX_BYTES);
         page.add("**%s**"
@@ -39,7 +39,9 @@ public final class PlanMarkdown {
             page.add("#### Changes");
             addPictures(page, plan, definition);
             String changes = String.join("\n\n", PlanView.graphs(proposal, Style.PLAIN));
-            page.addCode("", "diff", INDENTED_SIGN.matcher(changes).replaceAll("$2$1 "), 0.7);
+            page.addCode("", "diff", INDENTED_SIGN.matcher(changes).replaceAll("$2$1 "), brief ? 1 : 0.7);
+        }
+        if (!brief) {
             page.addCode(
                     Words.count(plan.steps().size(), "statement") + ", in order",
                     "sql",

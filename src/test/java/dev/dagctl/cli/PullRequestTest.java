@@ -79,6 +79,11 @@ class PullRequestTest {
                         .out())
                 .isEqualTo(comment.replace("top of old", "top of old/graphs"));
 
+        assertThat(project.run("plan", "--base", "old", "--format", "markdown", "--brief")
+                        .out())
+                .contains("```diff")
+                .doesNotContain("<details>");
+
         new Folder(top.resolve("old")).nodes("a: {}");
         assertThat(project.run("plan", "--base", "old").err())
                 .contains("graphs/a.yaml:7:", "the definition in old has 1 error");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.dagctl.account.Refused;
@@ -57,7 +58,15 @@ class SqlApiTest {
 
     private record Answer(int status, String json) {}
 
-    private record Asked(String line, String authorization, String tokenType, JsonNode body) {}
+    private record Asked(String line, Headers headers, JsonNode body) {
+        String authorization() {
+            return headers.getFirst("Authorization");
+        }
+
+        String tokenType() {
+            return headers.getFirst("X-Snowflake-Authorization-Token-Type");
+        }
+    }
 
     private final Deque<Answer> answers = new ConcurrentLinkedDeque<>();
     private final List<Asked> asked = new CopyOnWriteArrayList<>();
@@ -133,6 +142,17 @@ class SqlApiTest {
         server.stop(0);
         assertThatThrownBy(() -> open(settings))
                 .hasMessageEndingWith("cannot reach " + settings.address() + ": connection refused");
+    }
+
+    @Test
+    void goesThroughTheConnectionsProxy() {
+        open(settings.with(Key.PROXY_HOST, "127.0.0.1")
+                .with(Key.PROXY_PORT, settings.get(Key.PORT))
+                .with(Key.PROXY_USER, "u")
+                .with(Key.PROXY_PASSWORD, "p"));
+
+        assertThat(asked.get(0).line()).isEqualTo("POST http://" + settings.address());
+        assertThat(asked.get(0).headers().getFirst("Proxy-Authorization")).isEqualTo("Basic dTpw");
     }
 
     @Test
@@ -288,8 +308,7 @@ class SqlApiTest {
         asked.add(new Asked(
                 exchange.getRequestMethod() + " "
                         + exchange.getRequestURI().toString().replace("/api/v2/statements", ""),
-                exchange.getRequestHeaders().getFirst("Authorization"),
-                exchange.getRequestHeaders().getFirst("X-Snowflake-Authorization-Token-Type"),
+                exchange.getRequestHeaders(),
                 Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8))));
         Answer answer = answers.remove();
         if (answer.status() != HANG_UP) {
