@@ -105,6 +105,9 @@ final class Spellings {
 
     /** Accounts write a negative number as (5) or 5-, and typesetters with a longer dash. */
     private static Optional<String> number(String written, boolean european) {
+        if (isPlain(written, european ? ',' : '.')) {
+            return Optional.of(written.replace(',', '.'));
+        }
         String text = NEGATIVE.matcher(written).replaceFirst("-$1$2$3");
         if (text.length() > MAX_LENGTH
                 || !(european ? COMMA : POINT).matcher(text).matches()) {
@@ -112,6 +115,17 @@ final class Spellings {
         }
         return Optional.of(GROUPING.matcher(european ? text.replace(".", "").replace(',', '.') : text)
                 .replaceAll(""));
+    }
+
+    /** Digits with at most one decimal mark among them: most numbers, which need none of the patterns. */
+    private static boolean isPlain(String text, char mark) {
+        int at = text.indexOf(mark);
+        for (int index = 0; index < text.length(); index++) {
+            if (index != at && (text.charAt(index) < '0' || text.charAt(index) > '9')) {
+                return false;
+            }
+        }
+        return text.length() > (at < 0 ? 0 : 1) && text.length() <= MAX_LENGTH;
     }
 
     /** A date takes a time only if that is midnight, as spreadsheets write it. */

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,6 +39,7 @@ final class Survey {
     private static final Set<Kind> DATES = Set.of(Kind.DATE, Kind.TIMESTAMP_NTZ, Kind.TIMESTAMP_LTZ, Kind.TIMESTAMP_TZ);
     private static final Set<String> NOTHING = Set.of("", "NULL", "\\N", "NA", "N/A");
     private static final int MAX_QUOTED = 40;
+    private static final int MAX_REMEMBERED = 4_000;
 
     private record Reading(Kind kind, boolean european) {}
 
@@ -50,6 +52,7 @@ final class Survey {
     private final Map<Kind, SqlError> doubts = new EnumMap<>(Kind.class);
 
     private final Set<JsonNodeType> jsonTypes = EnumSet.noneOf(JsonNodeType.class);
+    private final Set<String> seen = new HashSet<>();
     private boolean anyValue;
 
     /** For each reading as a fixed number, the most digits before and after the point. */
@@ -73,8 +76,12 @@ final class Survey {
     }
 
     void see(@Nullable String cell, String place) {
-        if (cell == null) {
+        // Dates cost the most to read, and repeat the most.
+        if (cell == null || seen.contains(cell)) {
             return;
+        }
+        if (seen.size() < MAX_REMEMBERED && cell.length() <= MAX_QUOTED) {
+            seen.add(cell);
         }
         if (json) {
             jsonTypes.add(JsonFile.parse(cell).orElseThrow().getNodeType());

@@ -25,6 +25,7 @@ final class Replies {
     private static final List<String> SENT_PARAMETERS = List.of(
             "AUTOCOMMIT",
             "TIMEZONE",
+            "JDBC_USE_SESSION_TIMEZONE",
             "BINARY_OUTPUT_FORMAT",
             "DATE_OUTPUT_FORMAT",
             "TIME_OUTPUT_FORMAT",
