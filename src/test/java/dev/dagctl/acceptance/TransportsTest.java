@@ -1,0 +1,94 @@
+package dev.dagctl.acceptance;
+
+import static dev.dagctl.acceptance.DeployTest.CHAIN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dagctl.standin.Interceptor;
+import dev.dagctl.standin.RequestInterceptor.Verdict;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The core of the suite over both transports. All of it runs over the SQL API with -Drehearsal.transport=sql-api. */
+class TransportsTest {
+    @RegisterExtension
+    final Rehearsal dagctl = new Rehearsal();
+
+    @ParameterizedTest
+    @ValueSource(strings = {"jdbc", "sql-api"})
+    void deploysGoesBackFromAFailureAndRuns(String transport) {
+        dagctl.useTransport(transport);
+        dagctl.standIn().limitSqlApi(2, Duration.ZERO);
+        dagctl.sql("CREATE TABLE orders AS SELECT 1 AS id UNION ALL SELECT 2");
+        String mart = "t: {nodes: {mart: {dynamic_table: SELECT %s FROM orders}}}\n";
+        dagctl.deploy(CHAIN + mart.formatted("id")).assertSucceeded();
+        dagctl.assertPlanIsEmpty();
+        dagctl.plan(CHAIN + mart.formatted("id::VARCHAR AS id")).assertSays("needs --allow rebuild");
+
+        String failing = CHAIN.replace("'b'", "1 / 0") + mart.formatted("id");
+        dagctl.intercept(Sent.refusingOnTheWayForward("CREATE TASK DB.S.B"));
+        dagctl.deploy(failing).assertExit(1).assertSays("could not create task DB.S.B", "rolled back");
+        assertThat(dagctl.tasks("state", "definition")).contains("B started SELECT 'b'", "R started SELECT 'r'");
+        dagctl.intercept(Interceptor.NONE);
+        dagctl.run("run-root", "g").assertSucceeded();
+
+        dagctl.deploy(failing).assertSucceeded();
+        dagctl.run("run-root", "g").assertExit(3).assertSays("Division by zero");
+    }
+
+    @Test
+    void aScriptKeepsItsSessionAndItsResultsReadAlike() {
+        dagctl.standIn().limitSqlApi(1, Duration.ZERO);
+        String script = """
+                USE SCHEMA db.s;
+                CREATE OR REPLACE TABLE t (n INT);
+                BEGIN; INSERT INTO t VALUES (1); ROLLBACK;
+                BEGIN INSERT INTO t VALUES (2); INSERT INTO t VALUES (3); END;
+                SELECT n, 1.50::NUMBER(3,2) a, 0.1::FLOAT b, TRUE c, 'é;' d, NULL e, '2024-01-15'::DATE f, '01:02:03.5'::TIME g,
+                  '1969-12-31 23:59:59.75'::TIMESTAMP_NTZ h, '2024-01-15 12:00:00 +02:00'::TIMESTAMP_TZ i,
+                  '2024-01-15 12:00:00 +02:00'::TIMESTAMP_LTZ j, PARSE_JSON('{"k": 1}') k
+                FROM t ORDER BY n -- the end""";
+
+        Outcome driver = dagctl.run("sql", "--transport", "jdbc", "--format", "json", "-q", script)
+                .assertSucceeded();
+        Outcome api = dagctl.run("sql", "--transport", "sql-api", "--format", "json", "-q", script);
+
+        assertThat(api).isEqualTo(driver);
+        assertThat(api.json().get("rows")).map(row -> row.get(0).asInt()).containsExactly(2, 3);
+        dagctl.run("sql", "--transport", "sql-api", "-q", "SELECT\n1;\nSELECT 2;\nDROP TABLE db.s.absent;\nSELECT 3")
+                .assertExit(1)
+                .assertSays("error: -q:4: SQL compilation error", "2 of 4 statements ran");
+    }
+
+    @Test
+    void noFaultOfTheNetworkRunsAStatementTwice() {
+        dagctl.useTransport("sql-api");
+        dagctl.sql("CREATE TABLE t (n INT)");
+
+        spoil(Verdict.refuse(429), Verdict.failAfter(504), Verdict.LOSE_REPLY);
+        dagctl.run("sql", "-q", "INSERT INTO db.s.t VALUES (1)").assertSucceeded();
+        assertThat(dagctl.rows("SELECT n FROM t")).containsExactly("1");
+
+        for (String failsHalfWay : List.of(
+                "INSERT INTO db.s.t VALUES (2); SELECT 1 / 0",
+                "BEGIN INSERT INTO db.s.t VALUES (3); SELECT 1 / 0; END")) {
+            AtomicInteger submitted = spoil(Verdict.refuse(429), Verdict.LOSE_REPLY);
+            dagctl.run("sql", "-q", failsHalfWay).assertExit(1).assertSays("no answer from");
+            assertThat(submitted).hasValue(2);
+        }
+    }
+
+    /** Meets the next submissions, after the greeting, with these faults, and counts them all. */
+    private AtomicInteger spoil(Verdict... faults) {
+        AtomicInteger submitted = new AtomicInteger();
+        dagctl.standIn().interceptRequests(request -> {
+            int index = request.query().containsKey("requestId") ? submitted.getAndIncrement() : faults.length;
+            return index < faults.length ? faults[index] : Verdict.PROCEED;
+        });
+        return submitted;
+    }
+}
