@@ -188,7 +188,8 @@ public final class Forms {
                 return Optional.empty();
             }
             try {
-                return Optional.of(show.apply(shown));
+                return Optional.of(show.apply(shown))
+                        .filter(value -> !value.text().isEmpty());
             } catch (InvalidText unknownSpelling) {
                 // Snowflake took it, so it is valid. It differs from whatever we would write.
                 return Optional.of(Value.exactly(shown));

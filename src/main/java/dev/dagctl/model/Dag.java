@@ -4,10 +4,16 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jgrapht.Graphs;
 import org.jgrapht.alg.connectivity.ConnectivityInspector;
@@ -16,6 +22,7 @@ import org.jgrapht.alg.shortestpath.BFSShortestPath;
 import org.jgrapht.graph.DefaultDirectedGraph;
 import org.jgrapht.graph.DefaultEdge;
 import org.jgrapht.graph.EdgeReversedGraph;
+import org.jgrapht.graph.MaskSubgraph;
 import org.jgrapht.traverse.BreadthFirstIterator;
 import org.jgrapht.traverse.TopologicalOrderIterator;
 
@@ -56,12 +63,38 @@ public final class Dag<T extends Comparable<T>> {
         return reachable(graph, thing);
     }
 
+    /** Leaves out what lies only behind a barrier. */
+    public SortedSet<T> descendantsUpTo(T thing, Predicate<T> barrier) {
+        return reachable(
+                new MaskSubgraph<>(
+                        graph,
+                        unused -> false,
+                        edge -> !graph.getEdgeSource(edge).equals(thing) && barrier.test(graph.getEdgeSource(edge))),
+                thing);
+    }
+
     /** Parents before their children. The members of a cycle stand together, where the cycle as a whole belongs. */
     public List<T> order() {
-        var groups = new KosarajuStrongConnectivityInspector<>(graph).getCondensation();
+        // The library's own condensation takes quadratic time, so each tangle is stood in for by its first member.
+        Map<T, SortedSet<T>> tangles = new HashMap<>();
+        for (Set<T> members : new KosarajuStrongConnectivityInspector<>(graph).stronglyConnectedSets()) {
+            SortedSet<T> tangle = Sorted.set(members);
+            members.forEach(member -> tangles.put(member, tangle));
+        }
+        UnaryOperator<T> first =
+                thing -> Objects.requireNonNull(tangles.get(thing)).first();
+        DefaultDirectedGraph<T, DefaultEdge> condensed = new DefaultDirectedGraph<>(DefaultEdge.class);
+        graph.vertexSet().forEach(thing -> condensed.addVertex(first.apply(thing)));
+        for (DefaultEdge edge : graph.edgeSet()) {
+            T parent = first.apply(graph.getEdgeSource(edge));
+            T child = first.apply(graph.getEdgeTarget(edge));
+            if (!parent.equals(child)) {
+                condensed.addEdge(parent, child);
+            }
+        }
         List<T> order = new ArrayList<>();
-        new TopologicalOrderIterator<>(groups, Comparator.comparing(group -> Collections.min(group.vertexSet())))
-                .forEachRemaining(group -> order.addAll(Sorted.set(group.vertexSet())));
+        new TopologicalOrderIterator<>(condensed, Comparator.<T>naturalOrder())
+                .forEachRemaining(thing -> order.addAll(Objects.requireNonNull(tangles.get(thing))));
         return List.copyOf(order);
     }
 

@@ -12,7 +12,7 @@ import java.util.SortedSet;
  * @param wanted absent if it is dropped
  * @param rebuild why it is replaced, if it is
  * @param byHand whether someone changed or dropped it after it was last deployed
- * @param downstream what reads it, directly or not
+ * @param downstream what uses it, directly or not, as far as the next objects that change themselves
  */
 public record Change(
         ObjectId id,

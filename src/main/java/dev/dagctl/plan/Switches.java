@@ -9,30 +9,34 @@ import dev.dagctl.model.ObjectId;
 import dev.dagctl.model.OpenRelease;
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Snapshot;
-import dev.dagctl.model.Sorted;
 import dev.dagctl.model.Standing;
 import dev.dagctl.model.Words;
 import dev.dagctl.sql.QualifiedName;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Decides which tasks are on after a release, so that what an operator paused stays paused and nothing else does. */
 final class Switches {
     private final Blueprint blueprint;
     private final Snapshot account;
     private final SortedMap<QualifiedName, Standing> standings;
+    private final Map<String, List<Standing>> byGraph;
     private final List<Finding> findings = new ArrayList<>();
 
     Switches(Blueprint blueprint, Snapshot account, SortedMap<QualifiedName, Standing> standings) {
         this.blueprint = blueprint;
         this.account = account;
         this.standings = standings;
+        this.byGraph = standings.values().stream().collect(Collectors.groupingBy(Standing::graph));
     }
 
     /** How tasks stand, but for those that an open release holds: they count as it found them. */
@@ -128,15 +132,15 @@ final class Switches {
 
     /** The roots that the graph had: under its own name, or among its tasks under a name that is gone or none. */
     private List<Standing> oldRoots(Blueprint.Settings graph, List<Resource> tasks) {
-        Set<QualifiedName> own = Sorted.set(tasks.stream().map(Resource::name));
-        return standings.values().stream()
+        Stream<Standing> renamed = tasks.stream()
+                .flatMap(task -> standing(task.name()).stream())
+                .filter(old -> !blueprint.graphs().containsKey(old.graph()));
+        return Stream.concat(byGraph.getOrDefault(graph.key(), List.of()).stream(), renamed)
                 .filter(root -> root.position() == Standing.Position.ROOT
                         && root.task().schema().equals(graph.schema()))
                 .filter(root -> account.resource(ObjectId.task(root.task()))
                         .map(task -> task.marker() == null || task.belongsTo(blueprint.project()))
                         .orElse(true))
-                .filter(root -> root.graph().equals(graph.key())
-                        || (!blueprint.graphs().containsKey(root.graph()) && own.contains(root.task())))
                 .toList();
     }
 

@@ -49,7 +49,10 @@ final class Transition {
         Catalog catalog =
                 new Catalog(remaining.stream().filter(id -> anyDataChanges).map(impact::version));
         Dag<ObjectId> readers = Dag.of(
-                anyDataChanges ? remaining : Set.<ObjectId>of(),
+                remaining.stream()
+                        .filter(id -> anyDataChanges
+                                && RefreshTask.tableOf(impact.version(id)).isEmpty())
+                        .toList(),
                 id -> Kinds.of(id).mentions(impact.version(id)).stream()
                         .flatMap(mention -> catalog.named(mention).stream())
                         .map(Resource::id)
@@ -65,15 +68,14 @@ final class Transition {
                     && account.deployedAs(id).isPresent()
                     && !account.deployedAs(id).equals(found.map(Kinds.of(id)::fingerprint));
             boolean hasReaders = !id.isTask() && found.isPresent() && remaining.contains(id);
-            Stream<ObjectId> downstream = hasReaders ? readers.descendants(id).stream() : Stream.empty();
+
             changes.add(new Change(
                     id,
                     found,
                     Optional.ofNullable(goal.resources().get(id)),
                     Optional.ofNullable(goal.rebuilds().causes().get(id)).map(Rebuilds.Cause::reason),
                     byHand,
-                    Sorted.set(downstream.filter(reader ->
-                            RefreshTask.tableOf(impact.version(reader)).isEmpty()))));
+                    hasReaders ? readers.descendantsUpTo(id, impact.differing()::contains) : new TreeSet<>()));
         }
         return changes;
     }

@@ -24,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** A plan as a code review: the summary, graph by graph what changes and why, then the statements in order. */
@@ -174,24 +175,33 @@ public final class PlanView {
     }
 
     static List<String> graphs(Proposal proposal, Style style) {
-        return Sorted.set(proposal.plan().steps().stream().map(step -> graphOf(step.object(), proposal))).stream()
-                .map(graph -> graph(graph, proposal, style))
+        Plan plan = proposal.plan();
+        Map<String, List<Step>> steps = plan.steps().stream()
+                .collect(Collectors.groupingBy(
+                        step -> graphOf(step.object(), proposal), TreeMap::new, Collectors.toList()));
+        Map<String, List<Change>> changes = plan.changes().stream().collect(Collectors.groupingBy(Change::graph));
+        Map<String, List<ObjectId>> tasks = plan.goal().resources().values().stream()
+                .filter(task -> task.id().isTask())
+                .collect(Collectors.groupingBy(Resource::graph, Collectors.mapping(Resource::id, Collectors.toList())));
+        Set<ObjectId> dropped = plan.objects(Step.Action.DROP);
+        return steps.entrySet().stream()
+                .map(own -> {
+                    String graph = own.getKey();
+                    List<Change> changed = changes.getOrDefault(graph, List.of());
+                    String why =
+                            why(graph, own.getValue(), changed, tasks.getOrDefault(graph, List.of()), dropped, plan);
+                    return graph(graph, why, own.getValue(), changed, proposal, style);
+                })
                 .toList();
     }
 
-    private static String graph(String graph, Proposal proposal, Style style) {
-        Plan plan = proposal.plan();
-        List<Step> steps = plan.steps().stream()
-                .filter(step -> graphOf(step.object(), proposal).equals(graph))
-                .toList();
-        List<Change> changes = plan.changes().stream()
-                .filter(change -> change.graph().equals(graph))
-                .toList();
+    private static String graph(
+            String graph, String why, List<Step> steps, List<Change> changes, Proposal proposal, Style style) {
         Blueprint.Settings settings = proposal.blueprint().graphs().get(graph);
         List<String> lines = new ArrayList<>();
         lines.add(
                 style.bold(graph.isEmpty() ? "other objects" : "graph " + (settings == null ? graph : settings.name()))
-                        + Style.printable(": " + why(graph, steps, changes, plan)));
+                        + Style.printable(": " + why));
         Map<ObjectId, Set<Hazard>> hazards = new HashMap<>();
         steps.forEach(step -> hazards.computeIfAbsent(step.object(), id -> EnumSet.noneOf(Hazard.class))
                 .addAll(step.hazards()));
@@ -202,18 +212,21 @@ public final class PlanView {
         return String.join("\n", lines);
     }
 
-    private static String why(String graph, List<Step> steps, List<Change> changes, Plan plan) {
+    private static String why(
+            String graph,
+            List<Step> steps,
+            List<Change> changes,
+            List<ObjectId> tasks,
+            Set<ObjectId> dropped,
+            Plan plan) {
         if (graph.isEmpty()) {
             return changes.isEmpty() ? "declared grants are missing" : Words.count(changes.size(), "change");
         }
         Set<Step.Action> onTasks =
                 Sorted.set(steps.stream().filter(step -> step.object().isTask()).map(Step::action));
-        List<Resource> tasks = plan.goal().resources().values().stream()
-                .filter(task -> task.id().isTask() && task.graph().equals(graph))
-                .toList();
+
         List<Change> taskChanges =
                 changes.stream().filter(change -> change.id().isTask()).toList();
-        Set<ObjectId> dropped = plan.objects(Step.Action.DROP);
         if (tasks.isEmpty()) {
             return "removed";
         }
@@ -221,7 +234,7 @@ public final class PlanView {
                 && taskChanges.stream().allMatch(change -> change.found().isEmpty())) {
             return "new";
         }
-        if (tasks.stream().anyMatch(task -> dropped.contains(task.id()))) {
+        if (tasks.stream().anyMatch(dropped::contains)) {
             return "its tasks differ, so all of them are replaced";
         }
         if (!taskChanges.isEmpty() || onTasks.contains(Step.Action.ALTER)) {

@@ -1,11 +1,8 @@
 package dev.dagctl.sql;
 
-import java.util.Comparator;
 import java.util.List;
 
 public record QualifiedName(SchemaName schema, Identifier name) implements Comparable<QualifiedName> {
-    private static final Comparator<QualifiedName> ORDER =
-            Comparator.comparing(QualifiedName::schema).thenComparing(QualifiedName::name);
 
     /** Reads all three parts; the inverse of {@link #toString}. */
     public static QualifiedName parse(String written) {
@@ -18,7 +15,8 @@ public record QualifiedName(SchemaName schema, Identifier name) implements Compa
 
     @Override
     public int compareTo(QualifiedName other) {
-        return ORDER.compare(this, other);
+        int bySchema = schema.compareTo(other.schema);
+        return bySchema != 0 ? bySchema : name.compareTo(other.name);
     }
 
     @Override

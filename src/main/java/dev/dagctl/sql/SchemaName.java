@@ -1,11 +1,8 @@
 package dev.dagctl.sql;
 
-import java.util.Comparator;
 import java.util.List;
 
 public record SchemaName(Identifier database, Identifier schema) implements Comparable<SchemaName> {
-    private static final Comparator<SchemaName> ORDER =
-            Comparator.comparing(SchemaName::database).thenComparing(SchemaName::schema);
 
     public static SchemaName parse(String written) {
         List<Identifier> parts = Identifier.parsePath(written);
@@ -31,7 +28,8 @@ public record SchemaName(Identifier database, Identifier schema) implements Comp
 
     @Override
     public int compareTo(SchemaName other) {
-        return ORDER.compare(this, other);
+        int byDatabase = database.compareTo(other.database);
+        return byDatabase != 0 ? byDatabase : schema.compareTo(other.schema);
     }
 
     @Override

@@ -1,0 +1,83 @@
+package dev.dagctl.kinds;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.dagctl.model.Links;
+import dev.dagctl.model.Marker;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Row;
+import dev.dagctl.model.Value;
+import dev.dagctl.sql.Identifier;
+import dev.dagctl.sql.InvalidText;
+import dev.dagctl.sql.SchemaName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Whatever a user writes or an account shows, reading it ends in a value or a complaint. */
+class MangledTextTest {
+    private static final SchemaName HERE = SchemaName.parse("db.s");
+    private static final List<String> PIECES = List.of(
+            ("SELECT|FROM|INSERT INTO SELF|CALL|BEGIN|END|TABLE|VIEW|AS|REFRESH USING|COPY GRANTS|DEFAULT|NOT NULL|NUMBER|EXECUTE CODE BUNDLE"
+                            + "|SYSTEM$STREAM_HAS_DATA|JOIN|t|s.f|\"a b\"|'x'|@st/p|1|5m|(|(|)|)|[|]|,|.|;|=|*|!|'|\"|$$|--|/*|\n")
+                    .split("\\|", -1));
+
+    @Test
+    void noKindTripsOverAnyText() {
+        Random random = new Random(5);
+        for (int round = 0; round < 300; round++) {
+            for (DataKind kind : Kinds.DATA) {
+                Map<String, Value> values = new TreeMap<>();
+                for (Property property : kind.declarable()) {
+                    String text = mangled(random);
+                    NormalForm form = property.form();
+                    assertThatCode(() -> {
+                                form.fromShow(text)
+                                        .ifPresent(shown -> assertThat(form.fromShow(shown.text()))
+                                                .contains(shown));
+                                written(form, text).ifPresent(value -> values.put(property.key(), value));
+                            })
+                            .as("%s of a %s: %s", property.key(), kind.type(), text)
+                            .doesNotThrowAnyException();
+                }
+                Resource resource = Resource.of(
+                        new ObjectId(kind.type(), HERE.object(new Identifier("T"))),
+                        new Marker("p", ""),
+                        values,
+                        Links.NONE);
+                Row row = new Row(
+                        List.of("text", "arguments", "table_name"),
+                        List.of(mangled(random), mangled(random), mangled(random)));
+                assertThatCode(() -> {
+                            Resource whole = kind.normalized(resource);
+                            kind.objections(whole, new Catalog(Stream.of(whole)));
+                            kind.create(whole);
+                            kind.lineage(kind.read(row).resource());
+                        })
+                        .as("round %s: %s", round, resource)
+                        .doesNotThrowAnyException();
+            }
+        }
+    }
+
+    private static Optional<Value> written(NormalForm form, String text) {
+        try {
+            return form.fromYaml(form.inSchema(text, HERE));
+        } catch (InvalidText refused) {
+            return Optional.empty();
+        }
+    }
+
+    private static String mangled(Random random) {
+        return random.ints(random.nextInt(12), 0, PIECES.size())
+                .mapToObj(PIECES::get)
+                .collect(Collectors.joining(" "));
+    }
+}
