@@ -17,6 +17,8 @@ import java.util.regex.Pattern;
  * may use variables that have no value here. Whatever cannot be read is reported, and comes back empty.
  */
 record Entry(Text key, Yaml value, Context context) {
+    static final int MAX_CODE = 1_000_000;
+
     private static final Pattern SQL_FILE = Pattern.compile("(?i)[^\\n]*\\.sql");
     private static final Pattern CODE_FILE = Pattern.compile("(?i)[^\\n]*\\.sql|\\S*\\.(py|js|java|scala)");
     private static final Pattern TRUTH = Pattern.compile("true|True|TRUE|false|False|FALSE");
@@ -129,8 +131,19 @@ record Entry(Text key, Yaml value, Context context) {
 
     private Optional<Text> inlineOrFile(Pattern fileName) {
         return text().flatMap(text -> fileName.matcher(text.value().strip()).matches()
-                ? context.sources().named(text).map(Text::of).flatMap(context.variables()::substitute)
-                : Optional.of(text));
+                        ? context.sources().named(text).map(Text::of).flatMap(context.variables()::substitute)
+                        : Optional.of(text))
+                .filter(this::isShortEnough);
+    }
+
+    private boolean isShortEnough(Text code) {
+        if (code.value().length() > MAX_CODE) {
+            error(
+                    "limit",
+                    "a query or a body has at most %s characters".formatted(MAX_CODE),
+                    "Snowflake takes about 1 MB in a statement; move data into a table");
+        }
+        return code.value().length() <= MAX_CODE;
     }
 
     JsonNode json() {

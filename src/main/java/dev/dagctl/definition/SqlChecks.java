@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 /** What can be said against a user's SQL without an account. Each check returns whether the SQL passed. */
 final class SqlChecks {
     private static final Pattern YAML_COMMENT = Pattern.compile("[ \\t]++#");
+    private static final Pattern TYPOGRAPHIC = Pattern.compile("[\\u2013\\u2014\\u2018\\u2019\\u201C\\u201D]");
     private static final String PREDECESSORS_STATE = "SYSTEM$PREDECESSORS_STATE";
     private static final String COMPLETION_STATE = "SYSTEM$TASK_COMPLETION_STATE";
     private static final String RETURN_VALUE = "SYSTEM$GET_PREDECESSOR_RETURN_VALUE";
@@ -39,6 +40,14 @@ final class SqlChecks {
         for (Token token : tokens) {
             if (token.type() == Token.Type.UNCLOSED) {
                 return unclosed(sql, token, token.text().startsWith("/*") ? "comment" : "quote");
+            }
+            if (token.type() == Token.Type.SYMBOL
+                    && TYPOGRAPHIC.matcher(token.text()).matches()) {
+                return refuse(
+                        "invalid-sql",
+                        sql.at(token),
+                        "this is a word processor's quote or dash, which SQL does not have",
+                        "type a plain ', \" or -");
             }
             if (token.is("(")) {
                 open.push(token);

@@ -18,6 +18,17 @@ final class YamlHints {
     static Optional<String> forLine(Place place) {
         String whole = place.source().line(place.source().lineOf(place.start()));
         String line = whole.substring(0, Math.min(whole.length(), MAX_LINE));
+        if (line.startsWith("```")) {
+            return Optional.of("remove the lines with ```, which belong to Markdown");
+        }
+        // YAML takes a no-break space for a letter, and often trips only on the line after it.
+        int number = place.source().lineOf(place.start());
+        for (int suspect = Math.max(0, number - 1); suspect <= number; suspect++) {
+            if (place.source().line(suspect).indexOf('\u00A0') >= 0) {
+                return Optional.of("line %s has a no-break space, as text from a web page may; type a plain one"
+                        .formatted(suspect + 1));
+            }
+        }
         Matcher cron = CRON.matcher(line);
         if (cron.find()) {
             return Optional.of("quote a schedule that starts with *: \"%s\""

@@ -30,6 +30,9 @@ final class YamlReader {
 
     static final int MAX_CHARACTERS = 30_000_000;
 
+    /** The parser takes quadratic time in the length of a word, a comment or a line of a block. */
+    static final int MAX_LINE = 1_000_000;
+
     private static final String STANDARD_TAG = "tag:yaml.org,2002:";
 
     private record Anchored(Yaml value, long values, long characters, int height) {}
@@ -75,7 +78,21 @@ final class YamlReader {
         return Optional.empty();
     }
 
+    private void requireShortLines() {
+        for (int line = source.lineOf(source.text().length()); line >= 0; line--) {
+            int start = source.startOf(line);
+            if (source.endOf(line) - start > MAX_LINE) {
+                throw stop(
+                        "limit",
+                        source.place(start, start + 1),
+                        "a line has at most %s characters".formatted(MAX_LINE),
+                        "break it up");
+            }
+        }
+    }
+
     private Yaml document() {
+        requireShortLines();
         Yaml document = new Yaml.Scalar("", source.place(0, 0), true);
         while (!parser.checkEvent(Event.ID.StreamEnd)) {
             Event event = parser.getEvent();

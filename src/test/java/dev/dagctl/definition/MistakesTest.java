@@ -198,12 +198,26 @@ class MistakesTest {
 
         assertThat(folder.yaml("x-0: &a0 [x]\n" + laughs).only().message()).contains("aliases expanded");
         assertThat(folder.yaml("a: " + "[".repeat(10_000)).only().message()).contains("nested at most");
+        assertThat(folder.yaml("#".repeat(YamlReader.MAX_LINE + 1)).only().message())
+                .contains("a line has at most");
+        assertThat(folder.file("graphs/n.sql", "1,".repeat(Entry.MAX_CODE))
+                        .nodes("n: {sql: n.sql}")
+                        .findings())
+                .containsExactly("limit sql");
         assertThat(folder.yaml("a: &a [*a]").only().message()).contains("no such anchor");
         assertThat(folder.yaml(IntStream.range(0, 2000)
                                 .mapToObj("key%s: x\n"::formatted)
                                 .collect(Collectors.joining()))
                         .findings())
                 .hasSize(Diagnostics.MAX_REPORTED + 1);
+    }
+
+    @Test
+    void whatCopyingFromAPageLeavesBehindIsNamed() {
+        assertThat(folder.yaml("```yaml\n" + Folder.TOP).only().hint()).contains("Markdown");
+        assertThat(folder.yaml("project:\u00A0p\n" + Folder.TOP).only().hint()).contains("line 1 has a no-break space");
+        assertThat(folder.nodes("n: {sql: SELECT '\u2019' || 2 \u2013 1}").findings())
+                .containsExactly("invalid-sql \u2013");
     }
 
     @Test
