@@ -18,6 +18,8 @@ import dev.dagctl.model.ObjectType;
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Row;
 import dev.dagctl.model.Value;
+import dev.dagctl.sql.Commas;
+import dev.dagctl.sql.DataType;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.Lexer;
 import dev.dagctl.sql.Lineage;
@@ -53,6 +55,7 @@ public final class DynamicTableKind implements DataKind {
     public static final String LAG = "target_lag";
     static final String REFRESH_MODE = "refresh_mode";
     private static final String INITIALIZE = "initialize";
+    private static final String FROZEN = "frozen_where";
 
     // spotless:off
     private static final List<Property> PROPERTIES = List.of(
@@ -67,7 +70,7 @@ public final class DynamicTableKind implements DataKind {
         Property.of("data_retention", "DATA_RETENTION_TIME_IN_DAYS",     "", Forms.SCALAR,                                   PRESERVED, PARAMETER),
         Property.of("data_extension", "MAX_DATA_EXTENSION_TIME_IN_DAYS", "", Forms.SCALAR,                                   PRESERVED, PARAMETER),
         Property.of(Property.COMMENT, "COMMENT",      "comment",    Forms.TEXT,                                              ON_NODE, ALTERABLE),
-        Property.of("frozen_where",   "FROZEN WHERE", "frozen_where", Parenthesized.EXPRESSIONS,                             PRESERVED, CLAUSE),
+        Property.of(FROZEN,           "FROZEN WHERE", "",           Parenthesized.EXPRESSIONS,                               PRESERVED, CLAUSE),
         Property.of("execute_as",     "EXECUTE AS USER", "execute_as_user", Forms.NAME,                                      PRESERVED, CLAUSE),
         Property.of(QUERY,            "AS",           "",           Forms.SQL,                                               REQUIRED, CLAUSE));
     // spotless:on
@@ -120,6 +123,7 @@ public final class DynamicTableKind implements DataKind {
                         COLUMNS, ddl.columns(),
                         TRANSIENT, String.valueOf(ddl.modifiers().contains("TRANSIENT")),
                         INITIALIZE, ddl.option("INITIALIZE").orElse(""),
+                        FROZEN, frozenRegion(row),
                         REFRESH_MODE, mode));
         Found found = new Found(
                 normalized(table), row.text("owner"), table.text(QUERY).isPresent(), null);
@@ -128,6 +132,12 @@ public final class DynamicTableKind implements DataKind {
                         "is suspended, and is not being refreshed",
                         Sql.of("ALTER %s RESUME;", table.id().sql()).toString())
                 : found;
+    }
+
+    /** The documented column has the clause's old name, and accounts put the keywords before the condition. */
+    private static String frozenRegion(Row row) {
+        String shown = row.text(FROZEN).isEmpty() ? row.text("immutable_where") : row.text(FROZEN);
+        return shown.replaceFirst("(?i)^\\s*(IMMUTABLE|FROZEN)\\s+WHERE\\b", "");
     }
 
     @Override
@@ -242,18 +252,34 @@ public final class DynamicTableKind implements DataKind {
             if (was >= 0 && !inCommonStart) {
                 return Optional.of("the columns before %s change".formatted(new Identifier(name)));
             }
-            if (was >= 0 && !typeOf(found.get(was)).equals(typeOf(described.get(index)))) {
+            DataType type = declaredType(wanted, index).orElse(typeOf(described.get(index)));
+            if (was >= 0 && !typeOf(found.get(was)).equals(type)) {
                 return Optional.of("column %s changes from %s to %s"
-                        .formatted(new Identifier(name), typeOf(found.get(was)), typeOf(described.get(index))));
+                        .formatted(new Identifier(name), typeOf(found.get(was)), type));
             }
         }
         return Optional.empty();
     }
 
-    private static String typeOf(Column column) {
-        return column.type().equals("NUMBER")
-                ? "NUMBER(%s,%s)".formatted(column.precision(), column.scale())
-                : column.type();
+    /** The type that the definition gives a column, which overrules the query's. */
+    private static Optional<DataType> declaredType(Resource table, int index) {
+        return Commas.split(table.text(COLUMNS).orElse("")).stream()
+                .skip(index)
+                .findFirst()
+                .map(column -> Typed.Slot.parse(column.replaceFirst("(?is)\\s(COMMENT|COLLATE)\\s.*", ""), true)
+                        .type())
+                .filter(DataType::isKnown)
+                .map(type -> type.base().matches("NUMBER|VARCHAR|BINARY") ? type : new DataType(type.base(), ""));
+    }
+
+    /** A length counts too: even where a column can be widened in place, the way back would be refused. */
+    private static DataType typeOf(Column column) {
+        return DataType.parse(
+                switch (column.type()) {
+                    case "NUMBER" -> "NUMBER(%s,%s)".formatted(column.precision(), column.scale());
+                    case "VARCHAR", "BINARY" -> "%s(%s)".formatted(column.type(), column.precision());
+                    default -> column.type();
+                });
     }
 
     @Override

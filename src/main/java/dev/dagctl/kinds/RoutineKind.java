@@ -174,15 +174,14 @@ public final class RoutineKind implements DataKind {
     private Resource withShown(Resource routine, Row row) {
         Resource result = routine;
         for (Property property : properties) {
-            String shown = row.text(property.column());
+            String shown = shown(row, property);
             Optional<Value> value = property.form() instanceof Listed list
                     ? list.described(shown, routine.name().schema())
                     : property.read(row);
             Value noted = routine.properties().get(property.key());
             boolean lessDetailed = noted != null
                     && property.form() instanceof Typed typed
-                    && value.filter(read -> read.meaning().equals(typed.bare(noted)))
-                            .isPresent();
+                    && value.filter(read -> typed.abridges(read, noted)).isPresent();
             if (!shown.isEmpty() && !lessDetailed) {
                 result = result.without(property.key()::equals)
                         .withProperties(
@@ -190,6 +189,12 @@ public final class RoutineKind implements DataKind {
             }
         }
         return result;
+    }
+
+    /** Python packages that come from an artifact repository, as they do by default, have a row of their own. */
+    private static String shown(Row row, Property property) {
+        String fromRepository = property.key().equals(PACKAGES) ? row.text("artifact_repository_packages") : "";
+        return fromRepository.isEmpty() || fromRepository.equals("[]") ? row.text(property.column()) : fromRepository;
     }
 
     /** DESCRIBE leaves null handling and volatility out for SQL. */

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** What a routine takes and gives. The account shows both without defaults, and sizes only at times. */
 enum Typed implements NormalForm {
@@ -43,6 +44,12 @@ enum Typed implements NormalForm {
                     rest.equals("NULL") ? "" : rest);
         }
 
+        boolean abridges(Slot whole) {
+            return name.equals(whole.name)
+                    && (type.equals(whole.type) || type.equals(whole.type.withoutSize()))
+                    && (rest.isEmpty() || rest.equals(whole.rest));
+        }
+
         String meaning(boolean whole) {
             return (whole ? name + " " + type + " " + rest : name + " " + type.withoutSize()).strip();
         }
@@ -61,6 +68,15 @@ enum Typed implements NormalForm {
     /** The meaning without what the account may leave out. */
     String bare(Value value) {
         return meaning(value.text(), false);
+    }
+
+    /** Whether what the account shows is the whole value, less any of its sizes and defaults. */
+    boolean abridges(Value shown, Value whole) {
+        List<Slot> shownSlots = slots(shown.text());
+        List<Slot> wholeSlots = slots(whole.text());
+        return bare(shown).equals(bare(whole))
+                && IntStream.range(0, shownSlots.size())
+                        .allMatch(index -> shownSlots.get(index).abridges(wholeSlots.get(index)));
     }
 
     private String meaning(String text, boolean whole) {

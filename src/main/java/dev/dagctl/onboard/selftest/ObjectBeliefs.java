@@ -115,6 +115,27 @@ final class ObjectBeliefs {
                                     "caller",
                                     "body",
                                     "BEGIN\n  RETURN 'it''s $$';\nEND"))),
+            needed(
+                    "python-read",
+                    "A Python function reads back with its packages",
+                    "as made",
+                    lab -> readBack(
+                            lab,
+                            new ObjectType("FUNCTION"),
+                            "packaged",
+                            Map.of(
+                                    "returns",
+                                    "INT",
+                                    "language",
+                                    "python",
+                                    "runtime_version",
+                                    "3.12",
+                                    "handler",
+                                    "one",
+                                    "packages",
+                                    "'numpy'",
+                                    "body",
+                                    "def one():\n  return 1"))),
             needed("function-restate", "CREATE OR ALTER changes a function's body", 2, lab -> {
                 lab.run(
                         "CREATE FUNCTION ~.constant() RETURNS INT AS '1'",

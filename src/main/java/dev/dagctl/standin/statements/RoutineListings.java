@@ -108,8 +108,10 @@ final class RoutineListings {
                 rows.put("imports", "[" + String.join(", ", Routines.strings(entry, "IMPORTS")) + "]");
                 rows.put("handler", entry.property("HANDLER"));
                 rows.put("runtime_version", entry.property("RUNTIME_VERSION"));
+                // Recorded by others: Python's come from an artifact repository, and are listed with it.
+                rows.put("packages", "[]");
                 rows.put(
-                        "packages",
+                        routine.language().equals("PYTHON") ? "artifact_repository_packages" : "packages",
                         Routines.strings(entry, "PACKAGES").stream()
                                 .map(name -> routine.language().equals("PYTHON") ? "'" + name + "'" : name)
                                 .collect(Collectors.joining(",", "[", "]")));
