@@ -16,6 +16,7 @@ import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.Mention;
 import dev.dagctl.sql.SchemaName;
 import dev.dagctl.sql.Sql;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -125,7 +126,10 @@ public final class Inspector {
                 : transport
                         .execute(Sql.of("SHOW %s IN SCHEMA %s", kind.plural(), Sql.name(schema)))
                         .rows();
-        return rows.stream().filter(kind::lists).map(kind::read).toList();
+        return rows.stream()
+                .filter(kind::lists)
+                .map(row -> kind.read(row).createdAt(row.instant("created_on").orElse(Instant.EPOCH)))
+                .toList();
     }
 
     /** One object with its details. LIKE would also match look-alikes, so the name is compared here. */
@@ -209,7 +213,11 @@ public final class Inspector {
         String type = row.text("granted_to").replace('_', ' ');
         String grantee = row.text("grantee_name");
         List<Identifier> name;
-        if (type.equals("DATABASE ROLE") || type.equals("APPLICATION ROLE") || grantee.startsWith("\"")) {
+        if (type.equals("SHARE")) {
+            // It is listed behind its account's name, which GRANT does not take.
+            name = List.of(
+                    new Identifier(grantee.replaceFirst("^([\\w-]+\\.)*", "").replaceAll("^\"|\"$", "")));
+        } else if (type.equals("DATABASE ROLE") || type.equals("APPLICATION ROLE") || grantee.startsWith("\"")) {
             name = Identifier.parsePath(grantee);
         } else {
             name = List.of(new Identifier(grantee));

@@ -1,5 +1,6 @@
 package dev.dagctl.model;
 
+import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -10,15 +11,17 @@ import org.jspecify.annotations.Nullable;
  * @param readable false if the account hides part of its definition from this role
  * @param state only a task has one
  * @param defect what keeps it from working although its definition may be right, in words that follow its name
+ * @param created when it was made or last replaced; the epoch if that is not known
  */
 public record Found(
         Resource resource,
         String owner,
         boolean readable,
         @Nullable TaskState state,
-        Optional<Finding> defect) {
+        Optional<Finding> defect,
+        Instant created) {
     public Found(Resource resource, String owner, boolean readable, @Nullable TaskState state) {
-        this(resource, owner, readable, state, Optional.empty());
+        this(resource, owner, readable, state, Optional.empty(), Instant.EPOCH);
     }
 
     public ObjectId id() {
@@ -30,18 +33,22 @@ public record Found(
     }
 
     public Found with(Resource fuller) {
-        return new Found(fuller, owner, readable, state, defect);
+        return new Found(fuller, owner, readable, state, defect, created);
     }
 
     public Found ownedBy(String role) {
-        return new Found(resource, role, readable, state, defect);
+        return new Found(resource, role, readable, state, defect, created);
+    }
+
+    public Found createdAt(Instant moment) {
+        return new Found(resource, owner, readable, state, defect, moment);
     }
 
     public Found unreadable() {
-        return new Found(resource, owner, false, state, defect);
+        return new Found(resource, owner, false, state, defect, created);
     }
 
     public Found defective(String complaint, String hint) {
-        return new Found(resource, owner, readable, state, Optional.of(Finding.warning(complaint, hint)));
+        return new Found(resource, owner, readable, state, Optional.of(Finding.warning(complaint, hint)), created);
     }
 }

@@ -49,7 +49,7 @@ public final class Planner {
                                         declared.withGrants(grantsBefore.getOrDefault(declared.id(), new TreeSet<>()))))
                 .toList();
         Rebuilds rebuilds = Rebuilds.of(
-                causes(claims.declared().keySet(), account, directives, facts),
+                causes(claims.declared().keySet(), wanted, account, directives, facts),
                 withWhatIsLive(wanted, account, id -> false),
                 claims.removed(),
                 account);
@@ -102,6 +102,7 @@ public final class Planner {
             }
             wanted.add(resource);
         }
+        causes.putAll(new Stranded(account, open, true).among(wanted));
         SortedSet<ObjectId> removed =
                 Sorted.set(open.held().stream().filter(id -> !old.resources().containsKey(id) && isOurs.test(id)));
         Rebuilds rebuilds = Rebuilds.of(causes, withWhatIsLive(wanted, account, id -> false), removed, account);
@@ -138,8 +139,13 @@ public final class Planner {
 
     /** What the objects' own definitions do not show. */
     private static Map<ObjectId, Rebuilds.Cause> causes(
-            Collection<ObjectId> declared, Snapshot account, Directives directives, Facts facts) {
+            Collection<ObjectId> declared,
+            List<Resource> wanted,
+            Snapshot account,
+            Directives directives,
+            Facts facts) {
         Map<ObjectId, Rebuilds.Cause> causes = new HashMap<>();
+        account.openRelease().ifPresent(open -> causes.putAll(new Stranded(account, open, false).among(wanted)));
         declared.stream()
                 .filter(id -> !id.isTask() && account.find(id).isPresent())
                 .filter(id -> directives.rebuild().stream().anyMatch(name -> Directives.names(name, id)))

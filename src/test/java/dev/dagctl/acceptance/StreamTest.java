@@ -4,6 +4,8 @@ import static dev.dagctl.acceptance.Sent.headings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dagctl.standin.Interceptor;
+import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -99,5 +101,23 @@ class StreamTest {
         assertThat(dagctl.rows("SELECT * FROM every")).containsExactly("2 1");
         assertThat(dagctl.rows("SHOW GRANTS ON VIEW every", "grantee_name")).contains("ANALYST");
         dagctl.assertPlanIsEmpty();
+
+        dagctl.sql("DROP STREAM theirs");
+        // Killed once the table is altered or replaced, and before what hangs on it is.
+        for (String columns : List.of("other, id, 3 AS third", "id")) {
+            dagctl.intercept(Sent.dyingAt("CREATE OR REPLACE VIEW"));
+            dagctl.declare(chain.formatted("1h", columns))
+                    .release("--allow", "rebuild,stream-reset")
+                    .assertExit(1);
+            dagctl.timer().advance(Duration.ofMinutes(2));
+            dagctl.release("--allow", "stream-reset")
+                    .assertSucceeded()
+                    .assertSays(
+                            "changed dynamic table DB.S.BASE under it",
+                            "CREATE OR REPLACE STREAM DB.S.OURS",
+                            "CREATE OR REPLACE VIEW DB.S.EVERY");
+        }
+        assertThat(dagctl.rows("SHOW STREAMS", "stale")).containsExactly("false");
+        assertThat(dagctl.rows("SELECT * FROM every")).containsExactly("1");
     }
 }
