@@ -29,11 +29,13 @@ final class Execution {
     private final Runnable checkpoint;
     private final Sender sender;
     private final ReadBack readBack;
+    private final boolean goesBack;
 
     /** The checkpoint runs before each request and during each wait, and may stop the execution by throwing. */
     Execution(Context context, Lease lease, Proposal proposal, Runnable checkpoint) {
         this.context = context;
         this.plan = proposal.plan();
+        this.goesBack = proposal.goesBack();
         this.checkpoint = checkpoint;
         this.sender = new Sender(context, lease, proposal, checkpoint);
         this.readBack = new ReadBack(new Inspector(context.transport()), proposal);
@@ -41,6 +43,9 @@ final class Execution {
 
     void prepare() {
         send(Step.Phase.PREPARE);
+        if (!plan.steps(Step.Phase.PREPARE).isEmpty()) {
+            afterWaiting();
+        }
     }
 
     /** Everything from the first suspend to the last resume. Returns the resumed tasks as they are now. */
@@ -91,6 +96,16 @@ final class Execution {
         if (!drained) {
             throw new Failure("the run of %s did not end within the --drain-timeout of %s"
                     .formatted(Words.list(running), Durations.format(timeout)));
+        }
+        if (!reported.isEmpty()) {
+            afterWaiting();
+        }
+    }
+
+    /** The way back has nowhere to turn to, and goes on. */
+    private void afterWaiting() {
+        if (!goesBack) {
+            readBack.requireTasksUnedited();
         }
     }
 }

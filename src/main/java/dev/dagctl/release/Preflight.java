@@ -32,7 +32,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -78,7 +77,7 @@ final class Preflight {
         findings.addAll(clashes());
         if (!proposal.goesBack()) {
             findings.addAll(plan.hazardsNotAllowed(allowances));
-            findings.addAll(attempt("tags and policies", this::attachments));
+            findings.addAll(Attachments.lostBy(plan, transport));
         }
         findings.addAll(attempt("sources", () -> sources(written, privileges.role())));
         findings.addAll(attempt("what the objects use", () -> obstacles(written)));
@@ -235,43 +234,6 @@ final class Preflight {
                 "QUOTED_IDENTIFIERS_IGNORE_CASE is on, so Snowflake would store other names for "
                         + Words.list(mixedCase),
                 "write these names without quotes, or turn the parameter off for this user"));
-    }
-
-    /** Tags and policies have no key in the YAML, and do not outlive a drop or a replace. */
-    private List<Finding> attachments() {
-        Set<ObjectId> remade = new TreeSet<>(plan.objects(Step.Action.DROP));
-        remade.retainAll(plan.objects(Step.Action.CREATE));
-        remade.addAll(plan.objects(Step.Action.REPLACE));
-        remade.removeIf(id -> Kinds.of(id).domain().isEmpty());
-        return Parallel.map(remade, this::attachments).stream()
-                .flatMap(List::stream)
-                .toList();
-    }
-
-    private List<Finding> attachments(ObjectId id) {
-        Sql functions =
-                Sql.of("%s.INFORMATION_SCHEMA", Sql.name(id.name().schema().database()));
-        Sql name = Sql.literal(id.fullName().toString());
-        Sql domain = Sql.literal(Kinds.of(id).domain());
-        List<Sql> queries = new ArrayList<>(List.of(Sql.of(
-                "SELECT TAG_NAME AS NAME FROM TABLE(%s.TAG_REFERENCES(%s, %s)) WHERE LEVEL = %s",
-                functions, name, domain, domain)));
-        if (Kinds.of(id).domain().equals("TABLE")) {
-            queries.add(Sql.of(
-                    "SELECT POLICY_NAME AS NAME FROM TABLE(%s.POLICY_REFERENCES(REF_ENTITY_NAME => %s, REF_ENTITY_DOMAIN => %s))",
-                    functions, name, domain));
-        }
-        List<String> attached = transport.execute(queries).stream()
-                .flatMap(result -> result.rows().stream())
-                .map(row -> row.text("name"))
-                .toList();
-        return attached.isEmpty()
-                ? List.of()
-                : List.of(Finding.error(
-                        "making %s anew would lose its tags or policies: %s".formatted(id, Words.list(attached)),
-                        id.isTask()
-                                ? "deploy with --strategy in-place, which keeps them"
-                                : "take them off first, and put them back after the rebuild"));
     }
 
     @SafeVarargs

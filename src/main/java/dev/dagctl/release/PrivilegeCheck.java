@@ -8,7 +8,9 @@ import dev.dagctl.model.Finding;
 import dev.dagctl.model.ObjectId;
 import dev.dagctl.model.ObjectType;
 import dev.dagctl.model.Resource;
+import dev.dagctl.model.Row;
 import dev.dagctl.model.Sorted;
+import dev.dagctl.model.Words;
 import dev.dagctl.plan.Plan;
 import dev.dagctl.plan.Step;
 import dev.dagctl.sql.Identifier;
@@ -82,7 +84,7 @@ final class PrivilegeCheck {
                 require("CREATE " + type.keywords(), "SCHEMA", Sql.name(schema), "create " + type + "s")));
         findings.addAll(Preflight.attempt(
                 "future grants",
-                () -> transport.execute(Sql.of("SHOW FUTURE GRANTS IN SCHEMA %s", Sql.name(schema))).rows().stream()
+                () -> futureGrants(schema)
                         .filter(row -> row.text("privilege").equals("OWNERSHIP") && !isOurs(row.text("grantee_name")))
                         .map(row -> Map.entry(
                                 new ObjectType(row.text("grant_on").replace('_', ' ')),
@@ -95,7 +97,45 @@ final class PrivilegeCheck {
                                 "deploy as that role, or GRANT ROLE %s TO ROLE %s;"
                                         .formatted(Sql.name(future.getValue()), role)))
                         .toList()));
+        findings.addAll(Preflight.attempt("who may grant in " + schema, () -> managedAccess(schema)));
         return findings;
+    }
+
+    /** The database's count for each type for which the schema has none. */
+    private Stream<Row> futureGrants(SchemaName schema) {
+        List<Row> own = transport
+                .execute(Sql.of("SHOW FUTURE GRANTS IN SCHEMA %s", Sql.name(schema)))
+                .rows();
+        Set<String> types = Sorted.set(own.stream().map(row -> row.text("grant_on")));
+        List<Row> inherited = transport
+                .execute(Sql.of("SHOW FUTURE GRANTS IN DATABASE %s", Sql.name(schema.database())))
+                .rows();
+        return Stream.concat(own.stream(), inherited.stream().filter(row -> !types.contains(row.text("grant_on"))));
+    }
+
+    /** Under managed access an object's owner cannot grant, so neither the release nor its way back could restore a grant. */
+    private List<Finding> managedAccess(SchemaName schema) {
+        List<ObjectId> granted = proposal.plan().objects(Step.Action.GRANT).stream()
+                .filter(id -> id.name().schema().equals(schema))
+                .toList();
+        if (granted.isEmpty() || privileges.holds("MANAGE GRANTS", Privileges.ACCOUNT, Sql.NOTHING)) {
+            return List.of();
+        }
+        return transport
+                .execute(Sql.of(
+                        "SHOW SCHEMAS LIKE %s IN DATABASE %s",
+                        Sql.literal(schema.schema().name()), Sql.name(schema.database())))
+                .rows()
+                .stream()
+                .filter(row -> row.text("name").equals(schema.schema().name())
+                        && row.text("options").contains("MANAGED ACCESS")
+                        && !isOurs(row.text("owner")))
+                .map(row -> lacking(
+                        "schema %s has managed access, so role %s cannot give or restore the grants on %s"
+                                .formatted(schema, role, Words.list(granted)),
+                        "deploy with --strategy in-place and leave grants to role %s, or deploy as that role"
+                                .formatted(row.text("owner"))))
+                .toList();
     }
 
     private List<Finding> warehouses(List<Resource> written) {

@@ -58,6 +58,38 @@ final class ReadBack {
         }
     }
 
+    /**
+     * For after a long wait. A grant made meanwhile would go with its task, and a parameter set meanwhile would be sealed
+     * in as deployed.
+     */
+    void requireTasksUnedited() {
+        Set<ObjectId> dropped = plan.objects(Step.Action.DROP);
+        Set<ObjectId> staying = Sorted.set(plan.held().stream()
+                .filter(id -> id.isTask()
+                        && before.find(id).isPresent()
+                        && plan.goal().resources().containsKey(id)));
+        List<Found> live = inspector.listAround(staying).values().stream()
+                .filter(task -> staying.contains(task.id()))
+                .toList();
+        List<ObjectId> edited = Parallel.map(
+                        live,
+                        task -> dropped.contains(task.id()) ? inspector.withGrants(task) : inspector.withDetails(task))
+                .stream()
+                .filter(task -> dropped.contains(task.id())
+                        ? !plan.goal()
+                                .resource(task.id())
+                                .grants()
+                                .containsAll(task.resource().grants())
+                        : before.resource(task.id())
+                                .filter(task.resource()::matches)
+                                .isEmpty())
+                .map(Found::id)
+                .toList();
+        if (!edited.isEmpty()) {
+            throw new Failure("edited or granted on by someone else meanwhile: " + Words.list(edited));
+        }
+    }
+
     /** Parameters take a request for each task while the roots are off, so one task stands for all that changed alike. */
     private Set<ObjectId> witnesses(Set<ObjectId> written) {
         Map<ParameterChange, ObjectId> witnesses = new HashMap<>();

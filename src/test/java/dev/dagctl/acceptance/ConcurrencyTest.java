@@ -15,10 +15,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Releases beside running graphs, other releases and operators. */
 class ConcurrencyTest {
@@ -70,6 +73,32 @@ class ConcurrencyTest {
         assertThat(dagctl.tasks("definition")).contains("A SELECT 'a'");
         proceed.countDown();
         patient.join().assertSucceeded().assertSays("waiting for the run of DB.S.R");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"replace, GRANT MONITOR ON TASK B TO ROLE PUBLIC, 2", "in-place, ALTER TASK B SET QUERY_TAG = 'x', 1"})
+    void whatIsDoneToATaskDuringTheWaitIsNeitherLostNorHidden(String strategy, String meddling, int grants) {
+        dagctl.deploy(CHAIN).assertSucceeded();
+        AtomicInteger polls = new AtomicInteger();
+        dagctl.intercept(statement -> {
+            if ("DB.S.A".equals(statement.task())) {
+                hold();
+            } else if (statement.text().contains("CURRENT_TASK_GRAPHS") && polls.incrementAndGet() == 2) {
+                dagctl.sql(meddling);
+                proceed.countDown();
+            }
+            return Interceptor.Verdict.PROCEED;
+        });
+        dagctl.sql("EXECUTE TASK R");
+        Sent.await(arrived);
+
+        dagctl.deploy(CHAIN.replace("'a'", "'a2'"), "--strategy", strategy)
+                .assertExit(1)
+                .assertSays("someone else meanwhile: task DB.S.B", "rolled back");
+
+        assertThat(dagctl.rows("SHOW GRANTS ON TASK B")).hasSize(grants);
+        assertThat(dagctl.rows("SHOW PARAMETERS LIKE 'QUERY_TAG' IN TASK B", "level"))
+                .doesNotContain("TASK");
     }
 
     @Test

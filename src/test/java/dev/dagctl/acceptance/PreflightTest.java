@@ -165,6 +165,28 @@ class PreflightTest {
                 .assertExit(1)
                 .assertSays("a future grant gives each new task in DB.S to role READER");
 
+        dagctl.sql(
+                "REVOKE OWNERSHIP ON FUTURE TASKS IN SCHEMA DB.S FROM ROLE READER",
+                "GRANT OWNERSHIP ON FUTURE TASKS IN DATABASE DB TO ROLE READER");
+        dagctl.release().assertExit(1).assertSays("a future grant gives each new task in DB.S to role READER");
+        dagctl.sql("GRANT MONITOR ON FUTURE TASKS IN SCHEMA DB.S TO ROLE READER");
+        dagctl.run("doctor").assertSucceeded();
         assertThat(dagctl.takeWrites()).isEmpty();
+    }
+
+    @Test
+    void grantsThatManagedAccessWouldNotLetItRestoreAreFound() {
+        dagctl.sql("CREATE OR REPLACE SCHEMA DB.S WITH MANAGED ACCESS", "GRANT USAGE ON SCHEMA DB.S TO ROLE DEPLOYER");
+        dagctl.useRole("DEPLOYER");
+        grantsIn(dagctl.deploy(CHAIN)).forEach(dagctl::sql);
+        dagctl.deploy(CHAIN).assertSucceeded();
+        dagctl.sql("GRANT MONITOR ON TASK DB.S.A TO ROLE READER");
+        dagctl.takeWrites();
+
+        dagctl.deploy(CHAIN.replace("'a'", "'a2'"))
+                .assertExit(1)
+                .assertSays("has managed access", "task DB.S.A", "in-place");
+        assertThat(dagctl.takeWrites()).isEmpty();
+        dagctl.release("--strategy", "in-place").assertSucceeded();
     }
 }

@@ -3,15 +3,22 @@ package dev.dagctl.release;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.dagctl.account.Refused;
 import dev.dagctl.account.Result;
+import dev.dagctl.kinds.Forms;
 import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Column;
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.Grant;
 import dev.dagctl.model.Strategy;
+import dev.dagctl.plan.Directives;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -100,6 +107,57 @@ class OddAnswersTest {
                 .anyMatch(finding -> finding.isError() && finding.message().contains("DB.S.TG"));
     }
 
+    @ParameterizedTest
+    @CsvSource({"immutable_where, IMMUTABLE WHERE (n < 5)", "frozen_where, FROZEN WHERE (n < 5)", "frozen_where, n < 5"
+    })
+    void aFrozenRegionIsKeptHoweverItIsShown(String column, String value) {
+        Proposal proposal = account.plan(
+                account.load(GRAPH.replace("SELECT n", "SELECT n * 2 AS n")), showing("SHOW DYNAMIC", column, value));
+
+        assertThat(proposal.plan().steps())
+                .anyMatch(step -> step.sql().toString().contains("FROZEN WHERE (n < 5)\n"));
+    }
+
+    @Test
+    void aRebuildIsRefusedForAColumnsTagEvenIfPoliciesCannotBeListed() {
+        Proposal proposal = account.examine(
+                deployed, new Directives(Optional.empty(), false, Set.of(), List.of("t")), (statement, result) -> {
+                    if (statement.contains("POLICY_REFERENCES")) {
+                        throw new Refused(3001, "Insufficient privileges", null);
+                    }
+                    return statement.contains("ALL_COLUMNS")
+                            ? new Result(result.columns(), List.of(List.of("PERSONAL")))
+                            : result;
+                });
+
+        assertThat(proposal.findings())
+                .extracting(Finding::message)
+                .containsExactly(
+                        "making dynamic table DB.S.T anew would lose its column tags: PERSONAL",
+                        "could not check whether making dynamic table DB.S.T anew would lose policies: Insufficient privileges");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"60s, 1 minute", "90m, '1 hour, 30 minutes'", "downstream, DOWNSTREAM"})
+    void aLagInOtherWordsIsTheSameLag(String declared, String shown) {
+        assertThat(Forms.LAG.fromShow(shown)).isEqualTo(Forms.LAG.fromYaml(declared));
+    }
+
+    @Test
+    void aShareIsGrantedToWithoutItsAccount() {
+        Proposal proposal = account.plan(
+                account.load(GRAPH.replace("SELECT n", "SELECT n * 2 AS n")),
+                (statement, result) -> statement.startsWith("SHOW GRANTS ON DYNAMIC")
+                        ? new Result(
+                                texts("privilege", "granted_to", "grantee_name"),
+                                List.of(List.of("SELECT", "SHARE", "AB123.SALES")))
+                        : result);
+
+        assertThat(proposal.account().resources().flatMap(found -> found.grants().stream()))
+                .map(Grant::toString)
+                .containsExactly("SELECT to share SALES");
+    }
+
     @Test
     void aFullPageIsFollowedByTheNextAndOneThatNeverEndsIsAnError() {
         assertThat(account.plan(
@@ -119,14 +177,15 @@ class OddAnswersTest {
 
     /** Strangers that sort before our table, as many as a page holds. */
     private static Result fullPage() {
-        List<Column> columns = Stream.of("name", "database_name", "schema_name")
-                .map(name -> new Column(name, "VARCHAR", 0, 0))
-                .toList();
         return new Result(
-                columns,
+                texts("name", "database_name", "schema_name"),
                 IntStream.range(0, 10_000)
                         .mapToObj(index -> List.<Object>of("A%05d".formatted(index), "DB", "S"))
                         .toList());
+    }
+
+    private static List<Column> texts(String... names) {
+        return Stream.of(names).map(name -> new Column(name, "VARCHAR", 0, 0)).toList();
     }
 
     private static BiFunction<String, Result, Result> showing(String listing, String column, String value) {

@@ -133,6 +133,13 @@ final class Sandbox implements AutoCloseable {
         }
     }
 
+    /** The same with the checks of a deploy. */
+    Proposal examine(Blueprint blueprint, Directives directives, BiFunction<String, Result, Result> answers) {
+        try (Transport transport = new DirectTransport(standIn, answers)) {
+            return Deployer.examine(transport, blueprint, directives, List.of(Allowance.parse("rebuild")));
+        }
+    }
+
     private static Directives pruning(Strategy strategy) {
         return new Directives(
                 Optional.of(strategy),

@@ -240,7 +240,8 @@ class QueryContext implements StatementContext {
                     case "DYNAMIC_TABLE_REFRESH_HISTORY" -> RefreshHistory.rows(request, arguments);
                     case "QUERY_HISTORY", "QUERY_HISTORY_BY_USER", "QUERY_HISTORY_BY_SESSION" ->
                         QueryHistory.rows(request, name.name(), arguments);
-                    case "TAG_REFERENCES" -> Tags.references(request, arguments);
+                    case "TAG_REFERENCES" -> Tags.references(request, arguments, false);
+                    case "TAG_REFERENCES_ALL_COLUMNS" -> Tags.references(request, arguments, true);
                     case "POLICY_REFERENCES" -> Tags.policyReferences(request, arguments);
                     default -> null;
                 });

@@ -4,22 +4,24 @@ import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Errors;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
+import dev.dagctl.standin.engine.TableColumn;
 import dev.dagctl.standin.parsing.Cursor;
-import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.result.Result;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Tags on objects. Recorded by others: they may be changed while a task's graph is started. */
 final class Tags {
     /** Documented. */
     private static final int MAX_VALUE_LENGTH = 256;
 
-    private record Reference(Entry tag, Entry holder, String value) {}
+    private record Reference(
+            Entry tag, Entry holder, String value, @Nullable String column) {}
 
     private Tags() {}
 
@@ -56,10 +58,21 @@ final class Tags {
         request.catalog().put(entry.withTags(tags));
     }
 
-    /** Documented: tags of the schema and the database are listed too, and only tags that the role can see. */
-    static Result references(Request request, Arguments arguments) {
+    /**
+     * Documented: tags of the schema and the database are listed too, and only tags that the role can see. No
+     * statement here tags a column, so columns have only what they inherit.
+     */
+    static Result references(Request request, Arguments arguments, boolean ofColumns) {
         arguments.allow("OBJECT_NAME", "OBJECT_DOMAIN");
         Entry object = object(request, arguments.required("OBJECT_NAME"), arguments.required("OBJECT_DOMAIN"));
+        if (ofColumns && !Kind.RELATIONS.contains(object.key().kind())) {
+            throw Errors.invalidValue(arguments.required("OBJECT_DOMAIN"), "domain");
+        }
+        List<@Nullable String> columns = ofColumns
+                ? object.columns().stream()
+                        .<@Nullable String>map(TableColumn::name)
+                        .toList()
+                : Collections.singletonList(null);
         List<Reference> references = new ArrayList<>();
         for (Entry tag : request.catalog().list(Kind.TAG, Key.ACCOUNT)) {
             Stream.iterate(object.key(), key -> key.kind() != Kind.ACCOUNT, Key::parent)
@@ -67,8 +80,8 @@ final class Tags {
                     .filter(holder -> holder.tags().containsKey(tag.id())
                             && request.access().sees(tag))
                     .findFirst()
-                    .ifPresent(holder -> references.add(
-                            new Reference(tag, holder, holder.tags().getOrDefault(tag.id(), ""))));
+                    .ifPresent(holder -> columns.forEach(column -> references.add(
+                            new Reference(tag, holder, holder.tags().getOrDefault(tag.id(), ""), column))));
         }
         List<String> path = object.key().path();
         return new Listing<Reference>()
@@ -78,13 +91,14 @@ final class Tags {
                 .text("TAG_VALUE", Reference::value)
                 .text(
                         "APPLY_METHOD",
-                        reference -> reference.holder().key().equals(object.key()) ? "MANUAL" : "INHERITED")
+                        reference ->
+                                !ofColumns && reference.holder().key().equals(object.key()) ? "MANUAL" : "INHERITED")
                 .text("LEVEL", reference -> domain(reference.holder()))
                 .fixed(path.size() > 1 ? path.get(0) : null, "OBJECT_DATABASE")
                 .fixed(path.size() > 2 ? path.get(1) : null, "OBJECT_SCHEMA")
                 .fixed(object.name(), "OBJECT_NAME")
-                .fixed(domain(object), "DOMAIN")
-                .fixed(null, "COLUMN_NAME")
+                .fixed(ofColumns ? "COLUMN" : domain(object), "DOMAIN")
+                .text("COLUMN_NAME", Reference::column)
                 .of(references);
     }
 
