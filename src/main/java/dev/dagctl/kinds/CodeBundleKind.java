@@ -3,6 +3,7 @@ package dev.dagctl.kinds;
 import static dev.dagctl.kinds.Property.Trait.NEEDS_REBUILD;
 import static dev.dagctl.kinds.Property.Trait.REQUIRED;
 
+import dev.dagctl.model.Finding;
 import dev.dagctl.model.Found;
 import dev.dagctl.model.Links;
 import dev.dagctl.model.ObjectType;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /** A code bundle: a copy of notebooks and other files, taken from a stage or a git repository when it is made. */
 public final class CodeBundleKind implements DataKind {
@@ -124,6 +126,11 @@ public final class CodeBundleKind implements DataKind {
     @Override
     public List<Objection> objections(Resource bundle, Catalog catalog) {
         return List.of();
+    }
+
+    @Override
+    public List<Finding> obstacles(Resource bundle, Function<Sql, List<Row>> show) {
+        return Located.unseenStages(bundle.id(), bundle.text(SOURCE).stream().toList(), show);
     }
 
     @Override

@@ -1,14 +1,20 @@
 package dev.dagctl.kinds;
 
+import dev.dagctl.model.Finding;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Row;
 import dev.dagctl.model.Value;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.InvalidText;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.SchemaName;
 import dev.dagctl.sql.Sql;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Values that name something in a schema. A transport has no current schema, so they are kept fully qualified. */
 public enum Located implements NormalForm {
@@ -34,6 +40,28 @@ public enum Located implements NormalForm {
                     "write '@stage/path', in quotes; dagctl uploads nothing, so put the files there first");
         }
         return "@" + OBJECT.inSchema(stage.group(2), schema) + stage.group(3);
+    }
+
+    /** An error for each stage or repository among the paths that the role is not shown. */
+    static List<Finding> unseenStages(ObjectId user, List<String> paths, Function<Sql, List<Row>> show) {
+        return paths.stream()
+                .filter(path -> !path.startsWith("@~"))
+                .map(STAGE::matcher)
+                .filter(path -> path.matches() && path.group(1).isEmpty())
+                .map(path -> user.name().schema().resolve(Identifier.parsePath(path.group(2))))
+                .distinct()
+                .filter(stage -> Stream.of("STAGES", "GIT REPOSITORIES")
+                        .flatMap(plural ->
+                                show
+                                        .apply(Sql.of(
+                                                "SHOW %s IN SCHEMA %s", Sql.keywords(plural), Sql.name(stage.schema())))
+                                        .stream())
+                        .noneMatch(row -> row.text("name").equals(stage.name().name())))
+                .map(stage -> Finding.error(
+                        "%s takes files from %s, which does not exist or which this role may not read"
+                                .formatted(user, stage),
+                        "create it, or grant this role READ on it"))
+                .toList();
     }
 
     /** The same for what the account shows, which is left as it is if it cannot be read. */

@@ -4,6 +4,7 @@ import static dev.dagctl.kinds.Property.Trait.CLAUSE;
 import static dev.dagctl.kinds.Property.Trait.NEEDS_REBUILD;
 import static dev.dagctl.kinds.Property.Trait.REQUIRED;
 
+import dev.dagctl.model.Finding;
 import dev.dagctl.model.Found;
 import dev.dagctl.model.Links;
 import dev.dagctl.model.ObjectId;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -121,8 +123,9 @@ public final class RoutineKind implements DataKind {
 
     @Override
     public boolean lists(Row row) {
-        return Stream.of("is_builtin", "is_external_function", "is_data_metric")
-                .noneMatch(column -> row.text(column).equals("Y"));
+        return !row.text("catalog_name").isEmpty()
+                && Stream.of("is_builtin", "is_external_function", "is_data_metric")
+                        .noneMatch(column -> row.text(column).equals("Y"));
     }
 
     @Override
@@ -254,6 +257,12 @@ public final class RoutineKind implements DataKind {
     @Override
     public List<Objection> objections(Resource routine, Catalog catalog) {
         return RoutineRules.of(routine);
+    }
+
+    @Override
+    public List<Finding> obstacles(Resource routine, Function<Sql, List<Row>> show) {
+        Value imports = routine.properties().get(IMPORTS);
+        return imports == null ? List.of() : Located.unseenStages(routine.id(), Listed.PATHS.items(imports), show);
     }
 
     @Override

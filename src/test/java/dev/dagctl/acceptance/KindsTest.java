@@ -74,10 +74,11 @@ class KindsTest {
         assertThat(dagctl.rows("SELECT f('b'), id FROM m")).containsExactly("b! 1");
         assertThat(dagctl.rows("SHOW GRANTS ON CODE BUNDLE n", "grantee_name")).contains("ANALYST");
 
-        dagctl.declare("streams: {x: {source: theirs}}")
+        dagctl.declare("streams: {x: {source: theirs}}\nnotebooks: {n: {source: '@gone/n'}}")
                 .release()
                 .assertExit(1)
-                .assertSays("source_type: view", "left as it is: function DB.S.F(NUMBER)");
+                .assertSays(
+                        "source_type: view", "takes files from DB.S.GONE", "left as it is: function DB.S.F(NUMBER)");
         dagctl.declare("").release("--prune", "--allow", "drop-data").assertSucceeded();
         assertThat(Stream.of("VIEWS", "STREAMS", "USER FUNCTIONS", "CODE BUNDLES")
                         .flatMap(kind -> dagctl.rows("SHOW " + kind, "name").stream()))

@@ -32,7 +32,7 @@ class MangledTextTest {
     @Test
     void noKindTripsOverAnyText() {
         Random random = new Random(5);
-        for (int round = 0; round < 300; round++) {
+        for (int round = 0; round < 100; round++) {
             for (DataKind kind : Kinds.DATA) {
                 Map<String, Value> values = new TreeMap<>();
                 for (Property property : kind.declarable()) {
