@@ -274,15 +274,14 @@
   </build>
 
   <profiles>
-    <!-- On unless -Dquick. JdkObsolete is off because it objects to every method reference on a SortedSet. -->
+    <!--
+      mvn -Plint test-compile spotless:check. It has a folder of its own, so that it can run beside the tests.
+      JdkObsolete is off because it objects to every method reference on a SortedSet.
+    -->
     <profile>
       <id>lint</id>
-      <activation>
-        <property>
-          <name>!quick</name>
-        </property>
-      </activation>
       <build>
+        <directory>${project.basedir}/target/lint</directory>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
@@ -339,13 +338,6 @@
                 </palantirJavaFormat>
               </java>
             </configuration>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>check</goal>
-                </goals>
-              </execution>
-            </executions>
           </plugin>
         </plugins>
       </build>

@@ -33,4 +33,4 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/setup
       - run: dagctl validate graphs/reporting.yaml --format github
-      - run: mvn --batch-mode --no-transfer-progress -Dquick -Pdocker verify
+      - run: mvn --batch-mode --no-transfer-progress -Pdocker verify

@@ -36,10 +36,12 @@ import net.snowflake.client.jdbc.internal.apache.arrow.vector.types.Types.MinorT
 import net.snowflake.client.jdbc.internal.apache.arrow.vector.types.pojo.Field;
 import net.snowflake.client.jdbc.internal.apache.arrow.vector.types.pojo.FieldType;
 import net.snowflake.client.jdbc.internal.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A real account answers in Arrow and the stand-in in JSON, so here one canned result is sent to the driver in both. */
+@Isolated("it changes the default time zone")
 class CellsTest {
     /** One column: its value in JSON, the whole numbers that Arrow has for it, and what we should make of either. */
     private record Sample(String type, int scale, String json, List<Long> arrow, String typeName, Object cell) {}
