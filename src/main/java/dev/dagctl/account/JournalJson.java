@@ -84,6 +84,8 @@ final class JournalJson {
                                 .put("reason", standing.reason())));
         ObjectNode grants = json.putObject("grants");
         open.grants().forEach((id, held) -> grants.set(BlueprintJson.writeId(id), BlueprintJson.writeGrants(held)));
+        ObjectNode given = json.putObject("given");
+        open.given().forEach((id, added) -> given.set(BlueprintJson.writeId(id), BlueprintJson.writeGrants(added)));
         return json;
     }
 
@@ -109,7 +111,8 @@ final class JournalJson {
                 BlueprintJson.readSet(json.path("held"), BlueprintJson::readId),
                 BlueprintJson.readSet(json.path("rebuilt"), BlueprintJson::readId),
                 standings,
-                readMap(json.path("grants"), BlueprintJson::readId, BlueprintJson::readGrants));
+                readMap(json.path("grants"), BlueprintJson::readId, BlueprintJson::readGrants),
+                readMap(json.path("given"), BlueprintJson::readId, BlueprintJson::readGrants));
     }
 
     private static <K extends Comparable<K>, V> SortedMap<K, V> readMap(

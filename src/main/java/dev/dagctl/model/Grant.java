@@ -38,6 +38,12 @@ public record Grant(String privilege, String granteeType, List<Identifier> grant
                 withGrantOption ? Sql.of(" WITH GRANT OPTION") : Sql.NOTHING);
     }
 
+    public Sql revoke(ObjectId object) {
+        return Sql.of(
+                "REVOKE %s ON %s FROM %s %s",
+                Sql.keywords(privilege), object.sql(), Sql.keywords(granteeType), Sql.path(grantee));
+    }
+
     @Override
     public int compareTo(Grant other) {
         return toString().compareTo(other.toString());

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
  * @param rebuilt the objects that it may have replaced
  * @param standings how the tasks that it holds stood before; a new task has none
  * @param grants what had been granted on them
+ * @param given what it grants on them besides
  */
 public record OpenRelease(
         int number,
@@ -35,7 +36,8 @@ public record OpenRelease(
         SortedSet<ObjectId> held,
         SortedSet<ObjectId> rebuilt,
         List<Standing> standings,
-        SortedMap<ObjectId, SortedSet<Grant>> grants) {
+        SortedMap<ObjectId, SortedSet<Grant>> grants,
+        SortedMap<ObjectId, SortedSet<Grant>> given) {
     public enum Stage {
         /** Only new objects are being made. */
         PREPARING,
@@ -68,14 +70,14 @@ public record OpenRelease(
                 held,
                 rebuilt,
                 standings,
-                grants);
+                grants,
+                given);
     }
 
     /** The part of it that one schema's journal keeps. */
     public OpenRelease in(SchemaName schema) {
         Predicate<ObjectId> here = id -> id.name().schema().equals(schema);
-        SortedMap<ObjectId, SortedSet<Grant>> grantsHere = new TreeMap<>(grants);
-        grantsHere.keySet().removeIf(here.negate());
+
         return new OpenRelease(
                 number,
                 actor,
@@ -89,13 +91,13 @@ public record OpenRelease(
                 standings.stream()
                         .filter(standing -> standing.task().schema().equals(schema))
                         .toList(),
-                grantsHere);
+                only(here, grants),
+                only(here, given));
     }
 
     /** This release with a later one on top. What this one saw first wins: the later one may have seen a remnant. */
     public OpenRelease followedBy(OpenRelease later) {
-        SortedMap<ObjectId, SortedSet<Grant>> allGrants = new TreeMap<>(grants);
-        later.grants.forEach((id, more) -> allGrants.merge(id, more, OpenRelease::union));
+
         Stream<Standing> laterStandings =
                 later.standings.stream().filter(standing -> !held.contains(ObjectId.task(standing.task())));
         return new OpenRelease(
@@ -109,7 +111,21 @@ public record OpenRelease(
                 union(held, later.held),
                 union(rebuilt, later.rebuilt),
                 Stream.concat(standings.stream(), laterStandings).toList(),
-                allGrants);
+                merged(grants, later.grants),
+                merged(given, later.given));
+    }
+
+    private static <V> SortedMap<ObjectId, V> only(Predicate<ObjectId> chosen, SortedMap<ObjectId, V> all) {
+        SortedMap<ObjectId, V> some = new TreeMap<>(all);
+        some.keySet().removeIf(chosen.negate());
+        return some;
+    }
+
+    private static SortedMap<ObjectId, SortedSet<Grant>> merged(
+            SortedMap<ObjectId, SortedSet<Grant>> some, SortedMap<ObjectId, SortedSet<Grant>> others) {
+        SortedMap<ObjectId, SortedSet<Grant>> all = new TreeMap<>(some);
+        others.forEach((id, more) -> all.merge(id, more, OpenRelease::union));
+        return all;
     }
 
     private static <T extends Comparable<T>> SortedSet<T> union(Set<T> some, Set<T> others) {

@@ -77,6 +77,11 @@ public record Resource(
         return new Resource(other, marker, properties, links, grants);
     }
 
+    public Resource withoutGrants(Collection<Grant> gone) {
+        return new Resource(
+                id, marker, properties, links, Sorted.set(grants.stream().filter(grant -> !gone.contains(grant))));
+    }
+
     public Resource withGrants(Collection<Grant> more) {
         return new Resource(id, marker, properties, links, Sorted.set(Stream.concat(grants.stream(), more.stream())));
     }

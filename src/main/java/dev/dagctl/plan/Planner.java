@@ -106,8 +106,10 @@ public final class Planner {
         SortedSet<ObjectId> removed =
                 Sorted.set(open.held().stream().filter(id -> !old.resources().containsKey(id) && isOurs.test(id)));
         Rebuilds rebuilds = Rebuilds.of(causes, withWhatIsLive(wanted, account, id -> false), removed, account);
+        Stream<Resource> restored = withWhatIsLive(wanted, account, rebuilds::includes).values().stream()
+                .map(resource -> resource.withoutGrants(open.given().getOrDefault(resource.id(), new TreeSet<>())));
         Goal goal = new Goal(
-                withWhatIsLive(wanted, account, rebuilds::includes),
+                Sorted.index(restored, Resource::id),
                 removed,
                 Sorted.set(Switches.standings(account).values().stream()
                         .filter(Standing::started)

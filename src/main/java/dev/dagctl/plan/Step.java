@@ -43,6 +43,7 @@ public record Step(Phase phase, Action action, ObjectId object, Sql sql, Set<Haz
         UNLINK,
         DROP,
         GRANT,
+        REVOKE,
         SUSPEND,
         RESUME
     }
@@ -72,13 +73,17 @@ public record Step(Phase phase, Action action, ObjectId object, Sql sql, Set<Haz
         return of(Phase.RESUME, Action.RESUME, task, Sql.of("ALTER %s RESUME", task.sql()));
     }
 
-    /** The grants that the wanted object has and the existing ones do not cover. */
+    /** From the existing grants to the wanted ones. Only on the way back are there existing ones that are not wanted. */
     static Stream<Step> grants(Phase phase, Resource wanted, Collection<Grant> existing) {
-        return wanted.grants().stream()
+        Stream<Step> revokes = existing.stream()
+                .filter(grant -> !wanted.grants().contains(grant))
+                .map(grant -> of(phase, Action.REVOKE, wanted.id(), grant.revoke(wanted.id())));
+        Stream<Step> grants = wanted.grants().stream()
                 .filter(grant -> Stream.concat(
                                 existing.stream(), wanted.grants().stream().filter(other -> !other.equals(grant)))
                         .noneMatch(other -> other.covers(grant)))
                 .map(grant -> of(phase, Action.GRANT, wanted.id(), grant.sql(wanted.id())));
+        return Stream.concat(revokes, grants);
     }
 
     /**
@@ -100,12 +105,16 @@ public record Step(Phase phase, Action action, ObjectId object, Sql sql, Set<Haz
                         && wanted.links().after().containsAll(found.links().after());
             case SUSPEND -> !now.get().started();
             case RESUME -> now.get().started();
-            case DROP, REPLACE, GRANT -> false;
+            case DROP, REPLACE, GRANT, REVOKE -> false;
         };
     }
 
     /** As in {@code create task DB.S.LOAD}. */
     public String describe() {
-        return (action == Action.GRANT ? "grant on" : action.name().toLowerCase(Locale.ROOT)) + " " + object;
+        return action.name().toLowerCase(Locale.ROOT) + (isAboutGrants() ? " on " : " ") + object;
+    }
+
+    public boolean isAboutGrants() {
+        return action == Action.GRANT || action == Action.REVOKE;
     }
 }

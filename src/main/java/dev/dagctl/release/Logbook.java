@@ -194,8 +194,24 @@ final class Logbook {
                 held,
                 Sorted.set(plan.objects(Step.Action.REPLACE).stream().filter(held::contains)),
                 Planner.standingsOf(held, account),
-                grants);
+                grants,
+                given(held));
         return account.openRelease().map(dead -> dead.followedBy(own)).orElse(own);
+    }
+
+    /** The declared grants that existing objects lack, which the way back has to take away again. */
+    private SortedMap<ObjectId, SortedSet<Grant>> given(Set<ObjectId> held) {
+        SortedMap<ObjectId, SortedSet<Grant>> given = new TreeMap<>();
+        before.resources().forEach((id, old) -> {
+            SortedSet<Grant> lacking = Sorted.set(
+                    Stream.ofNullable(proposal.blueprint().resources().get(id))
+                            .flatMap(declared -> declared.grants().stream())
+                            .filter(grant -> old.grants().stream().noneMatch(existing -> existing.covers(grant))));
+            if (held.contains(id) && !lacking.isEmpty()) {
+                given.put(id, lacking);
+            }
+        });
+        return given;
     }
 
     /** The files may be only a part of the project, so what earlier releases declared and is still there is added. */

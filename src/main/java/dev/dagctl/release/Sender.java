@@ -138,7 +138,7 @@ final class Sender {
     }
 
     private void sendAlone(Step step) {
-        if (!step.object().isTask() && step.action() != Step.Action.GRANT) {
+        if (!step.object().isTask() && !step.isAboutGrants()) {
             context.say("  " + step.describe());
         }
         try {

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Reads an account and asks the planner. A first draft shows which objects are worth a closer look; the plan is made
@@ -86,13 +87,16 @@ public final class Survey {
     }
 
     private Snapshot inDetail(Snapshot account, Plan draft) {
-        List<Found> touched = draft.steps().stream()
+        Stream<Found> written = draft.steps().stream()
                 .filter(step -> step.action() != Step.Action.SUSPEND && step.action() != Step.Action.RESUME)
                 .map(Step::object)
                 .distinct()
                 .flatMap(id -> account.find(id).stream())
-                .filter(found -> !hasNoGrantsAtStake(found.resource(), draft.goal()))
-                .toList();
+                .filter(found -> !hasNoGrantsAtStake(found.resource(), draft.goal()));
+        Stream<Found> granted = account.openRelease().stream()
+                .flatMap(open -> open.given().keySet().stream())
+                .flatMap(id -> account.find(id).stream());
+        List<Found> touched = Stream.concat(written, granted).distinct().toList();
         Set<SchemaName> disturbed = Sorted.set(draft.steps().stream()
                 .filter(step -> !step.object().isTask()
                         && (step.action() == Step.Action.REPLACE

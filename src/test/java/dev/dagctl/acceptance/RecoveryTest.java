@@ -47,7 +47,7 @@ class RecoveryTest {
         dagctl.deploy(CHAIN + table.formatted("")).assertSucceeded();
         dagctl.intercept(Sent.refusingOnTheWayForward("CREATE TASK DB.S.B"));
 
-        dagctl.deploy(CHANGED + table.formatted(" WHERE id > 1")
+        dagctl.deploy(CHANGED + table.formatted(" WHERE id > 1, grants: {select: [on_call]}")
                         + "u: {nodes: {fresh: {dynamic_table: SELECT id FROM orders}}}")
                 .assertExit(1)
                 .assertSays("could not create task DB.S.B", "rolled back", "DB.S.KEPT is stale");
@@ -60,6 +60,7 @@ class RecoveryTest {
                 .doesNotContain("id > 1");
         assertThat(dagctl.rows("SHOW GRANTS ON TASK B", "privilege", "grantee_name"))
                 .contains("OPERATE ON_CALL");
+        assertThat(dagctl.rows("SHOW GRANTS TO ROLE ON_CALL", "privilege")).containsExactly("OPERATE");
         assertThat(outcomes()).containsExactly("undone", "done", "done");
     }
 
