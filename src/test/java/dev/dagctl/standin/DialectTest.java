@@ -52,6 +52,7 @@ class DialectTest {
                 "CREATE TABLE person (owner INT PRIMARY KEY, name STRING, \"name\" STRING)",
                 "CREATE TABLE unwritten (id INT, note STRING)",
                 "CREATE TABLE log (id INT NOT NULL, note VARCHAR(3) DEFAULT 'new', data VARIANT, seen TIMESTAMP_TZ)",
+                "CREATE TABLE ticket (id INT AUTOINCREMENT PRIMARY KEY, tens NUMBER IDENTITY(0, 10), note STRING)",
                 "INSERT INTO pet VALUES (1, 'Rex', 1, 20.5), (2, 'Tom', 1, 4), (3, 'Bo', NULL, NULL)",
                 "INSERT INTO person VALUES (1, 'first', 'lower'), (2, 'second', NULL)");
         List<DynamicTest> tests = new ArrayList<>();

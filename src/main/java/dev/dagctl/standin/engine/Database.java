@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Properties;
@@ -16,6 +17,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
@@ -35,6 +37,7 @@ final class Database implements AutoCloseable {
 
     private final @Nullable Path folder;
     private final Set<String> tables = ConcurrentHashMap.newKeySet();
+    private final Set<String> sequences = new HashSet<>();
     private final Set<String> dropped = new LinkedHashSet<>();
     private @Nullable DuckDBConnection root;
     private @Nullable Set<String> toRetain;
@@ -64,6 +67,20 @@ final class Database implements AutoCloseable {
     /** Lets a statement that resolved a name just before the drop tell that from a table without rows. */
     synchronized boolean wasDropped(String storageName) {
         return dropped.contains(storageName);
+    }
+
+    static String sequenceOf(StoredTable table, TableColumn column) {
+        return table.storageName() + "_next" + table.columns().indexOf(column);
+    }
+
+    void ensureSequence(String name, long step, Supplier<Long> start) {
+        synchronized (sequences) {
+            if (!sequences.contains(name)) {
+                run(List.of("CREATE SEQUENCE IF NOT EXISTS %s MINVALUE 0 START %s INCREMENT %s"
+                        .formatted(name, start.get(), step)));
+                sequences.add(name);
+            }
+        }
     }
 
     void drop(StoredTable table) {

@@ -152,6 +152,22 @@ final class Execution implements Storage {
     }
 
     @Override
+    public String sequence(StoredTable table, TableColumn column, Identity identity) {
+        String name = Database.sequenceOf(table, column);
+        if (!describesOnly) {
+            String highest = "SELECT coalesce(CAST(max(c%s) + %s AS BIGINT), 0) FROM "
+                    .formatted(table.columns().indexOf(column), identity.step());
+            database.ensureSequence(
+                    name,
+                    identity.step(),
+                    () -> Math.max(
+                            identity.start(),
+                            source(table).map(rows -> count(highest + rows)).orElse(0L)));
+        }
+        return name;
+    }
+
+    @Override
     public Value evaluate(Term term) {
         Value literal = term.literal();
         ColumnType type = term.isUntyped() ? ColumnType.TEXT : term.type();

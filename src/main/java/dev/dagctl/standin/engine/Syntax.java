@@ -85,11 +85,13 @@ public final class Syntax {
         String defaultValue = null;
         String comment = null;
         while (true) {
-            Keywords.refuse(cursor, "AUTOINCREMENT", "IDENTITY", "COLLATE", "AS", "WITH", "MASKING POLICY", "TAG");
+            Keywords.refuse(cursor, "COLLATE", "AS", "WITH", "MASKING POLICY", "TAG");
             if (cursor.accept("NOT", "NULL")) {
                 nullable = false;
             } else if (cursor.accept("DEFAULT")) {
                 defaultValue = expression(cursor);
+            } else if (Identity.isNext(cursor)) {
+                defaultValue = Identity.read(cursor).toString();
             } else if (cursor.accept("COMMENT")) {
                 comment = cursor.string();
             } else if (cursor.accept("PRIMARY", "KEY")) {

@@ -5,10 +5,9 @@ import dev.dagctl.standin.catalog.Entry;
 import dev.dagctl.standin.catalog.Errors;
 import dev.dagctl.standin.catalog.Key;
 import dev.dagctl.standin.catalog.Kind;
-import dev.dagctl.standin.parsing.Cursor;
+import dev.dagctl.standin.engine.Identity;
 import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.result.SqlError;
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -19,7 +18,7 @@ final class Ddl {
 
     static String of(QueryContext context, String type, String name) {
         Kind named = Kind.named(type).orElseThrow(() -> Errors.invalidValue(type, "GET_DDL"));
-Request request = context.request();
+        Request request = context.request();
         Access access = context.scope().access();
         Key key = context.scope().key(named, name);
         // Documented: TABLE and VIEW stand in for each other.
@@ -48,7 +47,9 @@ Request request = context.request();
                 .map(column -> QualifiedName.quoteIfNeeded(column.name())
                         + (typed ? " " + column.type().sql() : "")
                         + (column.nullable() ? "" : " NOT NULL")
-                        + (column.defaultValue() == null ? "" : " DEFAULT " + column.defaultValue())
+                        + (column.defaultValue() == null
+                                ? ""
+                                : (Identity.of(column).isPresent() ? " " : " DEFAULT ") + column.defaultValue())
                         + Optional.ofNullable(column.comment())
                                 .map(text -> " COMMENT " + Listing.literal(text))
                                 .orElse(""))

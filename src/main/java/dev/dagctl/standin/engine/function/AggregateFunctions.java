@@ -91,6 +91,12 @@ final class AggregateFunctions {
                 1,
                 1,
                 call -> percentile(call, call.number(0), "quantile_cont", Term.of(REAL, "0.5")));
+        table.add(
+                AGGREGATE,
+                "APPROX_PERCENTILE",
+                2,
+                2,
+                call -> percentile(call, call.get(0, REAL), "quantile_cont", call.get(1, REAL)));
         table.add(AGGREGATE, "PERCENTILE_CONT PERCENTILE_DISC", 1, 1, AggregateFunctions::percentile);
         table.add(
                 AGGREGATE,
@@ -164,6 +170,7 @@ final class AggregateFunctions {
                 2,
                 2,
                 call -> ordered(call, call.get(0).type(), WHOLE_PARTITION, call.get(0), call.get(1, COUNT)));
+        table.add(WINDOW, "CONDITIONAL_TRUE_EVENT", 1, 1, AggregateFunctions::events);
         table.add(AGGREGATE, "RATIO_TO_REPORT", 1, 1, call -> Arithmetic.apply("/", call.number(0), sum(call)));
     }
 
@@ -235,6 +242,17 @@ final class AggregateFunctions {
                 item);
     }
 
+    /** Counts the rows so far in which the condition holds. */
+    private static Term events(Invocation call) {
+        return windowed(
+                COUNT,
+                "count("
+                        + Term.of(BOOLEAN, "nullif(#0, false)", call.get(0, BOOLEAN))
+                                .sql() + ")",
+                orderedWindow(call),
+                "ROWS UNBOUNDED PRECEDING");
+    }
+
     private static Term neighbour(Invocation call) {
         List<Term> values = call.casts().unify(List.of(call.get(0), call.count() > 2 ? call.get(2) : Term.NULL));
         return ordered(
@@ -246,7 +264,7 @@ final class AggregateFunctions {
                 values.get(1));
     }
 
-    private static Term ordered(Invocation call, ColumnType type, String defaultFrame, Term... arguments) {
+    private static Invocation.Over orderedWindow(Invocation call) {
         Invocation.Over window = call.over();
         if (window == null || window.order().isEmpty()) {
             throw SqlError.compilation(
@@ -254,6 +272,11 @@ final class AggregateFunctions {
                     "42601",
                     "Window function type [" + call.name() + "] requires ORDER BY in window specification.");
         }
+        return window;
+    }
+
+    private static Term ordered(Invocation call, ColumnType type, String defaultFrame, Term... arguments) {
+        Invocation.Over window = orderedWindow(call);
         String function =
                 call.name() + "(" + Term.list(List.of(arguments)) + (call.ignoreNulls() ? " IGNORE NULLS)" : ")");
         return windowed(type, function, window, window.frame().isEmpty() ? defaultFrame : window.frame());

@@ -11,6 +11,7 @@ import dev.dagctl.standin.engine.term.Zones;
 import dev.dagctl.standin.result.ColumnType;
 import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.result.Value;
+import java.time.DayOfWeek;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -19,6 +20,7 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Dates and times, under Snowflake's default WEEK_START and WEEK_OF_YEAR_POLICY. */
 final class DateFunctions {
@@ -99,6 +101,12 @@ final class DateFunctions {
         table.add("DAYNAME", ColumnType.text(3), "strftime(#0, '%a')", DATE);
         table.add("MONTHNAME", ColumnType.text(3), "strftime(#0, '%b')", DATE);
         table.add("LAST_DAY", 1, 2, DateFunctions::lastDay);
+        table.add("MONTHS_BETWEEN", ColumnType.number(27, 6), """
+                date_diff('month', #1, #0) + CASE WHEN day(#0) = day(#1)
+                OR (CAST(#0 AS DATE) = last_day(#0) AND CAST(#1 AS DATE) = last_day(#1)) THEN 0
+                ELSE epoch((#0 - date_trunc('month', #0)) - (#1 - date_trunc('month', #1))) / (31 * 86400) END""", TIMESTAMP_NTZ, TIMESTAMP_NTZ);
+        table.add("NEXT_DAY PREVIOUS_DAY", 2, 2, DateFunctions::nearestWeekday);
+        table.add("TIME_SLICE", 3, 4, DateFunctions::slice);
         table.add("ADD_MONTHS", 2, 2, DateFunctions::addMonths);
         table.add("CONVERT_TIMEZONE", 2, 2, call -> {
             Term instant = call.get(1, TIMESTAMP_LTZ);
@@ -157,6 +165,41 @@ final class DateFunctions {
         DatePart part = call.count() == 1 ? DatePart.MONTH : DatePart.named(call.constantText(1));
         Term next = part.add(part.truncate(call.get(0, DATE), call.zones()), Term.integer(1), call.casts());
         return DatePart.DAY.add(next, Term.integer(-1), call.casts());
+    }
+
+    private static Term nearestWeekday(Invocation call) {
+        String name = call.constantText(1).strip().toUpperCase(Locale.ROOT);
+        int weekday = Stream.of(DayOfWeek.values())
+                .filter(day -> name.startsWith(day.name().substring(0, 2)))
+                .findFirst()
+                .orElseThrow(() -> SqlError.unsupported("the day of the week " + name))
+                .getValue();
+        return Term.of(
+                DATE,
+                call.name().equals("NEXT_DAY")
+                        ? "#0 + CAST((#1 - isodow(#0) + 6) % 7 + 1 AS INTEGER)"
+                        : "#0 - CAST((isodow(#0) - #1 + 6) % 7 + 1 AS INTEGER)",
+                call.get(0, DATE),
+                Term.integer(weekday));
+    }
+
+    /** Slices are counted from the start of 1970, or of its first week. */
+    private static Term slice(Invocation call) {
+        Term moment = call.moment(0);
+        int length = call.constantInteger(1, 1);
+        if (length < 1 || (moment.kind() != ColumnType.Kind.DATE && moment.kind() != ColumnType.Kind.TIMESTAMP_NTZ)) {
+            throw SqlError.compilation(
+                    1044, "42P13", "TIME_SLICE takes a DATE or TIMESTAMP_NTZ, and a length of 1 or more");
+        }
+        DatePart part = DatePart.named(call.constantText(2));
+        boolean end = call.count() == 4 && call.constantText(3).equalsIgnoreCase("END");
+        Term origin = part.truncate(Term.of(new Value(DATE, LocalDate.EPOCH)), call.zones());
+        Term units = Term.of(
+                COUNT,
+                "#0 - (#0 % #1 + #1) % #1" + (end ? " + #1" : ""),
+                part.between(origin, moment, call.zones()),
+                Term.integer(length));
+        return call.casts().cast(part.add(origin, units, call.casts()), moment.type());
     }
 
     /** Unlike DATEADD, it goes from the last day of one month to the last day of another. */

@@ -43,6 +43,14 @@ final class NumberFunctions {
         table.add("POWER POW", REAL, "pow(#0, #1)", REAL, REAL);
         table.add("SQUARE", REAL, "pow(#0, 2)", REAL);
         table.add("ATAN2", REAL, "atan2(#0, #1)", REAL, REAL);
+        table.add(
+                "WIDTH_BUCKET",
+                Term.COUNT,
+                "CASE WHEN #0 < #1 THEN 0 WHEN #0 >= #2 THEN #3 + 1 ELSE floor((#0 - #1) * #3 / (#2 - #1)) + 1 END",
+                REAL,
+                REAL,
+                REAL,
+                Term.COUNT);
         table.add("PI", REAL, "pi()");
         table.add("BITAND", INTEGER, "#0 & #1", INTEGER, INTEGER);
         table.add("BITOR", INTEGER, "#0 | #1", INTEGER, INTEGER);

@@ -93,10 +93,21 @@ final class TextFunctions {
                 TEXT,
                 TEXT,
                 COUNT);
+        table.add(
+                "STRTOK",
+                1,
+                3,
+                call -> Term.of(
+                        TEXT,
+                        "#0[if(#1 < 1, NULL, #1)]",
+                        tokens(call),
+                        call.count() > 2 ? call.get(2, COUNT) : Term.integer(1)));
+        table.add("STRTOK_TO_ARRAY", 1, 2, call -> Term.of(ColumnType.ARRAY, "to_json(#0)", tokens(call)));
         table.add("ASCII UNICODE", 1, 1, call -> Term.of(COUNT, "CAST(ascii(#0) AS BIGINT)", call.text(0)));
         table.add("CHR CHAR", TEXT, "chr(CAST(#0 AS INTEGER))", COUNT);
         table.add("EDITDISTANCE", COUNT, "levenshtein(#0, #1)", TEXT, TEXT);
         table.add("MD5 MD5_HEX", ColumnType.text(32), "md5(#0)", TEXT);
+        table.add("MD5_BINARY", ColumnType.BINARY, "unhex(md5(#0))", TEXT);
         table.add("SHA1 SHA1_HEX", ColumnType.text(40), "sha1(#0)", TEXT);
         table.add("SHA2 SHA2_HEX", 1, 2, TextFunctions::sha2);
         table.add("HEX_ENCODE", 1, 1, call -> Term.of(TEXT, "hex(#0)", bytes(call)));
@@ -112,6 +123,15 @@ final class TextFunctions {
                 TEXT,
                 template,
                 IntStream.range(0, call.count()).mapToObj(call::text).toList());
+    }
+
+    /** A DuckDB list of what stands between delimiters, of which each character is one. */
+    private static Term tokens(Invocation call) {
+        return Term.of(
+                ColumnType.ARRAY,
+                "regexp_extract_all(#0, if(#1 = '', '(?s).+', '[^' || regexp_escape(#1) || ']+'))",
+                call.text(0),
+                call.count() > 1 ? call.text(1) : Term.text(" "));
     }
 
     private static Term bytes(Invocation call) {

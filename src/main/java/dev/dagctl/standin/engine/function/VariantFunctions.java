@@ -100,6 +100,30 @@ public final class VariantFunctions {
                 ARRAY,
                 VARIANT);
         table.add(
+                "ARRAY_PREPEND",
+                ARRAY,
+                "CASE WHEN #0 IS NOT NULL THEN to_json(list_prepend(#1, " + ITEMS + ")) END",
+                ARRAY,
+                VARIANT);
+        table.add(
+                "ARRAY_COMPACT",
+                ARRAY,
+                "to_json(list_filter(" + ITEMS + ", lambda item: json_type(item) <> 'NULL'))",
+                ARRAY);
+        table.add(
+                "ARRAY_DISTINCT",
+                ARRAY,
+                "to_json(list_filter(%1$s, lambda item, place: list_position(%1$s, item) = place))".formatted(ITEMS),
+                ARRAY);
+        table.add(
+                "ARRAYS_OVERLAP",
+                BOOLEAN,
+                "list_has_any(" + ITEMS + ", " + ITEMS.replace("#0", "#1") + ")",
+                ARRAY,
+                ARRAY);
+        table.add("ARRAY_GENERATE_RANGE", ARRAY, "to_json(range(#0, #1))", COUNT, COUNT);
+        table.add("ARRAY_GENERATE_RANGE", ARRAY, "to_json(range(#0, #1, #2))", COUNT, COUNT, COUNT);
+        table.add(
                 "ARRAY_CAT",
                 ARRAY,
                 "CASE WHEN #0 IS NOT NULL AND #1 IS NOT NULL THEN to_json(list_concat(" + ITEMS
@@ -121,6 +145,17 @@ public final class VariantFunctions {
                 TEXT);
 
         table.add("OBJECT_CONSTRUCT OBJECT_CONSTRUCT_KEEP_NULL", 0, Functions.ANY_NUMBER, VariantFunctions::construct);
+        table.add(
+                "OBJECT_DELETE",
+                2,
+                Functions.ANY_NUMBER,
+                call -> Term.of(
+                        OBJECT,
+                        "CASE WHEN #0 IS NOT NULL THEN CAST(json_normalize(json_merge_patch(#0, json_object("
+                                + Term.placeholders(1, call.count(), ", NULL, ") + ", NULL))) AS JSON) END",
+                        IntStream.range(0, call.count())
+                                .mapToObj(index -> call.get(index, index == 0 ? OBJECT : TEXT))
+                                .toList()));
         table.add("OBJECT_KEYS", ARRAY, "to_json(json_keys(#0))", OBJECT);
     }
 

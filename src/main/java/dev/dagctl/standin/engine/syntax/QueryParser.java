@@ -21,12 +21,14 @@ public final class QueryParser {
 
     private final Cursor cursor;
     private final ExpressionParser expressions;
+    private final PivotParser pivots;
     private final List<Read> reads = new ArrayList<>();
     private int depth;
 
     public QueryParser(Cursor cursor) {
         this.cursor = cursor;
         this.expressions = new ExpressionParser(cursor, this);
+        this.pivots = new PivotParser(cursor, this);
     }
 
     /** Reads a text that is one query and nothing else. */
@@ -187,7 +189,7 @@ public final class QueryParser {
         return top == null ? select : new Query.Ordered(select, expressions.orderBy(), top, null);
     }
 
-    private Query.Item item() {
+    Query.Item item() {
         if (expressions.atStar()) {
             return new Query.Item(expressions.star(), null, "*");
         }
@@ -255,9 +257,13 @@ public final class QueryParser {
     }
 
     Source source() {
-        Source source = unaliased();
+        Source source = aliased(unaliased());
+        return pivots.isNext() ? aliased(pivots.read(source)) : source;
+    }
+
+    private Source aliased(Source source) {
         refuseTableClauses();
-        String alias = Keywords.alias(cursor);
+        String alias = pivots.isNext() ? null : Keywords.alias(cursor);
         if (alias == null) {
             return source;
         }
@@ -267,16 +273,7 @@ public final class QueryParser {
     }
 
     private void refuseTableClauses() {
-        Keywords.refuse(
-                cursor,
-                "AT (",
-                "BEFORE (",
-                "CHANGES (",
-                "PIVOT (",
-                "UNPIVOT",
-                "MATCH_RECOGNIZE (",
-                "SAMPLE",
-                "TABLESAMPLE");
+        Keywords.refuse(cursor, "AT (", "BEFORE (", "CHANGES (", "MATCH_RECOGNIZE (", "SAMPLE", "TABLESAMPLE");
     }
 
     private Source unaliased() {

@@ -29,6 +29,19 @@ public sealed interface Source {
     record TableFunction(QualifiedName name, List<Expression> positional, Map<String, Expression> named)
             implements Source {}
 
+    /** A column for each of the values, with the aggregate of the rows that have that value in {@code key}. */
+    record Pivot(
+            Source source,
+            Expression.Call aggregate,
+            Expression.Name key,
+            List<Query.Item> values,
+            @Nullable Expression otherwise)
+            implements Source {}
+
+    /** A row for each of the columns, with its name under {@code key} and its content under {@code value}. */
+    record Unpivot(Source source, boolean keepsNulls, String value, String key, List<Query.Item> columns)
+            implements Source {}
+
     record Aliased(Source source, String alias, List<String> columns) implements Source {}
 
     /** The kind is INNER, LEFT, RIGHT or FULL. With no condition of any sort, all rows are paired. */

@@ -1,5 +1,6 @@
 package dev.dagctl.standin.engine.translation;
 
+import dev.dagctl.standin.engine.Identity;
 import dev.dagctl.standin.engine.StatementContext.Write;
 import dev.dagctl.standin.engine.StoredTable;
 import dev.dagctl.standin.engine.TableColumn;
@@ -15,7 +16,10 @@ import dev.dagctl.standin.result.ColumnType;
 import dev.dagctl.standin.result.SqlError;
 import dev.dagctl.standin.result.StatementType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -26,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 public final class Changes {
     private final Translator translator;
     private final Scope top;
+
+    /** The next value of each AUTOINCREMENT column of the table that is written. */
+    private final Map<TableColumn, Term> counters = new HashMap<>();
 
     Changes(Translator translator, Scope top) {
         this.translator = translator;
@@ -95,6 +102,7 @@ public final class Changes {
             top.context().write(name, Write.DELETE);
         }
         StoredTable table = top.context().write(name, Write.INSERT);
+        count(table);
         String target = translator.storage.target(table, !insert.overwrite());
         List<TableColumn> given = named(insert.columns(), table);
         // The rows of VALUES are converted one by one, so they need no type in common.
@@ -174,6 +182,7 @@ public final class Changes {
                 .map(action -> top.context().write(name, Write.valueOf(action.name())))
                 .toList()
                 .get(0);
+        count(table);
         From target = target(table, name, merge);
         From source = others(merge.using());
         Scope matched = both(target, source);
@@ -280,7 +289,20 @@ public final class Changes {
         }
     }
 
+    private void count(StoredTable table) {
+        for (TableColumn column : table.columns()) {
+            Identity.of(column)
+                    .map(identity -> translator.storage.sequence(table, column, identity))
+                    .ifPresent(sequence ->
+                            counters.put(column, new Term("nextval('" + sequence + "')", Term.COUNT, null, true)));
+        }
+    }
+
     private Term defaultOf(TableColumn column) {
+        if (Identity.of(column).isPresent()) {
+            return Optional.ofNullable(counters.get(column))
+                    .orElseThrow(() -> SqlError.unsupported("AUTOINCREMENT outside INSERT and MERGE"));
+        }
         String expression = column.defaultValue();
         return expression == null ? Term.NULL : translator.expression(expression);
     }

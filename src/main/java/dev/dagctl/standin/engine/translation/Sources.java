@@ -21,10 +21,12 @@ import org.jspecify.annotations.Nullable;
 final class Sources {
     private final Translator translator;
     private final TableFunctions tableFunctions;
+    private final Pivots pivots;
 
     Sources(Translator translator) {
         this.translator = translator;
         this.tableFunctions = new TableFunctions(translator);
+        this.pivots = new Pivots(translator);
     }
 
     From translate(Source source, Scope scope) {
@@ -119,6 +121,12 @@ final class Sources {
         }
         if (source instanceof Source.TableFunction function) {
             return tableFunctions.translate(function, alias, names, left, scope);
+        }
+        if (source instanceof Source.Pivot pivot) {
+            return derived(pivots.pivot(pivot, scope).renamed(names), alias);
+        }
+        if (source instanceof Source.Unpivot unpivot) {
+            return derived(pivots.unpivot(unpivot, scope).renamed(names), alias);
         }
         From inner = translate(source, scope);
         if (alias.isEmpty()) {

@@ -1,7 +1,9 @@
 package dev.dagctl.standin.engine.translation;
 
+import dev.dagctl.standin.engine.Identity;
 import dev.dagctl.standin.engine.Relation;
 import dev.dagctl.standin.engine.StoredTable;
+import dev.dagctl.standin.engine.TableColumn;
 import dev.dagctl.standin.engine.term.Term;
 import dev.dagctl.standin.result.Value;
 import java.util.Map;
@@ -20,6 +22,9 @@ public interface Storage {
 
     /** For each of a delta's tables, the version at which its changes end: the same throughout a transaction. */
     Map<StoredTable, StoredTable> ends(Relation.Delta delta);
+
+    /** The DuckDB sequence that numbers a table's rows. A new one starts past the values of this column. */
+    String sequence(StoredTable table, TableColumn column, Identity identity);
 
     /** Runs a term that reads no column. */
     Value evaluate(Term term);
