@@ -1,6 +1,7 @@
 package dev.dagctl.definition;
 
 import dev.dagctl.model.Choices;
+import dev.dagctl.model.Spelling;
 import dev.dagctl.sql.Lexer;
 import dev.dagctl.sql.Script;
 import dev.dagctl.sql.Token;
@@ -9,12 +10,32 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** What can be said against a user's SQL without an account. Each check returns whether the SQL passed. */
 final class SqlChecks {
     private static final Pattern YAML_COMMENT = Pattern.compile("[ \\t]++#");
     private static final Pattern TYPOGRAPHIC = Pattern.compile("[\\u2013\\u2014\\u2018\\u2019\\u201C\\u201D]");
+    private static final Pattern COMMENT = Pattern.compile("(?s:/\\*.*?\\*/)|((?:--|//).*\\S)");
+
+    /** Finding where a comment stood takes a pass over the value, so only the first ones are looked at. */
+    private static final int MAX_COMMENTS = 100;
+
+    private static final List<String> VERBS = List.of(
+            "SELECT",
+            "INSERT",
+            "UPDATE",
+            "DELETE",
+            "MERGE",
+            "TRUNCATE",
+            "CREATE",
+            "ALTER",
+            "EXECUTE",
+            "DECLARE",
+            "BEGIN");
     private static final String PREDECESSORS_STATE = "SYSTEM$PREDECESSORS_STATE";
     private static final String COMPLETION_STATE = "SYSTEM$TASK_COMPLETION_STATE";
     private static final String RETURN_VALUE = "SYSTEM$GET_PREDECESSOR_RETURN_VALUE";
@@ -32,6 +53,9 @@ final class SqlChecks {
     /** Not empty, and with everything closed that it opens. */
     boolean isWhole(Text sql) {
         List<Token> tokens = Lexer.tokens(sql.value());
+        if (!keepsCommentsToTheirLines(sql, tokens)) {
+            return false;
+        }
         if (tokens.stream().allMatch(token -> token.is(";"))) {
             return refuse(
                     "empty-sql", sql.place(), "there is no SQL here", "write it, or name a .sql file that has it");
@@ -49,6 +73,14 @@ final class SqlChecks {
                         "this is a word processor's quote or dash, which SQL does not have",
                         "type a plain ', \" or -");
             }
+            if (token.is("{")
+                    && (sql.value().startsWith("{", token.end()) || sql.value().startsWith("%", token.end()))) {
+                return refuse(
+                        "invalid-sql",
+                        sql.at(token.start(), token.end() + 1),
+                        "this is Jinja, which dagctl does not fill in",
+                        "write a variable as <% name %>, and a table by its name");
+            }
             if (token.is("(")) {
                 open.push(token);
             } else if (token.is(")") && open.poll() == null) {
@@ -60,6 +92,28 @@ final class SqlChecks {
             }
         }
         return open.isEmpty() || unclosed(sql, open.pop(), "parenthesis");
+    }
+
+    /** Outside a | block YAML joins lines, and a comment would silently swallow what follows, a WHERE for one. */
+    private boolean keepsCommentsToTheirLines(Text sql, List<Token> tokens) {
+        return IntStream.rangeClosed(0, tokens.size())
+                .mapToObj(gap -> COMMENT.matcher(sql.value())
+                        .region(
+                                gap == 0 ? 0 : tokens.get(gap - 1).end(),
+                                gap == tokens.size()
+                                        ? sql.value().length()
+                                        : tokens.get(gap).start()))
+                .flatMap(Matcher::results)
+                .filter(comment -> comment.group(1) != null)
+                .limit(MAX_COMMENTS)
+                .map(comment -> sql.at(comment.start(), comment.end()))
+                .allMatch(place ->
+                        place.source().lineOf(place.start()) >= place.source().lineOf(place.end() - 1)
+                                || refuse(
+                                        "invalid-sql",
+                                        place,
+                                        "YAML joins these lines, so this comment swallows the SQL below it",
+                                        "start the value with |, which keeps its lines apart"));
     }
 
     private boolean unclosed(Text sql, Token token, String what) {
@@ -77,6 +131,12 @@ final class SqlChecks {
                     sql.at(first),
                     "Snowflake takes a task's body without quotes",
                     "remove the quotes or dollar signs around it");
+        }
+        Optional<String> meant =
+                VERBS.stream().anyMatch(first::is) ? Optional.empty() : Spelling.didYouMean(first.text(), VERBS);
+        if (meant.isPresent()) {
+            return refuse(
+                    "invalid-sql", sql.at(first), "no statement starts with %s".formatted(first.text()), meant.get());
         }
         return isNoPath(sql) && isOneStatement(sql, "put them between BEGIN and END, or give each a node of its own");
     }

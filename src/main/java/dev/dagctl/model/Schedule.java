@@ -14,6 +14,11 @@ public sealed interface Schedule permits Schedule.Interval, Cron {
                 && words.get(1).equalsIgnoreCase("CRON")) {
             return Cron.parse(words.subList(2, words.size()));
         }
+        if (!written.matches("(?s).*[\\d*].*")) {
+            throw new InvalidText(
+                    "\"%s\" is not a schedule".formatted(written),
+                    "write an interval, such as 10m or 6h, or five cron fields and a time zone: 0 3 * * * UTC");
+        }
         return words.size() > 2 ? Cron.parse(words) : new Interval(Durations.amount(String.join(" ", words)));
     }
 

@@ -53,6 +53,8 @@ class MistakesTest {
             b: {after: root, sql: ../sql/b.sq}                          | invalid-sql | ../sql/b.sq | end in .sql
             b: {after: root, sql: "-- later"}                           | empty-sql | "-- later" | no SQL
             b: {after: root, sql: CALL b('x)}                           | unclosed-sql | 'x) | never closed
+            b: {after: root, sql: selct 1}                              | invalid-sql | selct | did you mean "SELECT"?
+            b: {after: root, sql: "DELETE FROM {{ t }}"}                | invalid-sql | {{ | <% name %>
             b: {after: root, sql: CALL b(1))}                           | unclosed-sql | ) | closes nothing
             b: {after: root, sql: $$ CALL b() $$}                       | invalid-sql | $$ CALL b() $$ | without quotes
             b: {after: root, sql: CALL b(); CALL c();}                  | many-statements | CALL c() | BEGIN and END
@@ -88,6 +90,7 @@ class MistakesTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             schedule: 0 25 * * * UTC        | invalid-schedule | 0 25 * * * UTC | not a valid hour
             schedule: 0 3 * * * PST         | invalid-schedule | 0 3 * * * PST | time zone
+            schedule: daily                 | invalid-schedule | daily | 0 3 * * * UTC
             schedule: 5s                    | invalid-schedule | 5s | 10 seconds
             schedule: */5 * * * * UTC       | syntax | / | quote a schedule that starts with *: "*/5 * * * * UTC"
             schedule: * * * * * UTC         | syntax | ` ` | quote a schedule
@@ -113,6 +116,18 @@ class MistakesTest {
         if (!line.contains(": *")) {
             assertThat(Folder.underlined(found)).isEqualTo(underlined);
         }
+    }
+
+    @Test
+    void aCommentThatYamlJoinsWithTheNextLineIsRefused() {
+        String node =
+                "a:\n  sql: %s\n    DELETE /* -- */ FROM t -- the '--' ones\n    WHERE x = '--'\n    AND y -- last";
+        for (String folding : List.of(">", "")) {
+            folder.nodes(node.formatted(folding));
+            assertOnly("invalid-sql", "-- the '--' ones", "start the value with |");
+        }
+        folder.nodes(node.formatted("|"));
+        assertThat(folder.findings()).isEmpty();
     }
 
     @Test
