@@ -6,6 +6,7 @@ import dev.dagctl.account.Privileges;
 import dev.dagctl.account.Refused;
 import dev.dagctl.account.Transport;
 import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.Trigger;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.Marker;
 import dev.dagctl.model.ObjectId;
@@ -167,7 +168,10 @@ final class Preflight {
                         .toList());
     }
 
-    /** A task's names are resolved only when it runs, but a table's sources must be there when it is created. */
+    /**
+     * A table's sources must be there when it is created. A task's names are resolved only when it runs, but one that
+     * waits for a misspelt stream would never run at all.
+     */
     private List<Finding> sources(List<Resource> written, Identifier role) {
         Set<QualifiedName> declared = Sorted.set(proposal.blueprint().resources().keySet().stream()
                 .filter(Preflight::isTable)
@@ -178,19 +182,27 @@ final class Preflight {
                         !resource.id().isTask() && Kinds.ofData(resource.id()).bindsEarly(resource))
                 .forEach(reader ->
                         Kinds.of(reader.id()).uses(reader).forEach(source -> readers.putIfAbsent(source, reader.id())));
+        written.stream()
+                .filter(resource -> resource.id().isTask())
+                .forEach(task -> Trigger.streams(task).forEach(stream -> readers.putIfAbsent(stream, task.id())));
         readers.keySet().removeAll(declared);
         return Parallel.map(
                         readers.entrySet(),
                         source -> isReadable(source.getKey())
                                 ? Optional.<Finding>empty()
-                                : Optional.of(Finding.error(
-                                        "%s reads %s, which does not exist or which this role may not read"
-                                                .formatted(source.getValue(), source.getKey()),
-                                        "create it, or GRANT SELECT ON TABLE %s TO ROLE %s;"
-                                                .formatted(Sql.name(source.getKey()), Sql.name(role)))))
+                                : Optional.of(missingSource(source.getValue(), source.getKey(), role)))
                 .stream()
                 .flatMap(Optional::stream)
                 .toList();
+    }
+
+    private static Finding missingSource(ObjectId reader, QualifiedName source, Identifier role) {
+        return new Finding(
+                reader.isTask() ? Finding.Severity.WARNING : Finding.Severity.ERROR,
+                "%s %s %s, which does not exist or which this role may not read"
+                        .formatted(reader, reader.isTask() ? "waits for" : "reads", source),
+                "create it, or GRANT SELECT ON %s %s TO ROLE %s;"
+                        .formatted(reader.isTask() ? "STREAM" : "TABLE", Sql.name(source), Sql.name(role)));
     }
 
     private static boolean isTable(ObjectId id) {

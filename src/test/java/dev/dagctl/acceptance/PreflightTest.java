@@ -41,12 +41,13 @@ class PreflightTest {
                 "database: DB\nschema: GONE\nwarehouse: WH\ngraphs: {o: {nodes: {o: {sql: SELECT 1}}}}");
         dagctl.write("graphs/third.yaml", "database: NOWHERE\nschema: S\n");
 
-        dagctl.deploy("t: {warehouse: nope, nodes: {base: {dynamic_table: SELECT id FROM lost}}}")
+        dagctl.deploy("t: {warehouse: nope, on_stream: typo, nodes: {base: {dynamic_table: SELECT id FROM lost}}}")
                 .assertExit(1)
                 .assertSays(
                         "schema DB.GONE does not exist",
                         "database NOWHERE",
                         "warehouse NOPE does not exist",
+                        "warning: task DB.S.REFRESH_BASE waits for DB.S.TYPO, which does not exist",
                         "reads DB.S.LOST");
 
         assertThat(dagctl.takeWrites()).isEmpty();
