@@ -2,6 +2,7 @@ package dev.dagctl.cli;
 
 import dev.dagctl.model.Durations;
 import dev.dagctl.model.Failure;
+import dev.dagctl.model.Spelling;
 import dev.dagctl.plan.Allowance;
 import dev.dagctl.release.LockHeld;
 import dev.dagctl.render.Style;
@@ -10,7 +11,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -70,8 +73,13 @@ public final class Dagctl {
 
     /** Runs one command line and returns its exit code. */
     public static int run(Host host, String... arguments) {
+        if (arguments.length > 0 && arguments[0].equals("help")) {
+            return run(
+                    host,
+                    Stream.concat(Stream.of(arguments).skip(1), Stream.of("--help"))
+                            .toArray(String[]::new));
+        }
         Dagctl dagctl = new Dagctl(host);
-
         // Reading a command's annotations is slow, so the others are left out when it is clear which one is meant.
         String named = arguments.length == 0 ? "" : arguments[0].replace("-", "") + "Command";
         List<Class<? extends Subcommand>> meant = COMMANDS.stream()
@@ -124,10 +132,25 @@ public final class Dagctl {
             command.usage(host.err());
             return ExitCode.ERROR;
         }
+        String message = String.valueOf(mistake.getMessage());
+        Optional<String> guess = Optional.empty();
+        if (mistake instanceof CommandLine.UnmatchedArgumentException unmatched
+                && !unmatched.getUnmatched().isEmpty()) {
+            String word = unmatched.getUnmatched().get(0);
+            boolean isOption = word.startsWith("-");
+            Set<String> known = isOption
+                    ? command.getCommandSpec().optionsMap().keySet()
+                    : command.getSubcommands().keySet();
+            message = (known.isEmpty()
+                            ? "\"%s\" is an argument too many"
+                            : isOption ? "there is no option %s" : "there is no command \"%s\"")
+                    .formatted(word);
+            guess = Spelling.didYouMean(word, known);
+        }
         complain(
-                String.valueOf(mistake.getMessage()),
-                Optional.of("see %s --help".formatted(command.getCommandSpec().qualifiedName())));
-        CommandLine.UnmatchedArgumentException.printSuggestions(mistake, host.err());
+                message,
+                guess.or(() -> Optional.of(
+                        "see %s --help".formatted(command.getCommandSpec().qualifiedName()))));
         return ExitCode.ERROR;
     }
 

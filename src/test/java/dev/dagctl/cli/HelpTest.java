@@ -67,6 +67,17 @@ class HelpTest {
                 .contains("_picocli_dagctl_local_serve", "--detailed-exitcode", "\"jdbc\" \"sql-api\"");
     }
 
+    @Test
+    void aSlipOnTheCommandLineIsNamedWithWhatWasMeant(@TempDir Path directory) {
+        Folder folder = new Folder(directory);
+
+        assertThat(folder.run("deplyo").err()).contains("there is no command \"deplyo\"", "did you mean \"deploy\"?");
+        assertThat(folder.run("plan", "--fromat", "json").err()).contains("no option --fromat", "mean \"--format\"?");
+        assertThat(folder.run("cancel", "a", "b").err())
+                .contains("\"b\" is an argument too many", "dagctl cancel --help");
+        assertThat(folder.run("help", "local", "serve").out()).startsWith("Usage: dagctl local serve");
+    }
+
     private static Stream<CommandSpec> below(CommandLine command) {
         return command.getSubcommands().values().stream()
                 .flatMap(subcommand -> Stream.concat(Stream.of(subcommand.getCommandSpec()), below(subcommand)));
