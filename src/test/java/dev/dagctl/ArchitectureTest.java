@@ -1,10 +1,15 @@
 package dev.dagctl;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.implement;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.dagctl.kinds.DataKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -67,6 +72,25 @@ class ArchitectureTest {
                 .haveNameMatching("java\\.(io|nio\\.file|net|sql)\\..*|java\\.time\\.(Clock|InstantSource)")
                 .allowEmptyShould(true)
                 .check(CLASSES);
+    }
+
+    @Test
+    void planningAndReleasingNameNoKindButTheTask() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(path("plan"), path("release"))
+                .should()
+                .dependOnClassesThat(implement(DataKind.class))
+                .check(CLASSES);
+    }
+
+    @Test
+    void noTwoClassesOfTheClientShareAName() {
+        assertThat(CLASSES.that(resideOutsideOfPackage(path("standin"))))
+                .filteredOn(JavaClass::isTopLevelClass)
+                .map(JavaClass::getSimpleName)
+                .filteredOn(name -> !name.equals("package-info"))
+                .doesNotHaveDuplicates();
     }
 
     private static void onlyIn(String library, String home) {

@@ -28,7 +28,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -51,7 +50,10 @@ public final class Inspector {
         String project = blueprint.project();
         Set<SchemaName> schemas = blueprint.schemas();
         SortedMap<SchemaName, Ledger> ledgers = new TreeMap<>();
-        Parallel.map(schemas, schema -> unlessMissing(() -> Map.entry(schema, Ledger.read(transport, project, schema))))
+        Parallel.map(
+                        schemas,
+                        schema ->
+                                Refused.unlessMissing(() -> Map.entry(schema, Ledger.read(transport, project, schema))))
                 .forEach(read -> read.ifPresent(ledger -> ledgers.put(ledger.getKey(), ledger.getValue())));
         SortedMap<SchemaName, JournalHead> heads = new TreeMap<>();
         ledgers.forEach((schema, ledger) -> ledger.head().ifPresent(head -> heads.put(schema, head)));
@@ -79,7 +81,7 @@ public final class Inspector {
         Set<Listing> listed =
                 account.objects().keySet().stream().map(Listing::of).collect(Collectors.toSet());
         List<DataKind> kinds = Kinds.DATA.stream()
-                .filter(kind -> kind.space() == Mention.Space.TABLE)
+                .filter(kind -> kind.space().equals(Mention.Space.TABLE))
                 .toList();
         return account.with(list(Listing.all(kinds, schemas).filter(listing -> !listed.contains(listing)))
                 .values());
@@ -96,7 +98,8 @@ public final class Inspector {
         objects.stream()
                 .map(Listing::of)
                 .distinct()
-                .forEach(listing -> unlessMissing(() -> show(listing.kind().plural(), listing.schema()))
+                .forEach(listing -> Refused.unlessMissing(
+                                () -> show(listing.kind().plural(), listing.schema()))
                         .orElse(List.of())
                         .forEach(row -> rows.put(new ObjectId(listing.kind().type(), row.qualifiedName()), row)));
         return rows;
@@ -232,25 +235,8 @@ public final class Inspector {
 
     /** An object whose details are refused is unreadable, never one without parameters or grants. */
     private Found detail(Found found, Sql show, Function<List<Row>, Found> read) {
-        try {
-            return read.apply(transport.execute(show).rows());
-        } catch (Refused refused) {
-            if (!refused.isAboutAccess()) {
-                throw refused;
-            }
-            return found.unreadable();
-        }
-    }
-
-    /** Empty if what the read names does not exist, or the role may not see it. */
-    public static <T> Optional<T> unlessMissing(Supplier<T> read) {
-        try {
-            return Optional.of(read.get());
-        } catch (Refused refused) {
-            if (!refused.isAboutAccess()) {
-                throw refused;
-            }
-            return Optional.empty();
-        }
+        return Refused.unlessMissing(() -> transport.execute(show).rows())
+                .map(read)
+                .orElse(found.unreadable());
     }
 }

@@ -4,6 +4,7 @@ import dev.dagctl.account.connection.Login;
 import dev.dagctl.account.connection.Settings;
 import dev.dagctl.model.Column;
 import dev.dagctl.model.Failure;
+import dev.dagctl.model.Words;
 import dev.dagctl.sql.Sql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -157,6 +158,6 @@ public final class JdbcTransport implements Transport {
                     "no answer from %s: %s".formatted(settings.address(), Login.reason(failed, settings)),
                     settings.withoutSecrets(failed));
         }
-        return new Refused(code, Login.oneLine(String.valueOf(failed.getMessage())), failed);
+        return new Refused(code, Words.linesJoined(String.valueOf(failed.getMessage())), failed);
     }
 }

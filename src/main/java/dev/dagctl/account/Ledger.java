@@ -40,6 +40,10 @@ public record Ledger(Optional<JournalHead> head, List<LockTable> locks, List<Pau
         return head.flatMap(JournalHead::open);
     }
 
+    public Optional<OpenRelease> openReleaseOn(String graph) {
+        return openRelease().filter(open -> open.holds(graph));
+    }
+
     public Optional<LockTable> lock() {
         return locks.isEmpty() ? Optional.empty() : Optional.of(locks.get(locks.size() - 1));
     }
@@ -56,7 +60,7 @@ public record Ledger(Optional<JournalHead> head, List<LockTable> locks, List<Pau
 
     /** A suspended root can still be executed or resumed, so nothing may touch a graph that may be half changed. */
     public void requireNoRelease(String graph) {
-        openRelease().filter(open -> open.holds(graph)).ifPresent(open -> {
+        openReleaseOn(graph).ifPresent(open -> {
             throw new Failure(
                     "release %s, begun by %s, is open on graph %s".formatted(open.number(), open.actor(), graph),
                     "wait for it to end; if it has died, dagctl deploy finishes it and dagctl rollback undoes it");

@@ -44,8 +44,7 @@ public final class OneByOne implements Transport {
         try {
             hasTurn = turn.tryLock(LONGEST_WAIT.toSeconds(), TimeUnit.SECONDS);
         } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            throw new Failure("interrupted", null, interrupted);
+            throw Failure.interrupted(interrupted);
         }
         try {
             return request.get();

@@ -40,7 +40,7 @@ public final class RefreshHistory {
     public SortedMap<QualifiedName, List<Refresh>> of(Collection<QualifiedName> tables) {
         SortedMap<QualifiedName, List<Refresh>> refreshes = new TreeMap<>();
         for (SchemaName schema : Sorted.set(tables.stream().map(QualifiedName::schema))) {
-            List<Row> shown = Inspector.unlessMissing(
+            List<Row> shown = Refused.unlessMissing(
                             () -> new Inspector(transport).show(Kinds.DYNAMIC_TABLE.plural(), schema))
                     .orElse(List.of())
                     .stream()

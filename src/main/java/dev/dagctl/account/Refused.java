@@ -1,6 +1,8 @@
 package dev.dagctl.account;
 
 import dev.dagctl.model.Failure;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The account answered a statement with an error. */
@@ -25,6 +27,18 @@ public final class Refused extends Failure {
 
     static Refused cancelled() {
         return new Refused(CANCELLED, "SQL execution canceled", null);
+    }
+
+    /** Empty if what the read names does not exist, or the role may not see it. */
+    public static <T> Optional<T> unlessMissing(Supplier<T> read) {
+        try {
+            return Optional.of(read.get());
+        } catch (Refused refused) {
+            if (!refused.isAboutAccess()) {
+                throw refused;
+            }
+            return Optional.empty();
+        }
     }
 
     /** Whether an object is missing, or the role lacks a privilege on it. */

@@ -10,6 +10,7 @@ import dev.dagctl.account.connection.SqlApi.Reply;
 import dev.dagctl.model.Column;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Json;
+import dev.dagctl.model.Pace;
 import dev.dagctl.model.Row;
 import dev.dagctl.model.Timer;
 import dev.dagctl.sql.Identifier;
@@ -21,7 +22,6 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -39,11 +39,7 @@ public final class SqlApiTransport implements Transport {
     private static final Pattern HAS_PARTS =
             Pattern.compile("(?is)(BEGIN|DECLARE|CALL|EXECUTE\\s+(?!\\s|TASK)|WITH\\b.*\\bCALL)\\b|.*->>");
 
-    private static final Duration FIRST_POLL = Duration.ofMillis(10);
-    private static final Duration SLOWEST_POLL = Duration.ofSeconds(2);
-
-    /** A wait is this part of the time waited so far, and so adds at most that to a statement. */
-    private static final int POLL_DIVISOR = 4;
+    private static final Pace PACE = new Pace(Duration.ofMillis(10), Duration.ofSeconds(2), 4);
 
     private static final String CUT_SHORT = "391908";
 
@@ -197,9 +193,7 @@ public final class SqlApiTransport implements Transport {
             if (reply.status() != SqlApi.RUNNING && reply.status() != SqlApi.BUSY) {
                 return succeeded(reply);
             }
-            Duration pause = reply.status() == SqlApi.BUSY
-                    ? SLOWEST_POLL
-                    : Collections.min(List.of(FIRST_POLL.plus(waited.dividedBy(POLL_DIVISOR)), SLOWEST_POLL));
+            Duration pause = reply.status() == SqlApi.BUSY ? PACE.slowest() : PACE.pauseAfter(waited);
             timer.pause(pause);
             waited = waited.plus(pause);
         }

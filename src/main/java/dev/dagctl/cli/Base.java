@@ -4,6 +4,7 @@ import dev.dagctl.definition.Diagnostic;
 import dev.dagctl.definition.Loader;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Failure;
+import dev.dagctl.model.TemporaryFolder;
 import dev.dagctl.render.DiagnosticView;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,11 +22,10 @@ final class Base {
     private final List<Path> paths;
     private final String name;
 
-    /** The paths are those of the definition as it is now. */
-    Base(Host host, DefinitionOptions options, List<Path> paths, String name) {
+    Base(Host host, DefinitionOptions options, String name) {
         this.host = host;
         this.options = options;
-        this.paths = paths;
+        this.paths = options.paths();
         this.name = name;
     }
 
@@ -79,8 +79,8 @@ final class Base {
             }
             fromTop.add(top.relativize(real));
         }
-        try (Scratch scratch = Scratch.create()) {
-            Path files = git.export(commit, scratch.folder());
+        try (TemporaryFolder scratch = TemporaryFolder.create()) {
+            Path files = git.export(commit, scratch.path());
             List<Path> then = existing(files, fromTop.stream());
             return then.isEmpty() ? Optional.empty() : Optional.of(load(files, then));
         }

@@ -4,13 +4,9 @@ import dev.dagctl.account.Transport;
 import dev.dagctl.model.Definition;
 import dev.dagctl.operate.Checkup;
 import dev.dagctl.render.CheckFormats;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "check",
@@ -24,11 +20,8 @@ final class CheckCommand extends Subcommand {
         PROMETHEUS
     }
 
-    @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
-    private List<Path> paths = new ArrayList<>();
-
     @Mixin
-    private DefinitionOptions definitionOptions;
+    private DefinitionOptions.WithPaths definitionOptions;
 
     @Mixin
     private TargetOptions target;
@@ -38,10 +31,9 @@ final class CheckCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        Definition definition = definitionOptions.load(host(), paths);
+        Definition definition = definitionOptions.load(host());
         if (definition.checks().isEmpty()) {
-            new Warnings(host())
-                    .accept(
+            host().warn(
                             "the definition has no checks, so no table is checked; list tables and their rules under checks");
         }
         try (Transport transport = target.connect(host(), definition)) {

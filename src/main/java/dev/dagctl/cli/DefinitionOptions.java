@@ -2,11 +2,11 @@ package dev.dagctl.cli;
 
 import dev.dagctl.definition.Loader;
 import dev.dagctl.definition.Request;
-import dev.dagctl.model.Choices;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Graph;
 import dev.dagctl.model.Node;
+import dev.dagctl.model.Spelling;
 import dev.dagctl.render.DiagnosticView;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,9 +18,21 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** How a command is told which definition to read. */
-final class DefinitionOptions {
+class DefinitionOptions {
+    /** For a command that has no other use for its plain arguments. */
+    static final class WithPaths extends DefinitionOptions {
+        @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
+        private List<Path> paths = new ArrayList<>();
+
+        @Override
+        List<Path> plainArguments() {
+            return paths;
+        }
+    }
+
     private static final Path DEFAULT_FOLDER = Path.of("graphs");
 
     @Option(
@@ -36,8 +48,8 @@ final class DefinitionOptions {
     private @Nullable String environment;
 
     /** Prints the diagnostics, and fails if one of them is an error. */
-    Definition load(Host host, List<Path> plainArguments) {
-        Loader.Loaded loaded = read(host, plainArguments);
+    Definition load(Host host) {
+        Loader.Loaded loaded = read(host);
         if (!loaded.diagnostics().isEmpty()) {
             host.report(DiagnosticView.text(loaded.diagnostics(), host.style()));
             host.report("");
@@ -46,8 +58,8 @@ final class DefinitionOptions {
                 .orElseThrow(() -> new Failure("the definition has " + DiagnosticView.tally(loaded.diagnostics())));
     }
 
-    Loader.Loaded read(Host host, List<Path> plainArguments) {
-        return read(host, host.directory(), paths(plainArguments));
+    Loader.Loaded read(Host host) {
+        return read(host, host.directory(), paths());
     }
 
     /** Other files, with the same variables and environment. */
@@ -55,16 +67,20 @@ final class DefinitionOptions {
         return Loader.load(new Request(directory, paths, variables, environment, host.environment()));
     }
 
-    List<Path> paths(List<Path> plainArguments) {
+    List<Path> plainArguments() {
+        return List.of();
+    }
+
+    List<Path> paths() {
         List<Path> paths =
-                Stream.concat(files.stream(), plainArguments.stream()).toList();
+                Stream.concat(files.stream(), plainArguments().stream()).toList();
         return paths.isEmpty() ? List.of(DEFAULT_FOLDER) : paths;
     }
 
     /** Whether no definition was named, and there is none in the default place. */
-    boolean isAbsent(Host host, List<Path> plainArguments) {
+    boolean isAbsent(Host host) {
         return files.isEmpty()
-                && plainArguments.isEmpty()
+                && plainArguments().isEmpty()
                 && !Files.exists(host.directory().resolve(DEFAULT_FOLDER));
     }
 
@@ -87,6 +103,7 @@ final class DefinitionOptions {
         }
         return new Failure(
                 "there is no graph \"%s\"".formatted(name),
-                Choices.hint(name, definition.graphs().stream().map(Graph::name).toList(), "graphs"));
+                Spelling.hint(
+                        name, definition.graphs().stream().map(Graph::name).toList(), "graphs"));
     }
 }

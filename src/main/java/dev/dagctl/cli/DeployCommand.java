@@ -6,42 +6,26 @@ import dev.dagctl.model.Definition;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Graph;
 import dev.dagctl.model.TextFile;
-import dev.dagctl.plan.Allowance;
 import dev.dagctl.plan.Directives;
 import dev.dagctl.release.Deployer;
 import dev.dagctl.release.Landed;
 import dev.dagctl.release.SavedPlan;
 import dev.dagctl.render.Style;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "deploy",
         description = "Applies the plan. If anything fails, the old version runs again.",
         footer = "  dagctl deploy -c prod --yes --allow rebuild:campaign_performance")
-final class DeployCommand extends Subcommand {
-    @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
-    private List<Path> paths = new ArrayList<>();
-
+final class DeployCommand extends ReleaseCommand {
     @Mixin
-    private DefinitionOptions definitionOptions;
-
-    @Mixin
-    private TargetOptions target;
-
-    @Mixin
-    private PlanOptions planOptions;
-
-    @Mixin
-    private ReleaseOptions releaseOptions;
+    private DefinitionOptions.WithPaths definitionOptions;
 
     @Option(
             names = "--plan",
@@ -57,11 +41,10 @@ final class DeployCommand extends Subcommand {
         if (planFile != null) {
             return deploySaved(planFile);
         }
-        Definition definition = definitionOptions.load(host(), paths);
+        Definition definition = definitionOptions.load(host());
         Directives directives = planOptions.directives(definition);
         try (Transport transport = target.connect(host(), definition)) {
-            Deployer deployer = releaseOptions.deployer(
-                    host(), transport, target.label(), planOptions.allowances(), planOptions.brief());
+            Deployer deployer = deployer(transport, List.of());
             return finish(
                     deployer.deploy("deploy", Blueprint.of(definition), directives),
                     transport,
@@ -76,25 +59,19 @@ final class DeployCommand extends Subcommand {
                     "give these to dagctl plan --out");
         }
         SavedPlan saved = SavedPlan.parse(TextFile.read(host().directory().resolve(file)), file.toString());
-        Definition toRun = run ? definitionOptions.load(host(), paths) : null;
-        List<Allowance> allowances = Stream.concat(saved.allowances().stream(), planOptions.allowances().stream())
-                .toList();
+        Definition toRun = run ? definitionOptions.load(host()) : null;
+
         try (Transport transport = target.connect(
                 host(),
                 saved.role().orElse(null),
                 saved.account().orElse(null),
                 saved.blueprint().resources().values().stream())) {
-            return finish(
-                    releaseOptions
-                            .deployer(host(), transport, target.label(), allowances, planOptions.brief())
-                            .deploy(saved),
-                    transport,
-                    toRun);
+            return finish(deployer(transport, saved.allowances()).deploy(saved), transport, toRun);
         }
     }
 
     private int finish(Optional<Landed> landed, Transport transport, @Nullable Definition toRun) {
-        landed.ifPresent(release -> ReleaseOptions.announce(host(), release));
+        landed.ifPresent(this::announce);
         return landed.isPresent() && toRun != null ? runChanged(landed.get(), transport, toRun) : ExitCode.FINE;
     }
 

@@ -8,23 +8,16 @@ import dev.dagctl.release.Deployer;
 import dev.dagctl.release.Proposal;
 import dev.dagctl.render.PlanView;
 import dev.dagctl.render.Style;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "doctor",
         description = "Checks the connection, and runs a deploy's preflight for everything declared. Only reads.",
         footer = "  dagctl doctor -c prod")
 final class DoctorCommand extends Subcommand {
-    @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
-    private List<Path> paths = new ArrayList<>();
-
     @Mixin
-    private DefinitionOptions definitionOptions;
+    private DefinitionOptions.WithPaths definitionOptions;
 
     @Mixin
     private TargetOptions target;
@@ -34,14 +27,14 @@ final class DoctorCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        if (definitionOptions.isAbsent(host(), paths)) {
+        if (definitionOptions.isAbsent(host())) {
             try (Transport transport = target.connect(host())) {
                 greet(transport);
             }
             host().print("There is no definition here, so only the connection was checked.");
             return ExitCode.FINE;
         }
-        Definition definition = definitionOptions.load(host(), paths);
+        Definition definition = definitionOptions.load(host());
         Proposal proposal;
         try (Transport transport = target.connect(host(), definition)) {
             greet(transport);

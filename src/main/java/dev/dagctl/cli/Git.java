@@ -65,8 +65,7 @@ final class Git {
         } catch (IOException noGit) {
             throw new Failure("cannot run git", "install it, or name a folder instead of a commit", noGit);
         } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            throw new Failure("interrupted", null, interrupted);
+            throw Failure.interrupted(interrupted);
         }
     }
 }

@@ -1,10 +1,11 @@
 package dev.dagctl.cli;
 
-import dev.dagctl.model.Choices;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Flow;
 import dev.dagctl.model.Node;
+import dev.dagctl.model.Spelling;
+import dev.dagctl.model.Words;
 import dev.dagctl.render.GraphMarkup;
 import dev.dagctl.render.GraphSvg;
 import dev.dagctl.render.GraphView;
@@ -12,8 +13,6 @@ import dev.dagctl.render.Look;
 import dev.dagctl.render.Style;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.QualifiedName;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -22,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "graph",
@@ -37,11 +35,8 @@ final class GraphCommand extends Subcommand {
         SVG
     }
 
-    @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
-    private List<Path> paths = new ArrayList<>();
-
     @Mixin
-    private DefinitionOptions definitionOptions;
+    private DefinitionOptions.WithPaths definitionOptions;
 
     @Option(names = "--format", paramLabel = "FORMAT", description = FormatOption.DESCRIPTION)
     private Format format = Format.TEXT;
@@ -51,7 +46,7 @@ final class GraphCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        Definition definition = definitionOptions.load(host(), paths);
+        Definition definition = definitionOptions.load(host());
         Optional<QualifiedName> changed = Optional.ofNullable(impact).map(written -> table(definition, written));
         Function<Node, Look> looks =
                 changed.map(table -> Look.byImpact(definition, table)).orElse(Look::plain);
@@ -93,7 +88,7 @@ final class GraphCommand extends Subcommand {
                     .toList();
             throw new Failure(
                     "no node is known to read or write \"%s\"".formatted(written),
-                    Choices.hint(
+                    Spelling.hint(
                             written,
                             path.size() == 1
                                     ? names
@@ -103,6 +98,6 @@ final class GraphCommand extends Subcommand {
                             "tables"));
         }
         throw new Failure(
-                "several tables are called \"%s\"".formatted(written), "name one of: " + Choices.list(matches));
+                "several tables are called \"%s\"".formatted(written), "name one of: " + Words.longList(matches));
     }
 }

@@ -2,6 +2,7 @@ package dev.dagctl.cli;
 
 import dev.dagctl.account.Transport;
 import dev.dagctl.model.Graph;
+import dev.dagctl.model.Programs;
 import dev.dagctl.operate.Progress;
 import dev.dagctl.operate.RunRequest;
 import dev.dagctl.operate.Runner;
@@ -9,11 +10,8 @@ import dev.dagctl.render.LiveView;
 import dev.dagctl.render.RunJson;
 import dev.dagctl.render.RunLog;
 import dev.dagctl.render.RunText;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -63,21 +61,7 @@ final class GraphRunner {
     }
 
     private static String askStty() {
-        try {
-            Process stty = new ProcessBuilder("stty", "size")
-                    .redirectInput(ProcessBuilder.Redirect.INHERIT)
-                    .redirectError(ProcessBuilder.Redirect.DISCARD)
-                    .start();
-            if (stty.waitFor(STTY_TIMEOUT.toSeconds(), TimeUnit.SECONDS)) {
-                return new String(stty.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-            }
-            stty.destroy();
-            return "";
-        } catch (IOException noStty) {
-            return "";
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            return "";
-        }
+        return Programs.outputOf(
+                new ProcessBuilder("stty", "size").redirectInput(ProcessBuilder.Redirect.INHERIT), STTY_TIMEOUT);
     }
 }

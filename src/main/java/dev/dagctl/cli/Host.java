@@ -42,10 +42,14 @@ public record Host(
         print(json.toPrettyString());
     }
 
-    /** Progress, or a warning. */
+    /** Progress. */
     void report(String text) {
         err.println(text.stripTrailing());
         err.flush();
+    }
+
+    void warn(String warning) {
+        report(style().yellow("warning:") + " " + Style.printable(warning));
     }
 
     /** The errors among the findings. The rest are part of the result. */

@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "plan",
@@ -42,11 +41,8 @@ final class PlanCommand extends Subcommand {
         MARKDOWN
     }
 
-    @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
-    private List<Path> paths = new ArrayList<>();
-
     @Mixin
-    private DefinitionOptions definitionOptions;
+    private DefinitionOptions.WithPaths definitionOptions;
 
     @Mixin
     private TargetOptions target;
@@ -71,7 +67,7 @@ final class PlanCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        Definition definition = definitionOptions.load(host(), paths);
+        Definition definition = definitionOptions.load(host());
         Directives directives = planOptions.directives(definition);
         Proposal proposal =
                 base == null ? againstAccount(definition, directives) : against(base, definition, directives);
@@ -104,7 +100,7 @@ final class PlanCommand extends Subcommand {
                     "--base reads no account, so it takes no target and its plan cannot be saved",
                     "leave out --base, or -c, --local and --out");
         }
-        Snapshot imagined = new Base(host(), definitionOptions, definitionOptions.paths(paths), earlier)
+        Snapshot imagined = new Base(host(), definitionOptions, earlier)
                 .read()
                 .map(Blueprint::of)
                 .map(Baseline::after)
@@ -127,6 +123,6 @@ final class PlanCommand extends Subcommand {
             throw new Failure(
                     "cannot write the plan to " + file, "check that its folder exists and may be written", failure);
         }
-        host().report("Saved. To apply it: dagctl deploy --plan " + Words.argument(file));
+        host().report("Saved. To apply it: " + Words.command("deploy", "--plan", file));
     }
 }

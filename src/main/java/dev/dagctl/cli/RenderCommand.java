@@ -9,24 +9,19 @@ import dev.dagctl.plan.Facts;
 import dev.dagctl.plan.Planner;
 import dev.dagctl.render.PlanView;
 import dev.dagctl.render.RemainderScript;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "render",
         description = "Prints the whole ordered DDL script. Needs no account.",
         footer = "  dagctl render graphs --env prod > pipeline.sql")
 final class RenderCommand extends Subcommand {
-    @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
-    private List<Path> paths = new ArrayList<>();
-
     @Mixin
-    private DefinitionOptions definitionOptions;
+    private DefinitionOptions.WithPaths definitionOptions;
 
     @Option(
             names = "--from",
@@ -36,7 +31,7 @@ final class RenderCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        Definition definition = definitionOptions.load(host(), paths);
+        Definition definition = definitionOptions.load(host());
         if (!from.isEmpty()) {
             host().print(RemainderScript.of(Remainder.from(definition, from)));
             return ExitCode.FINE;

@@ -9,25 +9,19 @@ import dev.dagctl.render.Style;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "report",
         description = "Writes the status, the last runs and the checks as one HTML file.",
         footer = "  dagctl report -c prod --out report.html")
 final class ReportCommand extends Subcommand {
-    @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
-    private List<Path> paths = new ArrayList<>();
-
     @Mixin
-    private DefinitionOptions definitionOptions;
+    private DefinitionOptions.WithPaths definitionOptions;
 
     @Mixin
     private TargetOptions target;
@@ -43,7 +37,7 @@ final class ReportCommand extends Subcommand {
         if (out == null && host().interactive()) {
             throw new Failure("the report is an HTML page, and this is a terminal", "give --out report.html");
         }
-        Definition definition = definitionOptions.load(host(), paths);
+        Definition definition = definitionOptions.load(host());
         String page;
         try (Transport transport = target.connect(host(), definition)) {
             page = ReportPage.of(definition, Checkup.make(transport, definition));

@@ -15,18 +15,9 @@ import picocli.CommandLine.Option;
         name = "rollback",
         description = "Releases the project's earlier definitions again, from the journal; or undoes an open release.",
         footer = "  dagctl rollback -c prod --to 41")
-final class RollbackCommand extends Subcommand {
+final class RollbackCommand extends ReleaseCommand {
     @Mixin
     private DefinitionOptions definitionOptions;
-
-    @Mixin
-    private TargetOptions target;
-
-    @Mixin
-    private PlanOptions planOptions;
-
-    @Mixin
-    private ReleaseOptions releaseOptions;
 
     @Option(
             names = "--to",
@@ -36,14 +27,13 @@ final class RollbackCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        Definition definition = definitionOptions.load(host(), List.of());
+        Definition definition = definitionOptions.load(host());
         // The journal knows the whole project, so a graph that the earlier release lacks did not exist then.
         Directives directives = planOptions.directives(definition, Directives.Removal.UNDECLARED_GRAPHS);
         try (Transport transport = target.connect(host(), definition)) {
-            releaseOptions
-                    .deployer(host(), transport, target.label(), planOptions.allowances(), planOptions.brief())
+            deployer(transport, List.of())
                     .rollback(Blueprint.of(definition), Optional.ofNullable(to), directives)
-                    .ifPresent(landed -> ReleaseOptions.announce(host(), landed));
+                    .ifPresent(this::announce);
         }
         return ExitCode.FINE;
     }

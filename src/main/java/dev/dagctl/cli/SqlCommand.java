@@ -111,9 +111,7 @@ final class SqlCommand extends Subcommand {
 
     private Result run(Transport transport, List<Script.Statement> script, int index) {
         try {
-            if (host().interrupt().requested()) {
-                throw new Failure("interrupted");
-            }
+            host().interrupt().throwIfRequested();
             return transport.execute(Sql.written(script.get(index).sql()));
         } catch (Failure failed) {
             throw located(failed, script, index);

@@ -108,7 +108,7 @@ final class TargetOptions {
         if (local) {
             return openLocal(host, adjust);
         }
-        Settings settings = new Connections(environment(host), new Warnings(host))
+        Settings settings = new Connections(environment(host), host::warn)
                 .find(connection, configFile == null ? null : host.directory().resolve(configFile))
                 .orElseThrow(() -> new Failure(
                         "no target: give -c NAME for a Snowflake connection, or --local for the stand-in",

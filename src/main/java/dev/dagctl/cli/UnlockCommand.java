@@ -5,7 +5,6 @@ import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Definition;
 import dev.dagctl.release.Unlock;
 import dev.dagctl.render.Style;
-import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -25,7 +24,7 @@ final class UnlockCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        Definition definition = definitionOptions.load(host(), List.of());
+        Definition definition = definitionOptions.load(host());
         try (Transport transport = target.connect(host(), definition)) {
             Unlock unlock = Unlock.find(transport, Blueprint.of(definition));
             if (unlock.locks().isEmpty()) {

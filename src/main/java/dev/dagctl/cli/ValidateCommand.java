@@ -6,12 +6,9 @@ import dev.dagctl.render.Annotations;
 import dev.dagctl.render.DiagnosticView;
 import dev.dagctl.render.Style;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "validate",
@@ -24,18 +21,15 @@ final class ValidateCommand extends Subcommand {
         GITHUB
     }
 
-    @Parameters(paramLabel = "PATH", description = "Definition files or folders. Default: graphs.")
-    private List<Path> paths = new ArrayList<>();
-
     @Mixin
-    private DefinitionOptions definitionOptions;
+    private DefinitionOptions.WithPaths definitionOptions;
 
     @Option(names = "--format", paramLabel = "FORMAT", description = FormatOption.DESCRIPTION)
     private Format format = Format.TEXT;
 
     @Override
     public Integer call() {
-        Loader.Loaded loaded = definitionOptions.read(host(), paths);
+        Loader.Loaded loaded = definitionOptions.read(host());
         Style style = host().style();
         host().print(
                         switch (format) {

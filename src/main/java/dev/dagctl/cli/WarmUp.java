@@ -1,6 +1,7 @@
 package dev.dagctl.cli;
 
 import dev.dagctl.model.Interrupt;
+import dev.dagctl.model.TemporaryFolder;
 import dev.dagctl.model.Timer;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -19,14 +20,14 @@ public final class WarmUp {
 
     public static void main(String[] arguments) throws IOException {
         Main.configureLibraries();
-        try (Scratch scratch = Scratch.create()) {
+        try (TemporaryFolder scratch = TemporaryFolder.create()) {
             PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
             Host host = new Host(
                     new BufferedReader(Reader.nullReader()),
                     nowhere,
                     nowhere,
                     Map.of(),
-                    scratch.folder(),
+                    scratch.path(),
                     false,
                     Timer.SYSTEM,
                     new Interrupt());

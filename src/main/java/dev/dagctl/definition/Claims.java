@@ -84,7 +84,7 @@ final class Claims {
                 .writes()
                 .forEach(table -> writers.computeIfAbsent(table, unused -> new ArrayList<>())
                         .add(node));
-        Settings table = node.table();
+        PropertyValues table = node.table();
         if (table != null) {
             ObjectId id = new ObjectId(DynamicTableKind.TYPE, schema.object(node.identifier()));
             if (!claim(id, owner, node.key().place())) {
@@ -112,7 +112,7 @@ final class Claims {
                     "choose another name");
             return false;
         }
-        ObjectId slot = !id.isTask() && Kinds.ofData(id).space() == Mention.Space.TABLE ? table(id.name()) : id;
+        ObjectId slot = !id.isTask() && Kinds.ofData(id).space().equals(Mention.Space.TABLE) ? table(id.name()) : id;
         Owner earlier = owners.putIfAbsent(slot, owner);
         if (id.type().equals(DynamicTableKind.TYPE)) {
             dynamicTables.add(id.name());

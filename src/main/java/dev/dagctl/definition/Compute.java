@@ -18,7 +18,7 @@ final class Compute {
 
     private Compute() {}
 
-    static void read(Fields node, Scope scope, Settings task, Diagnostics diagnostics) {
+    static void read(Fields node, Scope scope, PropertyValues task, Diagnostics diagnostics) {
         Entry entry = node.get(SERVERLESS).orElse(null);
         boolean detailed = entry != null && entry.value() instanceof Yaml.Mapping;
         boolean serverless = entry != null && (detailed || entry.truth().orElse(!node.has(TaskKind.WAREHOUSE)));

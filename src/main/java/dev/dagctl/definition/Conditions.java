@@ -15,7 +15,8 @@ final class Conditions {
     private Conditions() {}
 
     /** Returns where each stream that the condition asks about is named, under either key. */
-    static SortedMap<QualifiedName, Place> read(Fields fields, Scope scope, Settings task, Diagnostics diagnostics) {
+    static SortedMap<QualifiedName, Place> read(
+            Fields fields, Scope scope, PropertyValues task, Diagnostics diagnostics) {
         SortedMap<QualifiedName, Place> streams = new TreeMap<>();
         for (Text name : fields.get(ON_STREAM).map(Entry::list).orElse(List.of())) {
             diagnostics

@@ -3,7 +3,7 @@ package dev.dagctl.definition;
 import dev.dagctl.model.Resource;
 
 /** An object other than a task as it was read, beside the graphs or as a node's table. */
-record Declaration(Text key, Resource resource, Settings settings) {
+record Declaration(Text key, Resource resource, PropertyValues settings) {
     /** A stretch of a property's value, or else the value, or else the object's name. */
     Place place(String property, int start, int end) {
         return settings.sql(property)

@@ -50,7 +50,7 @@ final class Declarations {
                         one.resource(),
                         Sorted.set(
                                 catalog.through(catalog.lineage(one.resource()).mentions()).stream()
-                                        .filter(mention -> mention.space() == Mention.Space.TABLE)
+                                        .filter(mention -> mention.space().equals(Mention.Space.TABLE))
                                         .map(Mention::name))))
                 .toList();
     }

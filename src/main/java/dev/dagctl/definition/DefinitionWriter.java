@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -93,9 +94,10 @@ public final class DefinitionWriter {
         return writer.finish();
     }
 
-    /** A name as a definition writes it. */
+    /** A name as people write it: in lower case where that means the same. */
     public static String name(Identifier name) {
-        return ValueWriter.name(name);
+        String written = name.toString();
+        return written.startsWith("\"") ? written : written.toLowerCase(Locale.ROOT);
     }
 
     private void graph(Graph graph) {

@@ -73,7 +73,7 @@ public final class EditorSchema {
                 either(
                         suggesting(List.of(true, false)),
                         fields(
-                                Settings.keysUnder(Kinds.TASK, key),
+                                PropertyValues.keysUnder(Kinds.TASK, key),
                                 inner -> inObject(key + "." + inner, List.of(Kinds.TASK))));
             default -> inObject(key, List.of(Kinds.TASK, Kinds.DYNAMIC_TABLE));
         };

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
  * A key and its value. Variables are put in only when the value is asked for, so that what {@code only_in} leaves out
  * may use variables that have no value here. Whatever cannot be read is reported, and comes back empty.
  */
-record Entry(Text key, Yaml value, Context context) {
+record Entry(Text key, Yaml value, Reading reading) {
     static final int MAX_CODE = 1_000_000;
 
     private static final Pattern SQL_FILE = Pattern.compile("(?i)[^\\n]*\\.sql");
@@ -31,11 +31,11 @@ record Entry(Text key, Yaml value, Context context) {
 
     /** Reports a mistake at the key. */
     void error(String code, String message, String hint) {
-        context.diagnostics().error(code, key.place(), message, hint);
+        reading.diagnostics().error(code, key.place(), message, hint);
     }
 
     boolean isNull() {
-        return value.isNull() || context.variables().isOnlyANull(value);
+        return value.isNull() || reading.variables().isOnlyANull(value);
     }
 
     /** Whether nothing at all is written where a map should be. */
@@ -46,7 +46,7 @@ record Entry(Text key, Yaml value, Context context) {
 
     Optional<Text> text() {
         if (value instanceof Yaml.Scalar scalar) {
-            return context.variables().substitute(scalar.text());
+            return reading.variables().substitute(scalar.text());
         }
         error(
                 "wrong-type",
@@ -56,7 +56,7 @@ record Entry(Text key, Yaml value, Context context) {
     }
 
     <T> Optional<T> parse(String code, Function<String, T> parser) {
-        return text().flatMap(text -> context.diagnostics().parse(code, text, parser));
+        return text().flatMap(text -> reading.diagnostics().parse(code, text, parser));
     }
 
     Optional<Boolean> truth() {
@@ -72,7 +72,7 @@ record Entry(Text key, Yaml value, Context context) {
     List<Entry> items() {
         List<Yaml> items = value instanceof Yaml.Sequence sequence ? sequence.items() : List.of(value);
         return items.stream()
-                .map(item -> new Entry(key, item, context))
+                .map(item -> new Entry(key, item, reading))
                 .filter(item -> !item.isNull())
                 .toList();
     }
@@ -96,8 +96,8 @@ record Entry(Text key, Yaml value, Context context) {
         }
         Map<String, Entry> entries = new LinkedHashMap<>();
         for (Yaml.Pair pair : mapping.pairs()) {
-            context.variables().substitute(pair.key().text()).ifPresent(inner -> {
-                Entry entry = new Entry(inner, pair.value(), context);
+            reading.variables().substitute(pair.key().text()).ifPresent(inner -> {
+                Entry entry = new Entry(inner, pair.value(), reading);
                 Entry earlier = entries.putIfAbsent(inner.value(), entry);
                 if (earlier != null) {
                     entry.repeats(earlier);
@@ -131,7 +131,7 @@ record Entry(Text key, Yaml value, Context context) {
 
     private Optional<Text> inlineOrFile(Pattern fileName) {
         return text().flatMap(text -> fileName.matcher(text.value().strip()).matches()
-                        ? context.sources().named(text).map(Text::of).flatMap(context.variables()::substitute)
+                        ? reading.sources().named(text).map(Text::of).flatMap(reading.variables()::substitute)
                         : Optional.of(text))
                 .filter(this::isShortEnough);
     }
@@ -148,7 +148,7 @@ record Entry(Text key, Yaml value, Context context) {
 
     JsonNode json() {
         if (value instanceof Yaml.Sequence sequence) {
-            return Json.array(sequence.items(), item -> new Entry(key, item, context).json());
+            return Json.array(sequence.items(), item -> new Entry(key, item, reading).json());
         }
         if (value instanceof Yaml.Scalar scalar) {
             String text = isNull() ? "" : text().map(Text::value).orElse("");
@@ -162,7 +162,7 @@ record Entry(Text key, Yaml value, Context context) {
         }
         ObjectNode object = Json.object();
         entries().stream()
-                .filter(entry -> !context.variables().isOnlyANull(entry.value()))
+                .filter(entry -> !reading.variables().isOnlyANull(entry.value()))
                 .forEach(entry -> object.set(entry.name(), entry.json()));
         return object;
     }

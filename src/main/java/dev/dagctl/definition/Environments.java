@@ -1,6 +1,6 @@
 package dev.dagctl.definition;
 
-import dev.dagctl.model.Choices;
+import dev.dagctl.model.Spelling;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -50,7 +50,7 @@ final class Environments {
                 "unknown-environment",
                 names.values().iterator().next(),
                 "--env names \"%s\", which is not under environments".formatted(chosen),
-                Choices.hint(chosen, names.keySet(), "environments"));
+                Spelling.hint(chosen, names.keySet(), "environments"));
         return false;
     }
 
@@ -93,7 +93,7 @@ final class Environments {
                         "unknown-environment",
                         name.place(),
                         "\"%s\" is not under environments".formatted(name.value()),
-                        Choices.hint(name.value(), names.keySet(), "environments"));
+                        Spelling.hint(name.value(), names.keySet(), "environments"));
             }
         }
         return allowed.filter(

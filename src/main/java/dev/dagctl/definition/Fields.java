@@ -1,6 +1,6 @@
 package dev.dagctl.definition;
 
-import dev.dagctl.model.Choices;
+import dev.dagctl.model.Spelling;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -63,12 +63,12 @@ final class Fields {
 
     private static Optional<String> reportUnknown(Entry entry, String key, Collection<String> keys) {
         Optional<String> meant =
-                Optional.ofNullable(SYNONYMS.get(key)).filter(keys::contains).or(() -> Choices.closest(key, keys));
+                Optional.ofNullable(SYNONYMS.get(key)).filter(keys::contains).or(() -> Spelling.closest(key, keys));
         String hint = entry.value().isNull()
                         && meant.isEmpty()
                         && entry.value().place().start() == entry.key().place().end()
                 ? "between { and }, a comma ends the value; put a value with commas in quotes"
-                : Choices.hint(meant.orElse(key), keys, "keys here");
+                : Spelling.hint(meant.orElse(key), keys, "keys here");
         entry.error("unknown-key", "unknown key \"%s\"".formatted(entry.name()), hint);
         return meant;
     }

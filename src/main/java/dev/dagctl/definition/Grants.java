@@ -1,9 +1,9 @@
 package dev.dagctl.definition;
 
 import dev.dagctl.kinds.Kind;
-import dev.dagctl.model.Choices;
 import dev.dagctl.model.Grant;
 import dev.dagctl.model.Sorted;
+import dev.dagctl.model.Spelling;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.InvalidText;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ final class Grants {
                 privilege.error(
                         "invalid-grant",
                         "\"%s\" cannot be granted on this %s".formatted(privilege.name(), subject),
-                        Choices.hint(privilege.name(), privileges, "privileges here"));
+                        Spelling.hint(privilege.name(), privileges, "privileges here"));
                 continue;
             }
             for (Text role : privilege.list()) {

@@ -47,7 +47,7 @@ final class GraphReader {
                             MISSING_EDGES,
                             Conditions.ON_STREAM,
                             Environments.ONLY_IN),
-                    Settings.keys(Kinds.TASK, ON_GRAPH).stream())
+                    PropertyValues.keys(Kinds.TASK, ON_GRAPH).stream())
             .toList();
 
     private final Entry entry;
@@ -56,7 +56,7 @@ final class GraphReader {
     private final Environments environments;
     private final Claims claims;
     private final Diagnostics diagnostics;
-    private final Settings onRoot;
+    private final PropertyValues onRoot;
 
     private GraphReader(Entry entry, Fields fields, Scope scope, Environments environments, Claims claims) {
         this.entry = entry;
@@ -64,8 +64,8 @@ final class GraphReader {
         this.scope = scope;
         this.environments = environments;
         this.claims = claims;
-        this.diagnostics = entry.context().diagnostics();
-        this.onRoot = new Settings(Kinds.TASK, scope.schema(), diagnostics);
+        this.diagnostics = entry.reading().diagnostics();
+        this.onRoot = new PropertyValues(Kinds.TASK, scope.schema(), diagnostics);
     }
 
     /**
@@ -184,7 +184,8 @@ final class GraphReader {
     }
 
     private void checkRoot(Draft root) {
-        for (String key : Stream.concat(Settings.keys(Kinds.TASK, BELOW_ROOT).stream(), Stream.of(Conditions.ON_STREAM))
+        for (String key : Stream.concat(
+                        PropertyValues.keys(Kinds.TASK, BELOW_ROOT).stream(), Stream.of(Conditions.ON_STREAM))
                 .toList()) {
             root.fields()
                     .get(key)
@@ -220,7 +221,7 @@ final class GraphReader {
         Resource task = Resource.of(
                         ObjectId.task(taskOf.apply(draft)), marker, draft.task().values(), links)
                 .withProperties(draft.equals(root) ? onRoot.values() : Map.of());
-        Settings settings = draft.table();
+        PropertyValues settings = draft.table();
         ObjectId tableId = new ObjectId(DynamicTableKind.TYPE, scope.schema().object(draft.identifier()));
         return new Node(
                 draft.name(),

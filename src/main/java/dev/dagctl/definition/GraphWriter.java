@@ -72,7 +72,7 @@ final class GraphWriter {
         }
         Identifier name = GraphReader.lenient(node.name());
         if (!task.name().name().equals(table == null ? name : RefreshTask.usualName(name))) {
-            written.put(NodeReader.TASK_NAME, ValueWriter.name(task.name().name()));
+            written.put(NodeReader.TASK_NAME, DefinitionWriter.name(task.name().name()));
         }
         boolean isRoot = node.equals(graph.root());
         written.putAll(values.properties(
@@ -101,9 +101,9 @@ final class GraphWriter {
 
     /** What the table shares with its task is written again only where it differs. */
     private Map<String, Object> tableSettings(Resource task, Resource table, String label) {
-        List<String> shared = Settings.keys(Kinds.TASK, ON_NODE);
+        List<String> shared = PropertyValues.keys(Kinds.TASK, ON_NODE);
         Map<String, Object> written = new LinkedHashMap<>();
-        for (String key : Settings.keys(Kinds.DYNAMIC_TABLE, ON_NODE)) {
+        for (String key : PropertyValues.keys(Kinds.DYNAMIC_TABLE, ON_NODE)) {
             Optional<String> inherited = task.text(key).or(() -> warehouse.filter(unused -> key.equals(WAREHOUSE)));
             if (!table.text(key).equals(inherited)) {
                 written.put(shared.contains(key) ? NodeReader.TABLE_ONLY + key : key, values.value(table, key, label));

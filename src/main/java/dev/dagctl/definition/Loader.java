@@ -58,15 +58,15 @@ public final class Loader {
 
     private final Request request;
     private final Diagnostics diagnostics = new Diagnostics();
-    private final Context context;
+    private final Reading reading;
     private final Environments environments;
     private final Claims claims = new Claims(diagnostics);
 
     private Loader(Request request) {
         this.request = request;
-        context = new Context(
+        reading = new Reading(
                 diagnostics, new Variables(request, diagnostics), new Sources(request.directory(), diagnostics));
-        environments = new Environments(request.environment(), diagnostics, context.variables());
+        environments = new Environments(request.environment(), diagnostics, reading.variables());
     }
 
     /** Throws {@link Failure} only if there is nothing to read. */
@@ -125,9 +125,9 @@ public final class Loader {
         List<Graph> graphs = pendingGraphs.stream().map(Supplier::get).toList();
         List<Check> checks = RuleReader.complete(pendingChecks, claims, diagnostics);
         if (!diagnostics.hasErrors()) {
-            context.variables().reportUnused();
+            reading.variables().reportUnused();
         }
-        boolean wholeFolder = request.paths().stream().allMatch(context.sources()::isFolder);
+        boolean wholeFolder = request.paths().stream().allMatch(reading.sources()::isFolder);
         return Optional.of(new Definition(
                 project,
                 wholeFolder,
@@ -141,15 +141,15 @@ public final class Loader {
 
     private List<Entry> documents() {
         List<Entry> documents = new ArrayList<>();
-        for (Path file : context.sources().yamlFiles(request.paths())) {
-            Yaml document = context.sources()
+        for (Path file : reading.sources().yamlFiles(request.paths())) {
+            Yaml document = reading.sources()
                     .yaml(file)
                     .flatMap(source -> YamlReader.read(source, diagnostics))
                     .orElse(null);
             if (document instanceof Yaml.Mapping) {
-                documents.add(new Entry(Text.of(document.place().source()), document, context));
+                documents.add(new Entry(Text.of(document.place().source()), document, reading));
             } else if (document == null) {
-                context.variables().noteMissing();
+                reading.variables().noteMissing();
             } else if (!document.isNull()) {
                 diagnostics.error(
                         "wrong-type",

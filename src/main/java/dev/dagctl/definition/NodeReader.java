@@ -36,11 +36,11 @@ final class NodeReader {
     private static final String ARGUMENTS = "arguments";
     private static final String PARAMETERS = "parameters";
     private static final List<String> BODIES = List.of(DYNAMIC_TABLE, TaskKind.BODY, NOTEBOOK, GATE);
-    private static final List<String> TASK_KEYS = Settings.keys(Kinds.TASK, ON_NODE);
+    private static final List<String> TASK_KEYS = PropertyValues.keys(Kinds.TASK, ON_NODE);
     /** A key that both have, such as comment, is for the task and the table. With this before it, for the table alone. */
     static final String TABLE_ONLY = "table_";
 
-    private static final List<String> TABLE_KEYS = Settings.keys(Kinds.DYNAMIC_TABLE, ON_NODE).stream()
+    private static final List<String> TABLE_KEYS = PropertyValues.keys(Kinds.DYNAMIC_TABLE, ON_NODE).stream()
             .map(key -> TASK_KEYS.contains(key) ? TABLE_ONLY + key : key)
             .toList();
 
@@ -60,7 +60,7 @@ final class NodeReader {
                             Conditions.ON_STREAM,
                             Environments.ONLY_IN),
                     TASK_KEYS,
-                    Settings.keys(Kinds.TASK, BELOW_ROOT),
+                    PropertyValues.keys(Kinds.TASK, BELOW_ROOT),
                     TABLE_KEYS)
             .flatMap(List::stream)
             .toList());
@@ -79,7 +79,7 @@ final class NodeReader {
 
     Draft read(Entry node, Identifier name, int position) {
         Fields fields = Fields.of(node, KEYS, NodeReader::misplaced);
-        Settings task = new Settings(Kinds.TASK, scope.schema(), diagnostics);
+        PropertyValues task = new PropertyValues(Kinds.TASK, scope.schema(), diagnostics);
         Usage usage = new Usage(scope.catalog());
         boolean finalizer = fields.get(FINALIZER).flatMap(Entry::truth).orElse(fields.has(FINALIZER));
         if (environments.leavesOut(fields)) {
@@ -104,7 +104,7 @@ final class NodeReader {
         TaskParameters.read(fields.entries(PARAMETERS), task, diagnostics);
         Compute.read(fields, scope, task, diagnostics);
 
-        Settings table = fields.get(DYNAMIC_TABLE)
+        PropertyValues table = fields.get(DYNAMIC_TABLE)
                 .map(query -> table(node, query, fields))
                 .orElse(null);
         Optional<Text> sql = table == null
@@ -159,7 +159,7 @@ final class NodeReader {
     }
 
     private static Optional<Fields.Misplaced> misplaced(String key) {
-        if (Settings.keys(Kinds.TASK, ON_GRAPH).contains(key)) {
+        if (PropertyValues.keys(Kinds.TASK, ON_GRAPH).contains(key)) {
             return Optional.of(new Fields.Misplaced(
                     "misplaced-key",
                     "\"%s\" is set on the graph, not on a node".formatted(key),
@@ -193,8 +193,8 @@ final class NodeReader {
         }
     }
 
-    private Settings table(Entry node, Entry query, Fields fields) {
-        Settings table = new Settings(Kinds.DYNAMIC_TABLE, scope.schema(), diagnostics);
+    private PropertyValues table(Entry node, Entry query, Fields fields) {
+        PropertyValues table = new PropertyValues(Kinds.DYNAMIC_TABLE, scope.schema(), diagnostics);
         Value warehouse = scope.warehouse();
         if (warehouse != null) {
             table.set(DynamicTableKind.WAREHOUSE, warehouse);
@@ -244,7 +244,7 @@ final class NodeReader {
                 .orElse(usual);
     }
 
-    private void readNotebook(Entry notebook, Fields fields, Settings task) {
+    private void readNotebook(Entry notebook, Fields fields, PropertyValues task) {
         if (!fields.has(ENTRYPOINT) && fields.isWhole()) {
             notebook.error(
                     "missing-key",

@@ -53,7 +53,7 @@ final class ObjectReader {
         if (environments.leavesOut(fields)) {
             return Optional.empty();
         }
-        Settings settings = new Settings(kind, scope.schema(), diagnostics);
+        PropertyValues settings = new PropertyValues(kind, scope.schema(), diagnostics);
         Value warehouse = scope.warehouse();
         if (warehouse != null && keys.contains(TaskKind.WAREHOUSE)) {
             settings.set(TaskKind.WAREHOUSE, warehouse);

@@ -1,6 +1,5 @@
 package dev.dagctl.definition;
 
-import dev.dagctl.model.Choices;
 import dev.dagctl.model.Spelling;
 import dev.dagctl.sql.Lexer;
 import dev.dagctl.sql.Script;
@@ -201,7 +200,7 @@ final class SqlChecks {
                         "invalid-condition",
                         place,
                         "Snowflake does not allow %s in a task's condition".formatted(word),
-                        Choices.hint(word, CONDITION_FUNCTIONS, "functions that it allows"));
+                        Spelling.hint(word, CONDITION_FUNCTIONS, "functions that it allows"));
             }
             if ((onRoot && (token.is(PREDECESSORS_STATE) || token.is(COMPLETION_STATE)))
                     || (onFinalizer && token.is(PREDECESSORS_STATE))) {

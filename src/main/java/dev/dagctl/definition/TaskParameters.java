@@ -40,7 +40,7 @@ final class TaskParameters {
 
     private TaskParameters() {}
 
-    static void read(List<Entry> parameters, Settings task, Diagnostics diagnostics) {
+    static void read(List<Entry> parameters, PropertyValues task, Diagnostics diagnostics) {
         for (Entry entry : parameters) {
             String name = entry.name().toUpperCase(Locale.ROOT);
             if (entry.isNull() || !isAllowed(name, entry)) {

@@ -81,7 +81,7 @@ final class Usage {
 
     private void follow(Lineage.Call call, Supplier<Place> place) {
         List<Resource> targets =
-                call.target().space() == Mention.Space.TABLE ? List.of() : catalog.named(call.target());
+                call.target().space().equals(Mention.Space.TABLE) ? List.of() : catalog.named(call.target());
         if (targets.isEmpty() && call.certain()) {
             addUnknown();
         }

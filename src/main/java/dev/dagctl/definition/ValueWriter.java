@@ -52,12 +52,6 @@ final class ValueWriter {
         return files;
     }
 
-    /** A name as people write it: in lower case where that means the same. */
-    static String name(Identifier name) {
-        String written = name.toString();
-        return written.startsWith("\"") ? written : written.toLowerCase(Locale.ROOT);
-    }
-
     /** The chosen properties, in the order of the table, with dotted keys nested. The label names their files. */
     Map<String, Object> properties(Resource resource, String label, Predicate<Property> chosen) {
         Kind kind = Kinds.of(resource.id());
@@ -163,7 +157,7 @@ final class ValueWriter {
             List<Resource> able = resources.stream()
                     .filter(resource -> Kinds.of(resource.id()).privileges().contains(plain.privilege()))
                     .toList();
-            String role = held.grantee().stream().map(ValueWriter::name).collect(Collectors.joining("."));
+            String role = held.grantee().stream().map(DefinitionWriter::name).collect(Collectors.joining("."));
             String privilege = plain.privilege().toLowerCase(Locale.ROOT);
             if (!able.isEmpty()
                     && able.stream()

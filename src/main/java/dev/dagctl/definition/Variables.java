@@ -1,6 +1,5 @@
 package dev.dagctl.definition;
 
-import dev.dagctl.model.Choices;
 import dev.dagctl.model.Sorted;
 import dev.dagctl.model.Spelling;
 import java.nio.file.Path;
@@ -198,7 +197,7 @@ final class Variables {
                         "unused-variable",
                         new Source(Path.of("--var"), name).place(0, name.length()),
                         "no file declares or uses the variable \"%s\"".formatted(name),
-                        Choices.hint(name, declared.keySet(), "variables"));
+                        Spelling.hint(name, declared.keySet(), "variables"));
             }
         }
     }

@@ -1,7 +1,7 @@
 package dev.dagctl.definition;
 
-import dev.dagctl.model.Choices;
 import dev.dagctl.model.Dag;
+import dev.dagctl.model.Spelling;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.QualifiedName;
 import java.util.ArrayList;
@@ -224,7 +224,7 @@ final class Wiring {
                 .map(Draft::name)
                 .findFirst()
                 .orElse(unknown);
-        return Choices.hint(meant, others.stream().map(Draft::name).toList(), "other nodes of this graph");
+        return Spelling.hint(meant, others.stream().map(Draft::name).toList(), "other nodes of this graph");
     }
 
     /** The children of a node that is left out wait for its parents instead, so that the order holds. */

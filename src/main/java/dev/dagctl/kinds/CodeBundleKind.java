@@ -5,12 +5,10 @@ import static dev.dagctl.kinds.Property.Trait.REQUIRED;
 
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.Found;
-import dev.dagctl.model.Links;
 import dev.dagctl.model.ObjectType;
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Row;
 import dev.dagctl.model.Value;
-import dev.dagctl.sql.Lineage;
 import dev.dagctl.sql.Mention;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.Sql;
@@ -81,11 +79,6 @@ public final class CodeBundleKind implements DataKind {
         return List.of("USAGE");
     }
 
-    @Override
-    public Found read(Row row) {
-        return new Found(Clauses.read(this, row, Links.NONE), row.text("owner"), true, null);
-    }
-
     /** How the account spells a source is not documented, so it is asked only about a bundle that dagctl did not make. */
     @Override
     public Optional<Details> details(Found listed) {
@@ -98,7 +91,7 @@ public final class CodeBundleKind implements DataKind {
                 rows -> rows.stream()
                         .map(row -> row.text("default_version_source_location_uri"))
                         .filter(source -> !source.isEmpty())
-                        .map(source -> listed.with(Clauses.with(
+                        .map(source -> listed.with(Shown.with(
                                 listed.resource(),
                                 Map.of(
                                         SOURCE,
@@ -116,16 +109,6 @@ public final class CodeBundleKind implements DataKind {
     @Override
     public String sqlKey() {
         return SOURCE;
-    }
-
-    @Override
-    public Lineage lineage(Resource bundle) {
-        return Lineage.UNKNOWN;
-    }
-
-    @Override
-    public List<Objection> objections(Resource bundle, Catalog catalog) {
-        return List.of();
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.dagctl.model.Column;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.Found;
 import dev.dagctl.model.Hazard;
+import dev.dagctl.model.Links;
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Row;
 import dev.dagctl.sql.Identifier;
@@ -31,7 +32,14 @@ public interface DataKind extends Kind {
     }
 
     /** The key of the map in a YAML file under which these are declared. */
-    String section();
+    default String section() {
+        return type().toString().replace(' ', '_') + "s";
+    }
+
+    @Override
+    default Found read(Row row) {
+        return new Found(Shown.read(this, row, Links.NONE), row.text("owner"), true, null);
+    }
 
     /** The rows that have a key there. */
     default List<Property> declarable() {
@@ -40,8 +48,9 @@ public interface DataKind extends Kind {
                 .toList();
     }
 
+    /** By default its names clash with those of no other kind. */
     default Mention.Space space() {
-        return Mention.Space.TABLE;
+        return new Mention.Space(type().keywords());
     }
 
     /** Whether one name may be declared several times, with different arguments. */
@@ -55,10 +64,14 @@ public interface DataKind extends Kind {
     }
 
     /** Its offsets count in the text of the property {@link #sqlKey}. */
-    Lineage lineage(Resource resource);
+    default Lineage lineage(Resource resource) {
+        return Lineage.UNKNOWN;
+    }
 
-    /** The key of the property that says what it is made from. */
-    String sqlKey();
+    /** The key of the property that says what it is made from, or empty if it is made from nothing. */
+    default String sqlKey() {
+        return "";
+    }
 
     @Override
     default SortedSet<Mention> mentions(Resource resource) {
@@ -81,7 +94,9 @@ public interface DataKind extends Kind {
     }
 
     /** What Snowflake would refuse, as far as the definition shows. A value that could not be read is absent. */
-    List<Objection> objections(Resource declared, Catalog catalog);
+    default List<Objection> objections(Resource declared, Catalog catalog) {
+        return List.of();
+    }
 
     /** What Snowflake would refuse, as far as SHOW statements tell. */
     default List<Finding> obstacles(Resource wanted, Function<Sql, List<Row>> show) {
@@ -114,6 +129,11 @@ public interface DataKind extends Kind {
     /** Whether altering it changes what those who use it get. */
     default boolean isRedefined(Resource found, Resource wanted) {
         return false;
+    }
+
+    /** False if only replacing it can change what those who use it get. */
+    default boolean mayBeRedefinedInPlace() {
+        return true;
     }
 
     /** Whether the object stops working when one that it uses is replaced, or else redefined. */

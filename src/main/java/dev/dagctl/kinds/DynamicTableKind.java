@@ -23,6 +23,7 @@ import dev.dagctl.sql.DataType;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.Lexer;
 import dev.dagctl.sql.Lineage;
+import dev.dagctl.sql.Mention;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.StoredDdl;
@@ -94,12 +95,22 @@ public final class DynamicTableKind implements DataKind {
     }
 
     @Override
+    public Mention.Space space() {
+        return Mention.Space.TABLE;
+    }
+
+    @Override
     public List<Property> properties() {
         return PROPERTIES;
     }
 
     @Override
     public String domain() {
+        return "TABLE";
+    }
+
+    @Override
+    public String policyDomain() {
         return "TABLE";
     }
 
@@ -116,8 +127,8 @@ public final class DynamicTableKind implements DataKind {
         String mode = configured.equalsIgnoreCase("AUTO")
                 ? configured
                 : ddl.option("REFRESH_MODE").orElse(configured);
-        Resource table = Clauses.with(
-                Clauses.read(this, row, Links.NONE),
+        Resource table = Shown.with(
+                Shown.read(this, row, Links.NONE),
                 Map.of(
                         QUERY, ddl.query(),
                         COLUMNS, ddl.columns(),
@@ -142,14 +153,14 @@ public final class DynamicTableKind implements DataKind {
 
     @Override
     public Optional<Details> details(Found listed) {
-        return Optional.of(Clauses.parameters(this, listed, false));
+        return Optional.of(Shown.parameters(this, listed, false));
     }
 
     /** With a statement in place of a query, AUTO can only come to one mode. */
     @Override
     public Resource normalized(Resource table) {
         return isCustom(table) && table.text(REFRESH_MODE).isEmpty()
-                ? Clauses.with(table, Map.of(REFRESH_MODE, CUSTOM))
+                ? Shown.with(table, Map.of(REFRESH_MODE, CUSTOM))
                 : table;
     }
 
@@ -170,11 +181,6 @@ public final class DynamicTableKind implements DataKind {
                 .map(Value::meaning)
                 .filter(lag -> lag.startsWith("PT"))
                 .map(Duration::parse);
-    }
-
-    @Override
-    public String section() {
-        return "dynamic_tables";
     }
 
     @Override
@@ -229,7 +235,9 @@ public final class DynamicTableKind implements DataKind {
     @Override
     public boolean breaksWith(Resource table, Resource source, boolean replaced) {
         return RoutineKind.isImmutable(source)
-                || (replaced && isCustom(table) && Kinds.ofData(source.id()).space() == space());
+                || (replaced
+                        && isCustom(table)
+                        && Kinds.ofData(source.id()).space().equals(space()));
     }
 
     @Override

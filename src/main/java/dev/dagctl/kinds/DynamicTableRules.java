@@ -129,7 +129,7 @@ final class DynamicTableRules {
     /** Only the account knows which functions are external. */
     static List<Finding> externalFunctions(Resource table, Function<Sql, List<Row>> show) {
         return Kinds.DYNAMIC_TABLE.mentions(table).stream()
-                .filter(mention -> mention.space() == Mention.Space.FUNCTION)
+                .filter(mention -> mention.space().equals(Mention.Space.FUNCTION))
                 .map(Mention::name)
                 .filter(function ->
                         show.apply(Sql.of("SHOW USER FUNCTIONS IN SCHEMA %s", Sql.name(function.schema()))).stream()

@@ -68,6 +68,11 @@ public interface Kind {
         return type().keywords();
     }
 
+    /** What POLICY_REFERENCES calls it, or empty if it has no columns to take tags and policies. */
+    default String policyDomain() {
+        return "";
+    }
+
     /** The privileges that a definition may grant. */
     List<String> privileges();
 
@@ -94,7 +99,7 @@ public interface Kind {
     /** The tables, views and streams among its mentions. */
     default SortedSet<QualifiedName> uses(Resource resource) {
         return Sorted.set(mentions(resource).stream()
-                .filter(mention -> mention.space() == Mention.Space.TABLE)
+                .filter(mention -> mention.space().equals(Mention.Space.TABLE))
                 .map(Mention::name));
     }
 

@@ -47,11 +47,6 @@ public final class MaterializedViewKind extends ViewKind {
     }
 
     @Override
-    public String section() {
-        return "materialized_views";
-    }
-
-    @Override
     public List<Property> properties() {
         return PROPERTIES;
     }
@@ -72,8 +67,8 @@ public final class MaterializedViewKind extends ViewKind {
         return row.text("invalid").equalsIgnoreCase("true")
                 ? found.defective(
                         "is invalid, and what reads it fails: " + row.text("invalid_reason"),
-                        "dagctl deploy --rebuild %s --allow rebuild makes it anew"
-                                .formatted(Words.argument(found.id().name())))
+                        Words.command("deploy", "--rebuild", found.id().name(), "--allow", Hazard.REBUILD)
+                                + " makes it anew")
                 : found;
     }
 

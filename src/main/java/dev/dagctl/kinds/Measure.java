@@ -3,10 +3,9 @@ package dev.dagctl.kinds;
 import dev.dagctl.model.Durations;
 import dev.dagctl.model.Row;
 import dev.dagctl.model.Rule;
-import dev.dagctl.sql.Lineage;
+import dev.dagctl.model.Words;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.Sql;
-import dev.dagctl.sql.TableReference;
 import dev.dagctl.sql.UserSql;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -94,7 +93,10 @@ public record Measure(Rule rule, Sql query, Unit unit, BigDecimal bound, boolean
         if (rule instanceof Rule.Coverage coverage) {
             return new Measure(rule, coverage(name, coverage), Unit.PERCENT, coverage.percent(), true, "no share");
         }
-        Sql query = Sql.of("SELECT COUNT(*) AS observed FROM (\n%s\n)", qualified((Rule.NoRows) rule));
+        Rule.NoRows noRows = (Rule.NoRows) rule;
+        // A transport has no current schema. A table's columns can still be named after its last part.
+        UserSql qualified = noRows.query().withTables(noRows.schema(), read -> Sql.name(read.name()));
+        Sql query = Sql.of("SELECT COUNT(*) AS observed FROM (\n%s\n)", Sql.written(qualified));
         return new Measure(rule, query, Unit.ROWS, BigDecimal.ZERO, false, "no count");
     }
 
@@ -143,24 +145,6 @@ public record Measure(Rule rule, Sql query, Unit unit, BigDecimal bound, boolean
                 """, Sql.name(rule.sourceColumn()), Sql.name(rule.source()), Sql.name(rule.column()), table);
     }
 
-    /** A transport has no current schema. A table's columns can still be named after its last part. */
-    private static Sql qualified(Rule.NoRows rule) {
-        String text = rule.query().text();
-        StringBuilder result = new StringBuilder();
-        int copied = 0;
-        for (TableReference table : Lineage.of(text, rule.schema()).reads()) {
-            if (table.start() >= copied) {
-                result.append(text, copied, table.start())
-                        .append(' ')
-                        .append(Sql.name(table.name()))
-                        .append(' ');
-                copied = table.end();
-            }
-        }
-        return Sql.written(
-                new UserSql(result.append(text, copied, text.length()).toString()));
-    }
-
     /** The rule and its bound: {@code max_age 7h}, {@code coverage POST_ID 99%}, {@code no_rows negative.sql}. */
     public String label() {
         String limit = rule instanceof Rule.NoRows ? "" : unit == Unit.ROWS ? bound.toPlainString() : describe(bound);
@@ -193,7 +177,7 @@ public record Measure(Rule rule, Sql query, Unit unit, BigDecimal bound, boolean
             case SECONDS ->
                 Durations.format(
                         Duration.ofMillis(Math.max(0, value.movePointRight(3).longValue())));
-            case ROWS -> value.longValue() + (value.longValue() == 1 ? " row" : " rows");
+            case ROWS -> Words.count(value.longValue(), "row");
             case PERCENT ->
                 value.setScale(4, RoundingMode.FLOOR).stripTrailingZeros().toPlainString() + "%";
         };

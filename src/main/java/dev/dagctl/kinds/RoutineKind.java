@@ -92,11 +92,6 @@ public final class RoutineKind implements DataKind {
     }
 
     @Override
-    public String section() {
-        return type() + "s";
-    }
-
-    @Override
     public Mention.Space space() {
         return space;
     }
@@ -113,7 +108,7 @@ public final class RoutineKind implements DataKind {
 
     @Override
     public Sql plural() {
-        return Sql.of(space == Mention.Space.FUNCTION ? "USER FUNCTIONS" : "PROCEDURES");
+        return Sql.of(space.equals(Mention.Space.FUNCTION) ? "USER FUNCTIONS" : "PROCEDURES");
     }
 
     @Override
@@ -150,7 +145,7 @@ public final class RoutineKind implements DataKind {
                         .map(DataType::parse)
                         .toList());
         String comment = row.text("description").replaceFirst("^user-defined (function|procedure)$", "");
-        return new Found(withShown(Clauses.read(this, id, row, comment, Links.NONE), row), "", true, null);
+        return new Found(withShown(Shown.read(this, id, row, comment, Links.NONE), row), "", true, null);
     }
 
     /** This listing, unlike others, may put quotes around a name that needs them. */
@@ -240,7 +235,7 @@ public final class RoutineKind implements DataKind {
     @Override
     public Lineage lineage(Resource routine) {
         SchemaName schema = routine.name().schema();
-        if (space == Mention.Space.PROCEDURE) {
+        if (space.equals(Mention.Space.PROCEDURE)) {
             return sqlBody(routine).map(body -> Lineage.of(body, schema)).orElse(Lineage.UNKNOWN);
         }
         String body = sqlBody(routine).orElse("");
@@ -251,7 +246,7 @@ public final class RoutineKind implements DataKind {
 
     @Override
     public boolean bindsEarly(Resource routine) {
-        return space == Mention.Space.FUNCTION;
+        return space.equals(Mention.Space.FUNCTION);
     }
 
     @Override

@@ -43,7 +43,7 @@ final class RoutineRules {
             require.accept(RoutineKind.RUNTIME, "write the version of the language, in quotes");
         }
         if (!inlineOnly
-                && Kinds.ofData(routine.id()).space() == Mention.Space.PROCEDURE
+                && Kinds.ofData(routine.id()).space().equals(Mention.Space.PROCEDURE)
                 && !routine.text(RoutineKind.PACKAGES).orElse("").contains("snowpark")) {
             objections.add(Objection.error(
                     "missing-key",

@@ -59,8 +59,8 @@ public final class StreamKind implements DataKind {
     }
 
     @Override
-    public String section() {
-        return "streams";
+    public Mention.Space space() {
+        return Mention.Space.TABLE;
     }
 
     @Override
@@ -77,8 +77,8 @@ public final class StreamKind implements DataKind {
     public Found read(Row row) {
         QualifiedName name = row.qualifiedName();
         boolean orphaned = row.text("table_name").startsWith("No privilege or ");
-        Resource stream = Clauses.with(
-                Clauses.read(this, row, Links.NONE),
+        Resource stream = Shown.with(
+                Shown.read(this, row, Links.NONE),
                 Map.of(
                         SOURCE, orphaned ? "" : Located.OBJECT.shownIn(row.text("table_name"), name.schema()),
                         APPEND_ONLY, String.valueOf(row.text("mode").equalsIgnoreCase(APPEND_ONLY)),
@@ -93,8 +93,8 @@ public final class StreamKind implements DataKind {
     }
 
     public static String cure(QualifiedName stream) {
-        return "dagctl deploy --rebuild %s --allow stream-reset starts it afresh; then load what it missed"
-                .formatted(Words.argument(stream));
+        return Words.command("deploy", "--rebuild", stream, "--allow", Hazard.STREAM_RESET)
+                + " starts it afresh; then load what it missed";
     }
 
     @Override
@@ -122,7 +122,7 @@ public final class StreamKind implements DataKind {
     public Resource completed(Resource stream, Catalog catalog) {
         return source(stream)
                 .flatMap(catalog::table)
-                .map(source -> Clauses.with(
+                .map(source -> Shown.with(
                         stream, Map.of(SOURCE_TYPE, source.id().type().keywords())))
                 .orElse(stream);
     }
@@ -215,7 +215,7 @@ public final class StreamKind implements DataKind {
     /** The documentation disagrees with itself on whether a stream outlives its table's new query, so none is left to. */
     @Override
     public boolean breaksWith(Resource stream, Resource source, boolean replaced) {
-        return Kinds.ofData(source.id()).space() == space();
+        return Kinds.ofData(source.id()).space().equals(space());
     }
 
     @Override

@@ -112,7 +112,7 @@ public final class TaskKind implements Kind {
 
     @Override
     public Optional<Details> details(Found listed) {
-        return Optional.of(Clauses.parameters(this, listed, true));
+        return Optional.of(Shown.parameters(this, listed, true));
     }
 
     @Override
@@ -131,7 +131,7 @@ public final class TaskKind implements Kind {
                 Sorted.set(parents.valueStream().map(task)),
                 relations.hasNonNull("FinalizedRootTask") ? task.apply(relations.path("FinalizedRootTask")) : null);
         String state = row.text("state").toLowerCase(Locale.ROOT);
-        Resource resource = Clauses.read(this, row, links);
+        Resource resource = Shown.read(this, row, links);
         // A state that we do not know could be a running one, so such a task is not safe to change.
         boolean readable = resource.text(BODY).isPresent() && (state.equals("started") || state.equals("suspended"));
         String graphObject = relations

@@ -34,7 +34,7 @@ public final class Trigger {
     /** Where a condition asks about streams. */
     public static List<Lineage.Call> streams(String condition, SchemaName schema) {
         return Lineage.ofExpression(condition, schema).calls().stream()
-                .filter(call -> call.target().space() == Mention.Space.TABLE)
+                .filter(call -> call.target().space().equals(Mention.Space.TABLE))
                 .toList();
     }
 

@@ -13,6 +13,7 @@ import dev.dagctl.model.Row;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.Lexer;
 import dev.dagctl.sql.Lineage;
+import dev.dagctl.sql.Mention;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.StoredDdl;
 import dev.dagctl.sql.Token;
@@ -53,8 +54,8 @@ public sealed class ViewKind implements DataKind permits MaterializedViewKind {
     }
 
     @Override
-    public String section() {
-        return "views";
+    public Mention.Space space() {
+        return Mention.Space.TABLE;
     }
 
     @Override
@@ -65,6 +66,11 @@ public sealed class ViewKind implements DataKind permits MaterializedViewKind {
     @Override
     public String domain() {
         return "TABLE";
+    }
+
+    @Override
+    public String policyDomain() {
+        return "VIEW";
     }
 
     @Override
@@ -81,7 +87,7 @@ public sealed class ViewKind implements DataKind permits MaterializedViewKind {
     public Found read(Row row) {
         StoredDdl ddl = StoredDdl.parse(row.text("text"));
         Resource view =
-                Clauses.with(Clauses.read(this, row, Links.NONE), Map.of(QUERY, ddl.query(), COLUMNS, ddl.columns()));
+                Shown.with(Shown.read(this, row, Links.NONE), Map.of(QUERY, ddl.query(), COLUMNS, ddl.columns()));
         return new Found(view, row.text("owner"), view.text(QUERY).isPresent(), null);
     }
 
@@ -93,11 +99,6 @@ public sealed class ViewKind implements DataKind permits MaterializedViewKind {
     @Override
     public Lineage lineage(Resource view) {
         return Lineage.of(view.text(QUERY).orElse(""), view.name().schema());
-    }
-
-    @Override
-    public List<Objection> objections(Resource view, Catalog catalog) {
-        return List.of();
     }
 
     /** The first token or pair of tokens in a view's query that the pattern matches. */
@@ -135,10 +136,15 @@ public sealed class ViewKind implements DataKind permits MaterializedViewKind {
         return view.text(COLUMNS).map(Parenthesized::leadingNames).orElse(List.of());
     }
 
+    @Override
+    public boolean mayBeRedefinedInPlace() {
+        return false;
+    }
+
     /** A star stands for the columns that were there when the view was made. */
     @Override
     public boolean breaksWith(Resource view, Resource source, boolean replaced) {
-        return Kinds.ofData(source.id()).space() == space()
+        return Kinds.ofData(source.id()).space().equals(space())
                 && uses(view).contains(source.name())
                 && find(view, STAR).isPresent();
     }

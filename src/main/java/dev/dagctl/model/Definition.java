@@ -36,17 +36,6 @@ public record Definition(
         objects = List.copyOf(objects);
     }
 
-    /** One with nothing but graphs. */
-    public Definition(
-            String project,
-            boolean wholeFolder,
-            SortedSet<SchemaName> schemas,
-            List<Graph> graphs,
-            @Nullable Identifier role,
-            @Nullable String account) {
-        this(project, wholeFolder, schemas, graphs, role, account, List.of(), List.of());
-    }
-
     public Stream<Resource> resources() {
         return Stream.concat(
                 graphs.stream().flatMap(graph -> graph.nodes().stream()).flatMap(Node::resources),

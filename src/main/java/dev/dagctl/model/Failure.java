@@ -21,6 +21,12 @@ public class Failure extends RuntimeException {
         this.hint = hint;
     }
 
+    /** For a wait that was cut short. The thread stays marked as interrupted. */
+    public static Failure interrupted(InterruptedException cause) {
+        Thread.currentThread().interrupt();
+        return new Failure("interrupted", null, cause);
+    }
+
     public String reason() {
         return Objects.requireNonNull(getMessage());
     }

@@ -13,6 +13,11 @@ public final class Interrupt {
         listeners.add(listener);
     }
 
+    /** The same for a command that has nothing to do about it but to finish. */
+    public void defer() {
+        onRequest(() -> {});
+    }
+
     /** Returns whether anyone was listening. */
     public boolean request() {
         requested = true;
@@ -22,5 +27,11 @@ public final class Interrupt {
 
     public boolean requested() {
         return requested;
+    }
+
+    public void throwIfRequested() {
+        if (requested) {
+            throw new Failure("interrupted");
+        }
     }
 }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collection;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** JSON text to trees and back. The mapper is slow to start, so only commands that need it should come here. */
 public final class Json {
@@ -39,5 +40,10 @@ public final class Json {
         } catch (JsonProcessingException notJson) {
             return MAPPER.missingNode();
         }
+    }
+
+    /** For a field that is null where our value is empty. */
+    public static @Nullable String orNull(String text) {
+        return text.isEmpty() ? null : text;
     }
 }

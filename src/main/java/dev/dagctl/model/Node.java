@@ -32,17 +32,6 @@ public record Node(
         gate = List.copyOf(gate);
     }
 
-    /** One that is not a gate, and whose reads and writes are all known. */
-    public Node(
-            String name,
-            Resource task,
-            @Nullable Resource table,
-            List<String> after,
-            SortedSet<QualifiedName> reads,
-            SortedSet<QualifiedName> writes) {
-        this(name, task, table, after, reads, writes, List.of(), false);
-    }
-
     public Stream<Resource> resources() {
         return Stream.concat(Stream.ofNullable(table), Stream.of(task));
     }

@@ -58,6 +58,12 @@ public record OpenRelease(
         return graphs.contains(graph.toLowerCase(Locale.ROOT));
     }
 
+    /** The roots that it found started, and has to leave so. */
+    public Stream<Standing> startedRoots() {
+        return standings.stream()
+                .filter(standing -> standing.position() == Standing.Position.ROOT && standing.started());
+    }
+
     public OpenRelease goingBack() {
         return new OpenRelease(
                 number,

@@ -1,6 +1,7 @@
 package dev.dagctl.model;
 
 import java.time.Instant;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record Refresh(Instant asOf, Instant ended, @Nullable String error, String change) {
     public static final String NO_NEW_DATA = "no new data";
+
+    private static final Pattern PREAMBLE =
+            Pattern.compile("(?s)\\A.{0,400}?Target table failed to refresh:\\s*(?=\\S)");
+
+    /** An error without the sentences that Snowflake puts before the cause of every failed refresh. */
+    public static String gist(String error) {
+        return PREAMBLE.matcher(error).replaceFirst("");
+    }
 
     public boolean succeeded() {
         return error == null;

@@ -12,15 +12,26 @@ public final class Spelling {
 
     private Spelling() {}
 
+    /** A hint that suggests the nearest known word, or else lists them under the given plural noun. */
+    public static String hint(String written, Collection<String> known, String noun) {
+        return didYouMean(written, known)
+                .orElseGet(() -> known.isEmpty()
+                        ? "there are no " + noun
+                        : "the %s are: %s".formatted(noun, Words.longList(known)));
+    }
+
     /** A hint such as {@code did you mean "clean"?}, if a known word is close enough. */
     public static Optional<String> didYouMean(String written, Collection<String> known) {
+        return closest(written, known).map("did you mean \"%s\"?"::formatted);
+    }
+
+    public static Optional<String> closest(String written, Collection<String> known) {
         int allowed = Math.min(MAX_MISTAKES, Math.max(1, written.length() / 4));
         return known.stream()
                 .filter(word -> word.length() <= MAX_LENGTH && Math.abs(word.length() - written.length()) <= allowed)
                 .filter(word -> mistakes(written, word) <= allowed)
                 .min(Comparator.comparing((String word) -> mistakes(written, word))
-                        .thenComparing(Comparator.naturalOrder()))
-                .map("did you mean \"%s\"?"::formatted);
+                        .thenComparing(Comparator.naturalOrder()));
     }
 
     /** Letters added, dropped, replaced or swapped with their neighbour. Case does not count. */

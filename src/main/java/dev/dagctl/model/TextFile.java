@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
@@ -14,6 +15,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Objects;
 
 /** Reads text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ends. */
 public final class TextFile {
@@ -55,6 +57,15 @@ public final class TextFile {
             throw new Failure("%s is not valid UTF-8".formatted(name), "convert it, or give it as a file");
         }
         return clean(text.toString());
+    }
+
+    /** A text that ships with dagctl, by its path from the package of the class. */
+    public static String bundled(Class<?> beside, String name) {
+        try (InputStream in = Objects.requireNonNull(beside.getResourceAsStream(name), name)) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException damaged) {
+            throw new UncheckedIOException(damaged);
+        }
     }
 
     /** Drops a byte-order mark and makes every line end LF. */

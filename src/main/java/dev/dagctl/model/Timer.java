@@ -17,8 +17,7 @@ public interface Timer extends InstantSource {
             try {
                 Thread.sleep(duration.toMillis());
             } catch (InterruptedException interrupted) {
-                Thread.currentThread().interrupt();
-                throw new Failure("interrupted", null, interrupted);
+                throw Failure.interrupted(interrupted);
             }
         }
     };

@@ -142,7 +142,9 @@ final class Arrangement {
                                 .map(parent -> Objects.requireNonNull(names.get(ObjectId.task(parent))))
                                 .toList(),
                         new TreeSet<>(),
-                        new TreeSet<>()))
+                        new TreeSet<>(),
+                        List.of(),
+                        false))
                 .toList();
         Resource root = order.get(0);
         String name = graphName(root);

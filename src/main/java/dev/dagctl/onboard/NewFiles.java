@@ -1,34 +1,21 @@
 package dev.dagctl.onboard;
 
 import dev.dagctl.model.Failure;
+import dev.dagctl.model.TemporaryFolder;
 import dev.dagctl.model.Words;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Writes files, and never over one that exists. */
 public final class NewFiles {
     private NewFiles() {}
-
-    /** A text that ships with dagctl, by its path from this package. */
-    public static String bundled(String name) {
-        try (InputStream in = Objects.requireNonNull(NewFiles.class.getResourceAsStream(name), name)) {
-            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
-        } catch (IOException damaged) {
-            throw new UncheckedIOException(damaged);
-        }
-    }
 
     static boolean exists(Path file) {
         return Files.exists(file, LinkOption.NOFOLLOW_LINKS);
@@ -60,17 +47,9 @@ public final class NewFiles {
 
     /** Has the files in a temporary folder for as long as something reads them. */
     public static <T> T briefly(Map<Path, String> files, Function<Path, T> reader) {
-        try {
-            Path folder = Files.createTempDirectory("dagctl");
-            try {
-                write(folder, files);
-                return reader.apply(folder);
-            } finally {
-                try (Stream<Path> paths = Files.walk(folder)) {
-                    paths.sorted(Comparator.reverseOrder())
-                            .forEach(path -> path.toFile().delete());
-                }
-            }
+        try (TemporaryFolder folder = TemporaryFolder.create()) {
+            write(folder.path(), files);
+            return reader.apply(folder.path());
         } catch (IOException failed) {
             throw new Failure("cannot use a temporary folder: " + failed.getMessage(), null, failed);
         }

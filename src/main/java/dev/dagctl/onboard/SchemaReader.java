@@ -29,7 +29,7 @@ public final class SchemaReader {
     public static Inventory read(Transport transport, SchemaName schema) {
         Inspector inspector = new Inspector(transport);
         List<Finding> findings = new ArrayList<>();
-        List<Found> listed = new ArrayList<>(Inspector.unlessMissing(() -> inspector.list(Kinds.TASK, schema))
+        List<Found> listed = new ArrayList<>(Refused.unlessMissing(() -> inspector.list(Kinds.TASK, schema))
                 .orElseThrow(() -> new Failure(
                         "schema %s does not exist, or this role may not use it".formatted(schema),
                         "check the name, and the connection's role")));

@@ -1,6 +1,7 @@
 package dev.dagctl.onboard;
 
 import dev.dagctl.model.Failure;
+import dev.dagctl.model.TextFile;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,7 +38,8 @@ public record Starter(List<Path> written, List<Path> kept) {
                 .filter(file -> !kept.contains(file))
                 .forEach(file -> files.put(
                         file,
-                        NewFiles.bundled(
+                        TextFile.bundled(
+                                Starter.class,
                                 "starter/" + file.getFileName().toString().replaceFirst("^\\.", ""))));
         NewFiles.write(folder, files);
         return new Starter(List.copyOf(files.keySet()), kept);

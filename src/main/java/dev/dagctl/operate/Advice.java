@@ -36,14 +36,13 @@ final class Advice {
         }
         advice.add("%s goes on from where the run stopped; %s runs everything again."
                 .formatted(
-                        Phrases.command("run-root", graph.name(), "--retry"),
-                        Phrases.command("run-root", graph.name())));
+                        Words.command("run-root", graph.name(), "--retry"), Words.command("run-root", graph.name())));
         return List.copyOf(advice);
     }
 
     static String onAutoSuspension(DeployedGraph graph) {
         return "Snowflake suspended %s after too many failed runs in a row, and a good run does not start it again. Once the cause is mended: %s"
-                .formatted(graph.name(), Phrases.command("resume", graph.name()));
+                .formatted(graph.name(), Words.command("resume", graph.name()));
     }
 
     static Optional<String> onRefusal(DeployedGraph graph, Refused refused) {
@@ -56,7 +55,7 @@ final class Advice {
 
     /** Snowflake's error for a modified graph is not documented, so the last run says which case this is. */
     static String onRefusedRetry(DeployedGraph graph, Optional<Run> last) {
-        String whole = Phrases.command("run-root", graph.name());
+        String whole = Words.command("run-root", graph.name());
         if (last.isPresent() && last.get().state().isActive()) {
             return "its last run is still going";
         }

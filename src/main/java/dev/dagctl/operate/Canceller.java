@@ -57,10 +57,7 @@ public final class Canceller {
         Set<String> cancelled = new LinkedHashSet<>();
         Runnable work = () -> cancelUntilQuiet(graph, since, spared, cancelled);
         try {
-            if (graph.ledger()
-                    .openRelease()
-                    .filter(open -> open.holds(graph.name()))
-                    .isPresent()) {
+            if (graph.ledger().openReleaseOn(graph.name()).isPresent()) {
                 work.run();
             } else {
                 // Cancelling under a started root stalls its schedule for minutes, says Snowflake's documentation.
@@ -68,7 +65,7 @@ public final class Canceller {
             }
         } catch (Refused refused) {
             throw new Failure(
-                    "could not cancel %s: %s".formatted(graph.name(), Phrases.oneLine(refused.reason())),
+                    "could not cancel %s: %s".formatted(graph.name(), Words.oneLine(refused.reason())),
                     Advice.onRefusal(graph, refused).orElse(null),
                     refused);
         }
@@ -82,7 +79,7 @@ public final class Canceller {
         }
         if (graph.standing().started()) {
             lines.add("The graph stays started; %s keeps it from running again."
-                    .formatted(Phrases.command("pause", graph.name())));
+                    .formatted(Words.command("pause", graph.name())));
         }
         return lines;
     }

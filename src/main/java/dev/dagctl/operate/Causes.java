@@ -60,7 +60,7 @@ record Causes(Tables tables, Instant now) {
                         node.name(),
                         node.outcome(),
                         Times.near(moment, now),
-                        node.error().isEmpty() ? "" : ": " + Phrases.oneLine(Phrases.gist(node.error())));
+                        node.error().isEmpty() ? "" : ": " + Words.oneLine(Refresh.gist(node.error())));
     }
 
     /** A failure, a skip or a pause that has kept the table from being refreshed. */
@@ -72,7 +72,7 @@ record Causes(Tables tables, Instant now) {
                         .map(refresh -> "its refresh failed at %s: %s"
                                 .formatted(
                                         Times.near(refresh.ended(), now),
-                                        Phrases.oneLine(Phrases.gist(Objects.requireNonNull(refresh.error()))))));
+                                        Words.oneLine(Refresh.gist(Objects.requireNonNull(refresh.error()))))));
         Optional<String> off = producer.map(Tables.Producer::graph)
                 .filter(graph -> !graph.mode().isInService())
                 .map(Causes::ofMode);

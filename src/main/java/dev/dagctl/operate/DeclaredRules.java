@@ -8,6 +8,7 @@ import dev.dagctl.model.Refresh;
 import dev.dagctl.model.Row;
 import dev.dagctl.model.Rule;
 import dev.dagctl.model.Times;
+import dev.dagctl.model.Words;
 import dev.dagctl.sql.QualifiedName;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -38,7 +39,7 @@ record DeclaredRules(Transport transport, Tables tables, Causes causes, Instant 
                     "%s could not be measured: %s%s"
                             .formatted(
                                     check.name(),
-                                    Phrases.oneLine(refused.reason()),
+                                    Words.oneLine(refused.reason()),
                                     causes.obstacle(check.table())
                                             .map(obstacle -> "; " + obstacle)
                                             .orElse("")));

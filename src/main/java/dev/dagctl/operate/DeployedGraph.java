@@ -2,6 +2,7 @@ package dev.dagctl.operate;
 
 import dev.dagctl.account.Inspector;
 import dev.dagctl.account.Ledger;
+import dev.dagctl.account.Refused;
 import dev.dagctl.account.Transport;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.Standings;
@@ -56,7 +57,7 @@ public record DeployedGraph(Graph declared, List<Member> members, Standing stand
     }
 
     static Ledger ledger(Transport transport, String project, SchemaName schema) {
-        return Inspector.unlessMissing(() -> Ledger.read(transport, project, schema))
+        return Refused.unlessMissing(() -> Ledger.read(transport, project, schema))
                 .orElseThrow(() -> new Failure(
                         "schema %s does not exist, or this role may not use it".formatted(schema),
                         "check the connection, its role and --env"));

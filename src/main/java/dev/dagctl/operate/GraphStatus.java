@@ -6,6 +6,7 @@ import dev.dagctl.model.Graph;
 import dev.dagctl.model.PauseNote;
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Schedule;
+import dev.dagctl.model.Words;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -63,7 +64,7 @@ public record GraphStatus(
                 .orElse(declared.root().task());
         return Stream.of(
                         root.text(TaskKind.SCHEDULE),
-                        root.text(TaskKind.WHEN).map(condition -> "when " + Phrases.oneLine(condition)))
+                        root.text(TaskKind.WHEN).map(condition -> "when " + Words.oneLine(condition)))
                 .flatMap(Optional::stream)
                 .collect(Collectors.joining(", "));
     }
@@ -113,7 +114,7 @@ public record GraphStatus(
             advice.add(
                     graph.standing().offAfterFailures()
                             ? Advice.onAutoSuspension(graph)
-                            : "To start it: " + Phrases.command("resume", name()));
+                            : "To start it: " + Words.command("resume", name()));
         }
         return advice;
     }

@@ -14,6 +14,7 @@ import dev.dagctl.model.Found;
 import dev.dagctl.model.Graph;
 import dev.dagctl.model.PauseNote;
 import dev.dagctl.model.Standing;
+import dev.dagctl.model.Words;
 import dev.dagctl.sql.SchemaName;
 import java.time.Instant;
 import java.util.List;
@@ -97,19 +98,14 @@ public record Overview(String project, Instant now, List<GraphStatus> graphs, Li
         } catch (Refused refused) {
             // What SHOW has told is worth having without it.
             return new GraphStatus(
-                    declared,
-                    deployed,
-                    position.mode(),
-                    position.detail(),
-                    Runs.NONE,
-                    Phrases.oneLine(refused.reason()));
+                    declared, deployed, position.mode(), position.detail(), Runs.NONE, Words.oneLine(refused.reason()));
         }
     }
 
     private record Position(GraphStatus.Mode mode, String detail) {}
 
     private static Optional<Position> release(Ledger ledger, Graph graph, Instant now) {
-        return ledger.openRelease().filter(open -> open.holds(graph.name())).map(open -> {
+        return ledger.openReleaseOn(graph.name()).map(open -> {
             String release =
                     "release %s, begun by %s, is open (%s)".formatted(open.number(), open.actor(), open.stage());
             return ledger.lockHolder(now).isPresent()

@@ -12,6 +12,7 @@ import dev.dagctl.model.Graph;
 import dev.dagctl.model.Interrupt;
 import dev.dagctl.model.PauseNote;
 import dev.dagctl.model.Timer;
+import dev.dagctl.model.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -53,7 +54,7 @@ public final class Pauses {
             set(graph, member, false);
         }
         if (wasOn || !reason.isBlank() || graph.pauseNote(member).isEmpty()) {
-            PauseNote note = new PauseNote(graph.name(), member.noteKey(), Phrases.oneLine(reason), actor);
+            PauseNote note = new PauseNote(graph.name(), member.noteKey(), Words.oneLine(reason), actor);
             keepingNote(
                     "who paused it and why could not be stored",
                     () -> PauseNotes.record(transport, project, graph.schema(), note));
@@ -75,7 +76,7 @@ public final class Pauses {
                             .formatted(graph.name()));
         } else if (wasOn) {
             lines.add("A run that has begun goes on to its end; %s stops it."
-                    .formatted(Phrases.command("cancel", graph.name())));
+                    .formatted(Words.command("cancel", graph.name())));
         }
         return lines;
     }
@@ -86,7 +87,7 @@ public final class Pauses {
         List<String> lines = new ArrayList<>();
         if (member.isRoot() && !graph.runsByItself()) {
             lines.add("%s has no schedule or trigger, so it is never started; %s runs it."
-                    .formatted(graph.name(), Phrases.command("run-root", graph.name())));
+                    .formatted(graph.name(), Words.command("run-root", graph.name())));
         } else {
             boolean wasOff = !member.found().started();
             if (wasOff) {
@@ -106,12 +107,12 @@ public final class Pauses {
                     .formatted(graph.name()));
         }
         if (!member.isRoot() && graph.runsByItself() && !graph.standing().started()) {
-            lines.add("The graph itself is still paused: " + Phrases.command("resume", graph.name()));
+            lines.add("The graph itself is still paused: " + Words.command("resume", graph.name()));
         }
         graph.members().stream()
                 .filter(other -> other.isPaused() && !other.equals(member))
                 .forEach(other -> lines.add("%s is still paused: %s"
-                        .formatted(other.name(), Phrases.command("resume", graph.name(), other.name()))));
+                        .formatted(other.name(), Words.command("resume", graph.name(), other.name()))));
         return lines;
     }
 
@@ -126,8 +127,7 @@ public final class Pauses {
         } catch (Refused refused) {
             throw new Failure(
                     "could not %s %s, and nothing has changed: %s"
-                            .formatted(
-                                    on ? "resume" : "pause", label(graph, member), Phrases.oneLine(refused.reason())),
+                            .formatted(on ? "resume" : "pause", label(graph, member), Words.oneLine(refused.reason())),
                     Advice.onRefusal(graph, refused).orElse(null),
                     refused);
         }
@@ -152,7 +152,7 @@ public final class Pauses {
         try {
             write.run();
         } catch (Refused | Unanswered failure) {
-            warnings.accept(otherwise + ": " + Phrases.oneLine(failure.reason()));
+            warnings.accept(otherwise + ": " + Words.oneLine(failure.reason()));
         }
     }
 

@@ -7,6 +7,7 @@ import dev.dagctl.account.Unanswered;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Interrupt;
 import dev.dagctl.model.Timer;
+import dev.dagctl.model.Words;
 import dev.dagctl.sql.Sql;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -37,8 +38,8 @@ final class RootHold {
             work.run();
             return;
         }
-        // With a listener, Ctrl-C waits for the command, and so for the root to be back.
-        interrupt.onRequest(() -> {});
+        // Ctrl-C waits for the command, and so for the root to be back.
+        interrupt.defer();
         try {
             transport.execute(statement(graph.root(), false));
         } catch (Unanswered unanswered) {
@@ -65,7 +66,7 @@ final class RootHold {
                 transport.execute(statement(graph.root(), true));
                 return;
             } catch (Refused | Unanswered failure) {
-                obstacle = Phrases.oneLine(failure.reason());
+                obstacle = Words.oneLine(failure.reason());
             }
             timer.pause(BETWEEN_ATTEMPTS);
             if (isSeenStarted(graph)) {
@@ -78,7 +79,7 @@ final class RootHold {
                                 graph.name(),
                                 obstacle,
                                 earlier == null ? "" : "\n  before that: " + earlier.getMessage()),
-                "it will not run until you start it: " + Phrases.command("resume", graph.name()),
+                "it will not run until you start it: " + Words.command("resume", graph.name()),
                 earlier);
     }
 
@@ -86,8 +87,7 @@ final class RootHold {
     private boolean releaseIsOpen(DeployedGraph graph) {
         try {
             return Ledger.read(transport, project, graph.schema())
-                    .openRelease()
-                    .filter(open -> open.holds(graph.name()))
+                    .openReleaseOn(graph.name())
                     .isPresent();
         } catch (Failure unknown) {
             return false;

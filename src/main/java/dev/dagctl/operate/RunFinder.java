@@ -3,6 +3,7 @@ package dev.dagctl.operate;
 import dev.dagctl.account.History;
 import dev.dagctl.model.RunState;
 import dev.dagctl.model.TaskRun;
+import dev.dagctl.model.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -150,7 +151,7 @@ final class RunFinder {
                 && ending.get().state().isFailure()
                 && !run.state().isFailure()) {
             progress.warn("no task that this role can see failed, but the run did: "
-                    + Phrases.oneLine(ending.get().error()));
+                    + Words.oneLine(ending.get().error()));
             return run.endedAs(ending.get().state());
         }
         return run;

@@ -11,6 +11,7 @@ import dev.dagctl.model.Interrupt;
 import dev.dagctl.model.RunState;
 import dev.dagctl.model.TaskRun;
 import dev.dagctl.model.Timer;
+import dev.dagctl.model.Words;
 import dev.dagctl.sql.Sql;
 import java.time.Duration;
 import java.time.Instant;
@@ -114,7 +115,7 @@ public final class Runner {
             throw new Failure(
                     "Snowflake refused to %s %s, and nothing was started: %s"
                             .formatted(
-                                    request.retry() ? "retry" : "run", graph.name(), Phrases.oneLine(refused.reason())),
+                                    request.retry() ? "retry" : "run", graph.name(), Words.oneLine(refused.reason())),
                     hint,
                     refused);
         }
@@ -140,11 +141,11 @@ public final class Runner {
                     return abandon(
                             run,
                             now.get(),
-                            "lost sight of %s (%s)".formatted(graph.name(), Phrases.oneLine(trouble.reason())));
+                            "lost sight of %s (%s)".formatted(graph.name(), Words.oneLine(trouble.reason())));
                 }
                 if (!warned && !interrupt.requested()) {
                     progress.warn("cannot read the history just now (%s); trying again"
-                            .formatted(Phrases.oneLine(trouble.reason())));
+                            .formatted(Words.oneLine(trouble.reason())));
                 }
                 warned = true;
             }
@@ -161,7 +162,7 @@ public final class Runner {
                                 "no run of %s has shown in the history after %s"
                                         .formatted(graph.name(), Durations.format(waiting.elapsed())),
                                 "look with %s before you run it again"
-                                        .formatted(Phrases.command("history", graph.name()))));
+                                        .formatted(Words.command("history", graph.name()))));
             }
             if (timeout != null && waiting.elapsed().compareTo(timeout) >= 0) {
                 return abandon(
@@ -187,7 +188,7 @@ public final class Runner {
 
     private static Outcome abandon(Run run, Instant now, String why) {
         String hint = "%s shows how it ends; %s stops it"
-                .formatted(Phrases.command("history", run.graph()), Phrases.command("cancel", run.graph()));
+                .formatted(Words.command("history", run.graph()), Words.command("cancel", run.graph()));
         return new Outcome(run, now, List.of(), new Failure(why + "; the run itself goes on", hint));
     }
 }

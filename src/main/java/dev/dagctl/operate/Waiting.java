@@ -1,6 +1,7 @@
 package dev.dagctl.operate;
 
 import dev.dagctl.model.Interrupt;
+import dev.dagctl.model.Pace;
 import dev.dagctl.model.Timer;
 import dev.dagctl.model.Times;
 import java.time.Duration;
@@ -8,10 +9,9 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 
-/** Paces a loop that polls the account: quick at first, slower as it goes on, and never deaf to Ctrl-C for long. */
+/** The pauses of a loop that follows a run. They grow long, but are never deaf to Ctrl-C. */
 final class Waiting {
-    private static final Duration SHORTEST = Duration.ofMillis(100);
-    private static final Duration LONGEST = Duration.ofSeconds(10);
+    private static final Pace PACE = new Pace(Duration.ofMillis(100), Duration.ofSeconds(10), 10);
     private static final Duration SLICE = Duration.ofMillis(500);
 
     private final Timer timer;
@@ -28,10 +28,9 @@ final class Waiting {
         return Times.between(began, timer.instant());
     }
 
-    /** Waits a tenth of the time spent so far, so that the end is seen at most a tenth late. */
+    /** In slices, with the given work after each. */
     void pause(Runnable meanwhile) {
-        Duration left = Collections.min(
-                List.of(LONGEST, Collections.max(List.of(SHORTEST, elapsed().dividedBy(10)))));
+        Duration left = PACE.pauseAfter(elapsed());
         while (!left.isZero() && !interrupt.requested()) {
             Duration slice = Collections.min(List.of(SLICE, left));
             timer.pause(slice);

@@ -37,27 +37,27 @@ public final class Planner {
     /** The way to a definition. */
     public static Plan plan(Blueprint blueprint, Snapshot account, Directives directives, Facts facts) {
         SortedMap<QualifiedName, Standing> standings = Switches.standings(account);
-        Claims claims = new Claims(blueprint, account, directives, facts.hidden(), standings);
+        Ownership ownership = new Ownership(blueprint, account, directives, facts.hidden(), standings);
 
         Map<ObjectId, SortedSet<Grant>> grantsBefore = account.openRelease()
                 .<Map<ObjectId, SortedSet<Grant>>>map(OpenRelease::grants)
                 .orElse(Map.of());
         List<Resource> wanted = Stream.concat(
-                        claims.kept(),
-                        claims.declared().values().stream()
+                        ownership.kept(),
+                        ownership.declared().values().stream()
                                 .map(declared ->
                                         declared.withGrants(grantsBefore.getOrDefault(declared.id(), new TreeSet<>()))))
                 .toList();
         Rebuilds rebuilds = Rebuilds.of(
-                causes(claims.declared().keySet(), wanted, account, directives, facts),
+                causes(ownership.declared().keySet(), wanted, account, directives, facts),
                 withWhatIsLive(wanted, account, id -> false),
-                claims.removed(),
+                ownership.removed(),
                 account);
         SortedMap<String, SortedSet<QualifiedName>> uses = new TreeMap<>();
         blueprint.graphs().forEach((name, graph) -> uses.put(name, graph.uses()));
         Goal definitions = new Goal(
                 withWhatIsLive(wanted, account, rebuilds::includes),
-                claims.removed(),
+                ownership.removed(),
                 new TreeSet<>(),
                 Sorted.set(blueprint.graphs().values().stream()
                         .filter(graph -> directives.strategy().orElse(graph.strategy()) == Strategy.REPLACE)
@@ -70,9 +70,9 @@ public final class Planner {
         Plan plan = Transition.plan(
                 account, definitions.starting(switches.started(definitions, impact.affected())), impact);
         return plan.noting(
-                claims.unverified(),
+                ownership.unverified(),
                 Stream.of(
-                                claims.findings(),
+                                ownership.findings(),
                                 defects(definitions, account),
                                 Bystanders.of(plan, account, impact),
                                 switches.findings())

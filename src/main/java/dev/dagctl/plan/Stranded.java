@@ -2,7 +2,6 @@ package dev.dagctl.plan;
 
 import dev.dagctl.kinds.Catalog;
 import dev.dagctl.kinds.Kinds;
-import dev.dagctl.kinds.ViewKind;
 import dev.dagctl.model.Found;
 import dev.dagctl.model.ObjectId;
 import dev.dagctl.model.OpenRelease;
@@ -54,10 +53,10 @@ final class Stranded {
                 && Kinds.ofData(user.id()).breaksWith(user, source.resource(), replaced);
     }
 
-    /** The way back alters such a source again, and finds its users by that. A view is redefined only by replacing it. */
+    /** The way back alters such a source again, and finds its users by that.  */
     private boolean isAltered(Found source, Instant userCreated) {
         return !goingBack
-                && !source.id().type().equals(ViewKind.TYPE)
+                && Kinds.ofData(source.id()).mayBeRedefinedInPlace()
                 && open.offSince().filter(userCreated::isBefore).isPresent()
                 && account.deployedAs(source.id())
                         .filter(deployed ->

@@ -89,10 +89,7 @@ final class Switches {
                                 task.name().name(),
                                 graph.name(),
                                 why(graph, task.name().name().name())),
-                "dagctl resume %s %s"
-                        .formatted(
-                                Words.argument(graph.name()),
-                                Words.argument(task.name().name().name()))));
+                Words.command("resume", graph.name(), task.name().name().name())));
         return false;
     }
 
@@ -102,7 +99,7 @@ final class Switches {
         }
         List<Standing> oldRoots = oldRoots(graph, tasks);
         boolean paused = oldRoots.stream().anyMatch(Standing::paused) || wasPausedChild(root);
-        String resume = "dagctl resume " + Words.argument(graph.name());
+        String resume = Words.command("resume", graph.name());
         if (paused && graph.enabled() == Enabled.TRUE) {
             findings.add(Finding.warning(
                     "graph %s is paused%s, but says enabled: true, and so is resumed"

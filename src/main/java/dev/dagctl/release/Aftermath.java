@@ -29,9 +29,7 @@ final class Aftermath {
     }
 
     static List<Finding> missedTicks(Plan plan, OpenRelease release, Instant now) {
-        Set<String> wereOn = Sorted.set(release.standings().stream()
-                .filter(standing -> standing.position() == Standing.Position.ROOT && standing.started())
-                .map(Standing::graph));
+        Set<String> wereOn = Sorted.set(release.startedRoots().map(Standing::graph));
         return plan.objects(Step.Action.RESUME).stream()
                 .map(plan.goal()::resource)
                 .filter(root -> wereOn.contains(root.graph()))
@@ -70,6 +68,6 @@ final class Aftermath {
     private static String runNow(Resource resource) {
         return resource.graph().isEmpty()
                 ? "ALTER %s REFRESH; refreshes it now".formatted(resource.id().sql())
-                : "dagctl run-root %s runs it now".formatted(Words.argument(resource.graph()));
+                : Words.command("run-root", resource.graph()) + " runs it now";
     }
 }

@@ -3,7 +3,6 @@ package dev.dagctl.release;
 import dev.dagctl.account.Parallel;
 import dev.dagctl.account.Transport;
 import dev.dagctl.kinds.Kinds;
-import dev.dagctl.kinds.ViewKind;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.ObjectId;
 import dev.dagctl.model.Row;
@@ -45,7 +44,7 @@ final class Attachments {
                 Sql.of(
                         "SELECT TAG_NAME AS NAME FROM TABLE(%s.TAG_REFERENCES(%s, %s)) WHERE LEVEL = %s",
                         functions, name, domain, domain));
-        if (Kinds.of(id).domain().equals("TABLE")) {
+        if (!Kinds.of(id).policyDomain().isEmpty()) {
             // A tag that was propagated from a source comes again by itself.
             queries.put("column tags", Sql.of("""
                     SELECT TAG_NAME AS NAME FROM TABLE(%s.TAG_REFERENCES_ALL_COLUMNS(%s, %s))
@@ -53,7 +52,7 @@ final class Attachments {
             queries.put(
                     "policies",
                     Sql.of("""
-                    SELECT POLICY_NAME AS NAME FROM TABLE(%s.POLICY_REFERENCES(REF_ENTITY_NAME => %s, REF_ENTITY_DOMAIN => %s))""", functions, name, Sql.literal(Kinds.of(id) instanceof ViewKind ? "VIEW" : "TABLE")));
+                    SELECT POLICY_NAME AS NAME FROM TABLE(%s.POLICY_REFERENCES(REF_ENTITY_NAME => %s, REF_ENTITY_DOMAIN => %s))""", functions, name, Sql.literal(Kinds.of(id).policyDomain())));
         }
         List<Finding> findings = new ArrayList<>();
         queries.forEach((what, query) -> findings.addAll(Preflight.attempt(

@@ -2,20 +2,18 @@ package dev.dagctl.release;
 
 import dev.dagctl.account.Transport;
 import dev.dagctl.model.Actor;
-import dev.dagctl.model.Failure;
 import dev.dagctl.model.Interrupt;
+import dev.dagctl.model.Pace;
 import dev.dagctl.model.Timer;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
-import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** What every part of a release works with: the account, who is acting, the time, and someone to tell. */
 public final class Context {
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+    private static final Pace PACE = new Pace(Duration.ofMillis(50), Duration.ofSeconds(2), 1);
 
     private final Transport transport;
     private final Actor actor;
@@ -64,23 +62,9 @@ public final class Context {
         timer.pause(duration);
     }
 
-    void stopIfInterrupted() {
-        if (interrupt.requested()) {
-            throw new Failure("interrupted");
-        }
-    }
-
-    /** Asks until the answer is yes, less and less often. Returns false if the time runs out first. */
+    /** Asks until the answer is yes. Returns false if the time runs out first. */
     boolean await(Duration limit, BooleanSupplier done) {
-        Instant deadline = now().plus(limit);
-        Duration pause = FIRST_PAUSE;
-        while (!done.getAsBoolean()) {
-            if (!now().isBefore(deadline)) {
-                return false;
-            }
-            timer.pause(pause);
-            pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
-        }
-        return true;
+        return PACE.await(timer, limit, () -> Optional.of(done.getAsBoolean()).filter(yes -> yes))
+                .isPresent();
     }
 }

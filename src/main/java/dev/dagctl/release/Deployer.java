@@ -105,7 +105,7 @@ public final class Deployer {
                 return Optional.empty();
             }
             // From here on, Ctrl-C waits for the lock to be freed.
-            context.interrupt().onRequest(() -> {});
+            context.interrupt().defer();
             scope.schemas().stream()
                     .filter(schema -> !shown.account().heads().containsKey(schema))
                     .forEach(schema -> createJournal(scope, schema));
@@ -119,11 +119,11 @@ public final class Deployer {
                 if (current.isPending()
                         && !current.isRefused()
                         && current.plan().steps().equals(shown.plan().steps())) {
-                    context.stopIfInterrupted();
+                    context.interrupt().throwIfRequested();
                     return Optional.of(new Release(context, lease, current, limits.drainTimeout()).run(command));
                 }
             }
-            context.stopIfInterrupted();
+            context.interrupt().throwIfRequested();
             context.say("The account changed after the plan was made; planning again");
         }
         throw new Failure("the account keeps changing between the plan and the lock; nothing was changed");

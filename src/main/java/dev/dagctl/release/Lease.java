@@ -1,6 +1,5 @@
 package dev.dagctl.release;
 
-import dev.dagctl.account.Inspector;
 import dev.dagctl.account.Ledger;
 import dev.dagctl.account.LockTable;
 import dev.dagctl.account.Refused;
@@ -67,9 +66,9 @@ final class Lease implements AutoCloseable {
         Deque<Ledger> seen = new ArrayDeque<>();
         Set<Actor> announced = new HashSet<>();
         boolean free = context.await(Duration.between(context.now(), deadline), () -> {
-            context.stopIfInterrupted();
+            context.interrupt().throwIfRequested();
             seen.clear();
-            Inspector.unlessMissing(() -> Ledger.read(context.transport(), project, schema))
+            Refused.unlessMissing(() -> Ledger.read(context.transport(), project, schema))
                     .ifPresent(seen::add);
             Optional<Actor> other = seen.stream()
                     .findAny()

@@ -2,17 +2,15 @@ package dev.dagctl.release;
 
 import dev.dagctl.account.Transport;
 import dev.dagctl.model.Actor;
+import dev.dagctl.model.Programs;
 import dev.dagctl.model.Row;
 import dev.dagctl.sql.Sql;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Says who is acting, for the lock, the journal and pause notes. */
@@ -52,26 +50,9 @@ public final class Operator {
     private static String commitOf(Path directory) {
         boolean inCheckout = Stream.iterate(directory.toAbsolutePath(), Objects::nonNull, Path::getParent)
                 .anyMatch(folder -> Files.exists(folder.resolve(".git")));
-        if (!inCheckout) {
-            return "";
-        }
-        try {
-            Process git = new ProcessBuilder("git", "rev-parse", "HEAD")
-                    .directory(directory.toFile())
-                    .redirectError(ProcessBuilder.Redirect.DISCARD)
-                    .start();
-            if (!git.waitFor(GIT_TIMEOUT.toSeconds(), TimeUnit.SECONDS)) {
-                git.destroy();
-                return "";
-            }
-            return git.exitValue() == 0
-                    ? new String(git.getInputStream().readAllBytes(), StandardCharsets.UTF_8).strip()
-                    : "";
-        } catch (IOException noGit) {
-            return "";
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            return "";
-        }
+        return inCheckout
+                ? Programs.outputOf(
+                        new ProcessBuilder("git", "rev-parse", "HEAD").directory(directory.toFile()), GIT_TIMEOUT)
+                : "";
     }
 }

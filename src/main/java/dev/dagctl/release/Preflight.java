@@ -104,7 +104,7 @@ final class Preflight {
                 .map(schema -> {
                     Sql database = Sql.name(schema.database());
                     Sql useSchema = Sql.of("GRANT USAGE ON SCHEMA %s TO ROLE %s;", Sql.name(schema), role);
-                    return Inspector.unlessMissing(() ->
+                    return Refused.unlessMissing(() ->
                                             transport.execute(Sql.of("SHOW SCHEMAS IN DATABASE %s LIMIT 1", database)))
                                     .isPresent()
                             ? Finding.error(
@@ -206,7 +206,7 @@ final class Preflight {
     }
 
     private static boolean isTable(ObjectId id) {
-        return !id.isTask() && Kinds.ofData(id).space() == Mention.Space.TABLE;
+        return !id.isTask() && Kinds.ofData(id).space().equals(Mention.Space.TABLE);
     }
 
     /** What each kind has to ask the account about. An answer serves all who ask the same. */
@@ -214,7 +214,7 @@ final class Preflight {
         Map<Sql, List<Row>> answers = new HashMap<>();
         Function<Sql, List<Row>> show = statement -> answers.computeIfAbsent(
                 statement,
-                unused -> Inspector.unlessMissing(
+                unused -> Refused.unlessMissing(
                                 () -> transport.execute(statement).rows())
                         .orElse(List.of()));
         return written.stream()

@@ -3,6 +3,7 @@ package dev.dagctl.release;
 import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.OpenRelease;
 import dev.dagctl.model.Snapshot;
 import dev.dagctl.model.Standing;
 import dev.dagctl.plan.Directives;
@@ -46,8 +47,7 @@ public record Proposal(
     /** The roots that the open release found started, and that are not started now. */
     public List<QualifiedName> rootsOff() {
         return account.openRelease().stream()
-                .flatMap(open -> open.standings().stream())
-                .filter(standing -> standing.position() == Standing.Position.ROOT && standing.started())
+                .flatMap(OpenRelease::startedRoots)
                 .map(Standing::task)
                 .filter(root -> !account.started(ObjectId.task(root)))
                 .toList();

@@ -69,7 +69,7 @@ final class Release {
     }
 
     private List<Found> goForward() {
-        Execution execution = new Execution(context, lease, proposal, context::stopIfInterrupted);
+        Execution execution = new Execution(context, lease, proposal, context.interrupt()::throwIfRequested);
         if (!proposal.plan().steps(Step.Phase.PREPARE).isEmpty()) {
             logbook.beginPreparing();
             execution.prepare();
@@ -176,10 +176,8 @@ final class Release {
     }
 
     private String whatIsOff() {
-        List<QualifiedName> roots = logbook.open().standings().stream()
-                .filter(standing -> standing.position() == Standing.Position.ROOT && standing.started())
-                .map(Standing::task)
-                .toList();
+        List<QualifiedName> roots =
+                logbook.open().startedRoots().map(Standing::task).toList();
         try {
             Inspector inspector = new Inspector(context.transport());
             List<QualifiedName> off = roots.stream()

@@ -63,10 +63,10 @@ public final class CheckFormats {
                                                 "qualified_name",
                                                 verdict.qualified().toString())
                                         .put("rule", verdict.rule())
-                                        .put("subject", RunJson.orNull(verdict.subject()))
+                                        .put("subject", Json.orNull(verdict.subject()))
                                         .put("ok", verdict.ok())
                                         .put("observed", verdict.observed())
-                                        .put("cause", RunJson.orNull(verdict.cause()))));
+                                        .put("cause", Json.orNull(verdict.cause()))));
     }
 
     /** A suite for each table, and a case for each rule. */

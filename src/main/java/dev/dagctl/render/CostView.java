@@ -33,11 +33,11 @@ public final class CostView {
                 .map(style::faint)
                 .toList());
         costs.forEach(cost -> rows.add(List.of(
-                Drawing.oneLine(cost.node()),
+                Style.printableLine(cost.node()),
                 String.valueOf(cost.runs()),
                 cost.credits().map(CostView::credits).orElse(""),
                 cost.warehouse().isEmpty() ? "" : seconds(cost.busy()).toPlainString(),
-                Drawing.oneLine(cost.warehouse()))));
+                Style.printableLine(cost.warehouse()))));
         rows.add(List.of(
                 style.bold("total"),
                 "",
@@ -59,7 +59,7 @@ public final class CostView {
                         .put(
                                 "serverless_credits",
                                 cost.credits().map(BigDecimal::doubleValue).orElse(null))
-                        .put("warehouse", RunJson.orNull(cost.warehouse()))
+                        .put("warehouse", Json.orNull(cost.warehouse()))
                         .put("warehouse_seconds", seconds(cost.busy()).doubleValue()));
     }
 

@@ -37,10 +37,10 @@ public final class DiagnosticView {
                 .formatted(
                         style.bold("%s:%s:%s:".formatted(diagnostic.file(), diagnostic.line(), diagnostic.column())),
                         colour.apply(diagnostic.severity() + ":"),
-                        oneLine(diagnostic.message()),
+                        escaped(diagnostic.message()),
                         style.faint("[" + diagnostic.code() + "]"),
                         line.length == 0 ? "" : "  | %s\n  | %s\n".formatted(Style.printable(before + rest), underline),
-                        oneLine(diagnostic.hint()));
+                        escaped(diagnostic.hint()));
     }
 
     private static String piece(int[] line, int from, int to) {
@@ -48,7 +48,7 @@ public final class DiagnosticView {
     }
 
     /** A message may quote what the user wrote, which must not pass for a line of ours. */
-    private static String oneLine(String text) {
+    private static String escaped(String text) {
         return Style.printable(text).replace("\n", "\\n");
     }
 

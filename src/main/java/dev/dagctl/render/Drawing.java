@@ -98,7 +98,7 @@ record Drawing(String title, String subtitle, List<Box> boxes, List<Arrow> arrow
             Resource resource = objects.get(index).resource();
             Lineage lineage = Kinds.ofData(resource.id()).lineage(resource);
             for (Mention mention : lineage.mentions()) {
-                if (mention.space() == Mention.Space.TABLE && !places.containsKey(mention)) {
+                if (mention.space().equals(Mention.Space.TABLE) && !places.containsKey(mention)) {
                     places.put(mention, boxes.size());
                     boxes.add(new Box(
                             mention.name().name().toString(),
@@ -114,10 +114,5 @@ record Drawing(String title, String subtitle, List<Box> boxes, List<Arrow> arrow
             }
         }
         return new Drawing(GraphView.OBJECTS, "beside the graphs", List.copyOf(boxes), List.copyOf(arrows));
-    }
-
-    /** A quoted name may hold line ends and control characters. */
-    static String oneLine(String text) {
-        return Style.printable(text).replaceAll("[\\n\\t]", " ");
     }
 }

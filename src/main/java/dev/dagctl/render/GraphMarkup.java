@@ -94,11 +94,14 @@ public final class GraphMarkup {
     /** A label is read as HTML and as Markdown, so all punctuation that means something there becomes an entity. */
     private static String inMermaid(String text) {
         return Pattern.compile("[\\p{Punct}&&[^_,]]|(?<![\\p{L}\\d])_|_(?![\\p{L}\\d])")
-                .matcher(Drawing.oneLine(text))
+                .matcher(Style.printableLine(text))
                 .replaceAll(mark -> "#" + (int) mark.group().charAt(0) + ";");
     }
 
     private static String inDot(String text) {
-        return Drawing.oneLine(text).replace("\\", "\\\\").replace("\"", "\\\"").replace("&", "&amp;");
+        return Style.printableLine(text)
+                .replace("\\", "\\\\")
+                .replace("\"", "\\\"")
+                .replace("&", "&amp;");
     }
 }

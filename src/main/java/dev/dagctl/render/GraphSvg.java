@@ -1,6 +1,5 @@
 package dev.dagctl.render;
 
-import dev.dagctl.model.Choices;
 import dev.dagctl.model.Definition;
 import dev.dagctl.model.Flow;
 import dev.dagctl.model.Graph;
@@ -55,7 +54,7 @@ public final class GraphSvg {
                 """.formatted(
                 svg.width + 2 * MARGIN,
                 svg.height,
-                escaped(Choices.list(drawings.stream().map(Drawing::title).toList())),
+                escaped(Words.longList(drawings.stream().map(Drawing::title).toList())),
                 svg.body);
     }
 
@@ -142,6 +141,6 @@ public final class GraphSvg {
     }
 
     private static String escaped(String text) {
-        return StringEscapeUtils.escapeXml10(Drawing.oneLine(text));
+        return StringEscapeUtils.escapeXml10(Style.printableLine(text));
     }
 }

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.kinds.Trigger;
-import dev.dagctl.model.Choices;
 import dev.dagctl.model.Cron;
 import dev.dagctl.model.DataObject;
 import dev.dagctl.model.Definition;
@@ -60,7 +59,7 @@ public final class GraphView {
                                     .toList();
                     String notes =
                             Look.plain(object).subtitle() + (sources.isEmpty() ? "" : "; reads " + Words.list(sources));
-                    return List.of(Drawing.oneLine(object.name()), style.faint(Drawing.oneLine(notes)));
+                    return List.of(Style.printableLine(object.name()), style.faint(Style.printableLine(notes)));
                 })
                 .toList();
         return style.bold(OBJECTS) + "\n"
@@ -79,8 +78,8 @@ public final class GraphView {
             text.append("  %s  %s  %s\n"
                     .formatted(
                             style.cyan(padded(line.drawing(), drawingWidth)),
-                            padded(Drawing.oneLine(line.node().name()), nameWidth),
-                            style.faint(Drawing.oneLine(notes(line.node(), flow)))));
+                            padded(Style.printableLine(line.node().name()), nameWidth),
+                            style.faint(Style.printableLine(notes(line.node(), flow)))));
         }
         return text.toString();
     }
@@ -102,7 +101,7 @@ public final class GraphView {
     private static String notes(Node node, Flow flow) {
         List<String> notes = new ArrayList<>(List.of(Look.plain(node).subtitle()));
         if (!node.after().isEmpty()) {
-            notes.add("after " + Choices.list(node.after()));
+            notes.add("after " + Words.longList(node.after()));
         }
         flow.borrowedBy(node)
                 .forEach(borrowed -> notes.add("reads %s from graph %s"
@@ -147,7 +146,7 @@ public final class GraphView {
                             style.faint(timing(definition.graph(name).orElseThrow()))));
             nodes.forEach(node -> text.append("  %s%s\n"
                     .formatted(
-                            Drawing.oneLine(node.name()),
+                            Style.printableLine(node.name()),
                             node.opaque() ? style.faint("  (its SQL does not tell all that it touches)") : "")));
         });
         return text + following;

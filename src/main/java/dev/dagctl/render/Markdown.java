@@ -22,7 +22,7 @@ final class Markdown {
     }
 
     static String code(String text) {
-        String line = Drawing.oneLine(text.length() > MAX_INLINE ? text.substring(0, MAX_INLINE) + "..." : text);
+        String line = Style.printableLine(text.length() > MAX_INLINE ? text.substring(0, MAX_INLINE) + "..." : text);
         String fence = fence(line, 1);
         String padding = fence.length() > 1 ? " " : "";
         return fence + padding + line + padding + fence;

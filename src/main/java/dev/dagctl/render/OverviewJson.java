@@ -27,7 +27,7 @@ public final class OverviewJson {
                                         .put("name", object.name())
                                         .put("type", object.id().type().toString())
                                         .put("observed", object.observed())
-                                        .put("problem", RunJson.orNull(object.problem()))
+                                        .put("problem", Json.orNull(object.problem()))
                                         .put(
                                                 "stale_after",
                                                 RunJson.time(object.staleAfter().orElse(null)))
@@ -53,13 +53,13 @@ public final class OverviewJson {
         ObjectNode json = Json.object()
                 .put("name", graph.name())
                 .put("state", graph.mode().name().toLowerCase(Locale.ROOT))
-                .put("reason", RunJson.orNull(graph.detail()))
-                .put("runs_on", RunJson.orNull(graph.trigger()))
+                .put("reason", Json.orNull(graph.detail()))
+                .put("runs_on", Json.orNull(graph.trigger()))
                 .put("next_run", RunJson.time(graph.nextRun().orElse(null)))
                 .put(
                         "difference",
                         graph.deployed().flatMap(DeployedGraph::difference).orElse(null))
-                .put("history_error", RunJson.orNull(graph.unreadHistory()));
+                .put("history_error", Json.orNull(graph.unreadHistory()));
         json.set(
                 "running",
                 Json.texts(graph.runs().active().stream()
@@ -69,9 +69,7 @@ public final class OverviewJson {
                 "paused_nodes",
                 Json.array(
                         graph.pausedNodes().entrySet(),
-                        node -> Json.object()
-                                .put("name", node.getKey())
-                                .put("reason", RunJson.orNull(node.getValue()))));
+                        node -> Json.object().put("name", node.getKey()).put("reason", Json.orNull(node.getValue()))));
         json.set("advice", Json.texts(graph.advice()));
         return json.set("last_run", graph.runs().lastEnded().map(RunJson::of).orElse(null));
     }

@@ -2,7 +2,7 @@ package dev.dagctl.render;
 
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.Node;
-import dev.dagctl.operate.Phrases;
+import dev.dagctl.model.Words;
 import dev.dagctl.sql.SchemaName;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
@@ -29,7 +29,7 @@ public final class RemainderScript {
                     .map(when -> ", whose task runs only when " + when)
                     .orElse("");
             lines.add("");
-            lines.add("-- " + Style.printable(Phrases.oneLine(node.name() + condition)));
+            lines.add("-- " + Style.printable(Words.oneLine(node.name() + condition)));
             lines.add(Sql.written(new UserSql(node.task().text(TaskKind.BODY).orElseThrow()))
                     .forScript());
         }

@@ -3,18 +3,14 @@ package dev.dagctl.render;
 import static org.apache.commons.text.StringEscapeUtils.escapeXml10;
 
 import dev.dagctl.model.Definition;
+import dev.dagctl.model.TextFile;
 import dev.dagctl.model.Times;
 import dev.dagctl.model.Words;
 import dev.dagctl.operate.Checkup;
 import dev.dagctl.operate.GraphStatus;
 import dev.dagctl.operate.Verdict;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -56,7 +52,7 @@ public final class ReportPage {
                 </html>
                 """.formatted(
                         escapeXml10(checkup.overview().project()),
-                        styleSheet(),
+                        TextFile.bundled(ReportPage.class, STYLE),
                         Times.full(now),
                         overview(graphs),
                         checks(),
@@ -136,13 +132,5 @@ public final class ReportPage {
                         facts,
                         StatePicture.of(definition, graph, checkup),
                         RunChart.of(graph.runs(), now));
-    }
-
-    private static String styleSheet() {
-        try (InputStream sheet = Objects.requireNonNull(ReportPage.class.getResourceAsStream(STYLE))) {
-            return new String(sheet.readAllBytes(), StandardCharsets.UTF_8);
-        } catch (IOException unreadable) {
-            throw new UncheckedIOException(unreadable);
-        }
     }
 }

@@ -3,10 +3,10 @@ package dev.dagctl.render;
 import static org.apache.commons.text.StringEscapeUtils.escapeXml10;
 
 import dev.dagctl.model.Durations;
+import dev.dagctl.model.Refresh;
 import dev.dagctl.model.RunState;
 import dev.dagctl.model.Times;
 import dev.dagctl.operate.NodeRun;
-import dev.dagctl.operate.Phrases;
 import dev.dagctl.operate.Run;
 import dev.dagctl.operate.Runs;
 import java.time.Instant;
@@ -68,7 +68,7 @@ final class RunChart {
                         bar,
                         node.error().isEmpty()
                                 ? ""
-                                : "<div class=\"wrong\">%s</div>".formatted(escapeXml10(Phrases.gist(node.error()))));
+                                : "<div class=\"wrong\">%s</div>".formatted(escapeXml10(Refresh.gist(node.error()))));
     }
 
     static String badge(RunState state) {

@@ -14,7 +14,7 @@ public final class RunJson {
     public static ObjectNode of(Run run) {
         ObjectNode json = Json.object()
                 .put("graph", run.graph())
-                .put("id", orNull(run.id()))
+                .put("id", Json.orNull(run.id()))
                 .put("state", run.state().name())
                 .put("scheduled_from", run.origin())
                 .put("attempt", run.attempt())
@@ -30,18 +30,14 @@ public final class RunJson {
                 .put("state", node.state().name())
                 .put("started", time(node.started()))
                 .put("completed", time(node.completed()))
-                .put("error", orNull(node.error()))
+                .put("error", Json.orNull(node.error()))
                 .put("cause", node.cause())
-                .put("reason", orNull(node.reason()))
-                .put("return_value", orNull(node.returned()))
+                .put("reason", Json.orNull(node.reason()))
+                .put("return_value", Json.orNull(node.returned()))
                 .put("attempt", node.attempt() == 0 ? null : Integer.valueOf(node.attempt()));
     }
 
     static @Nullable String time(@Nullable Instant moment) {
         return moment == null ? null : moment.toString();
-    }
-
-    static @Nullable String orNull(String text) {
-        return text.isEmpty() ? null : text;
     }
 }

@@ -1,10 +1,11 @@
 package dev.dagctl.render;
 
 import dev.dagctl.model.Durations;
+import dev.dagctl.model.Refresh;
 import dev.dagctl.model.RunState;
 import dev.dagctl.model.Times;
+import dev.dagctl.model.Words;
 import dev.dagctl.operate.NodeRun;
-import dev.dagctl.operate.Phrases;
 import dev.dagctl.operate.Progress;
 import dev.dagctl.operate.Run;
 import java.time.Instant;
@@ -40,7 +41,7 @@ public final class RunLog implements Progress {
                 .sorted(Comparator.comparing(node -> moment(node, now)))
                 .forEachOrdered(node -> {
                     told.put(node.name(), node);
-                    lines.accept(Style.printable(Phrases.oneLine(line(node, now))));
+                    lines.accept(Style.printable(Words.oneLine(line(node, now))));
                 });
     }
 
@@ -56,7 +57,7 @@ public final class RunLog implements Progress {
                         node.name(),
                         node.state().words(),
                         took,
-                        node.error().isEmpty() ? "" : ": " + Phrases.gist(node.error()));
+                        node.error().isEmpty() ? "" : ": " + Refresh.gist(node.error()));
     }
 
     private static Instant moment(NodeRun node, Instant now) {

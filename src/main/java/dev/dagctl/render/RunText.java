@@ -1,11 +1,11 @@
 package dev.dagctl.render;
 
 import dev.dagctl.model.Durations;
+import dev.dagctl.model.Refresh;
 import dev.dagctl.model.RunState;
 import dev.dagctl.model.TaskRun;
 import dev.dagctl.model.Words;
 import dev.dagctl.operate.NodeRun;
-import dev.dagctl.operate.Phrases;
 import dev.dagctl.operate.Run;
 import dev.dagctl.operate.Runner;
 import java.time.Instant;
@@ -41,8 +41,8 @@ public final class RunText {
     }
 
     public static String submitted(String graph) {
-        return Style.printable("Submitted a run of %s, and did not wait for it. To see how it ends: dagctl history %s"
-                .formatted(graph, Words.argument(graph)));
+        return Style.printable("Submitted a run of %s, and did not wait for it. To see how it ends: %s"
+                .formatted(graph, Words.command("history", graph)));
     }
 
     static String headline(Run run, Instant now, Style style) {
@@ -76,7 +76,7 @@ public final class RunText {
             lines.add("");
             lines.add(style.red(node.name() + " " + node.outcome())
                     + (node.error().isEmpty() ? "" : ":"));
-            Style.printable(Phrases.gist(node.error())).lines().forEach(line -> lines.add("  " + line));
+            Style.printable(Refresh.gist(node.error())).lines().forEach(line -> lines.add("  " + line));
             if (!run.stoppedBy(node).isEmpty()) {
                 lines.add("  It stopped " + Style.printable(Words.list(run.stoppedBy(node))) + ".");
             }
@@ -89,17 +89,17 @@ public final class RunText {
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining(", "));
         return List.of(
-                Style.printable(Phrases.oneLine(node.name())),
+                Style.printable(Words.oneLine(node.name())),
                 paint(node.state(), node.state().words(), style),
                 node.duration(now).map(Durations::format).orElse(""),
-                remark.isEmpty() ? "" : style.faint(Phrases.oneLine(remark)));
+                remark.isEmpty() ? "" : style.faint(Words.oneLine(remark)));
     }
 
     /** A return value may be 10 kB long; the JSON has all of it. */
     static String returned(NodeRun node) {
         return node.returned().isEmpty()
                 ? ""
-                : "returned " + Words.shortened(Phrases.oneLine(node.returned()), MAX_RETURNED);
+                : "returned " + Words.shortened(Words.oneLine(node.returned()), MAX_RETURNED);
     }
 
     static String paint(RunState state, String text, Style style) {

@@ -1,6 +1,7 @@
 package dev.dagctl.render;
 
 import dev.dagctl.model.Durations;
+import dev.dagctl.model.Refresh;
 import dev.dagctl.model.RunState;
 import dev.dagctl.model.Times;
 import dev.dagctl.model.Words;
@@ -9,7 +10,6 @@ import dev.dagctl.operate.GraphStatus;
 import dev.dagctl.operate.NodeRun;
 import dev.dagctl.operate.ObjectStatus;
 import dev.dagctl.operate.Overview;
-import dev.dagctl.operate.Phrases;
 import dev.dagctl.operate.Run;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -35,7 +35,7 @@ public final class StatusText {
         List<String> lines = new ArrayList<>(List.of(style.bold(GraphView.OBJECTS)));
         Columns.align(objects.stream()
                         .map(object -> List.of(
-                                Drawing.oneLine(object.name()),
+                                Style.printableLine(object.name()),
                                 style.faint(object.id().type().toString()),
                                 object.problem().isEmpty() ? object.observed() : style.red(object.observed())))
                         .toList())
@@ -143,7 +143,7 @@ public final class StatusText {
                             .formatted(
                                     node.name(),
                                     node.outcome(),
-                                    node.error().isEmpty() ? "" : ": " + Phrases.oneLine(Phrases.gist(node.error())))));
+                                    node.error().isEmpty() ? "" : ": " + Words.oneLine(Refresh.gist(node.error())))));
             if (!run.stoppedBy(node).isEmpty()) {
                 facts.add(new Fact("", "it stopped " + Words.list(run.stoppedBy(node))));
             }

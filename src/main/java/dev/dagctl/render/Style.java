@@ -14,6 +14,11 @@ public enum Style {
         return CONTROL.matcher(text.replace("\r\n", "\n")).replaceAll("?");
     }
 
+    /** For a cell or a label: a quoted name may hold line ends and tabs. */
+    static String printableLine(String text) {
+        return printable(text).replaceAll("[\\n\\t]", " ");
+    }
+
     public String bold(String text) {
         return paint(1, text);
     }

@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** SQL that a user wrote: a task's body, a condition or a query. It is sent as written, less a final semicolon. */
 public record UserSql(String text) {
@@ -37,23 +38,38 @@ public record UserSql(String text) {
 
     /** The same query with each table that it reads put another way, such as by its qualified name. */
     public UserSql withTables(SchemaName schema, Function<TableReference, Sql> replacement) {
-        StringBuilder rewritten = new StringBuilder(text);
-        Lineage.of(text, schema).reads().stream()
-                .sorted(Comparator.comparingInt(TableReference::start).reversed())
-                .forEach(table -> rewritten.replace(
-                        table.start(), table.end(), replacement.apply(table).toString()));
-        return new UserSql(rewritten.toString());
+        return edited(Lineage.of(text, schema).reads().stream()
+                .map(table -> new Edit(table.start(), table.end(), replacement.apply(table))));
     }
 
     /** The same text with the full names of those of its functions that are among the given ones. */
     public UserSql withFunctions(SchemaName schema, Predicate<Mention> known) {
-        StringBuilder rewritten = new StringBuilder(text);
-        Lineage.of(text, schema).calls().stream()
-                .filter(call -> call.target().space() == Mention.Space.FUNCTION && known.test(call.target()))
-                .sorted(Comparator.comparingInt(Lineage.Call::start).reversed())
-                .forEach(call -> rewritten.replace(
-                        call.start(), call.end(), Sql.name(call.target().name()).toString()));
-        return new UserSql(rewritten.toString());
+        return edited(Lineage.of(text, schema).calls().stream()
+                .filter(call -> call.target().space().equals(Mention.Space.FUNCTION) && known.test(call.target()))
+                .map(call -> new Edit(
+                        call.start(), call.end(), Sql.name(call.target().name()))));
+    }
+
+    private record Edit(int start, int end, Sql replacement) {}
+
+    private UserSql edited(Stream<Edit> edits) {
+        StringBuilder edited = new StringBuilder();
+        int copied = 0;
+        for (Edit edit : edits.sorted(Comparator.comparingInt(Edit::start)).toList()) {
+            if (edit.start() >= copied) {
+                edited.append(text, copied, edit.start())
+                        .append(gapAt(edit.start() - 1))
+                        .append(edit.replacement())
+                        .append(gapAt(edit.end()));
+                copied = edit.end();
+            }
+        }
+        return new UserSql(edited.append(text, copied, text.length()).toString());
+    }
+
+    /** A quoted name needs no blank beside it, as in {@code FROM"t"x}, but what takes its place may. */
+    private String gapAt(int offset) {
+        return offset < 0 || offset == text.length() || " \n(),.".indexOf(text.charAt(offset)) >= 0 ? "" : " ";
     }
 
     /** Whether anything put on the last line would be swallowed by a comment. */

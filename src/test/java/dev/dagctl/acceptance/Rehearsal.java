@@ -4,7 +4,9 @@ import dev.dagctl.cli.Dagctl;
 import dev.dagctl.cli.Host;
 import dev.dagctl.model.Interrupt;
 import dev.dagctl.model.Json;
+import dev.dagctl.model.TemporaryFolder;
 import dev.dagctl.sql.Lexer;
+import dev.dagctl.standin.DriverLogin;
 import dev.dagctl.standin.Endpoint;
 import dev.dagctl.standin.Interceptor;
 import dev.dagctl.standin.StandIn;
@@ -18,16 +20,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
@@ -49,31 +48,21 @@ public final class Rehearsal implements BeforeEachCallback, AfterEachCallback {
     private final TestTimer timer = new TestTimer();
     private final Map<String, String> environment = new ConcurrentHashMap<>();
     private final List<String> sent = Collections.synchronizedList(new ArrayList<>());
-    private Path directory;
+    private TemporaryFolder folder;
     private StandIn standIn;
     private Connection connection;
 
     @Override
     public void beforeEach(ExtensionContext context) throws IOException, SQLException {
-        directory = Files.createTempDirectory("dagctl-test");
+        folder = TemporaryFolder.create();
         standIn = StandIn.inMemory(timer);
         intercept(Interceptor.NONE);
         Endpoint endpoint = standIn.endpoint();
-        environment.putAll(connectByDefault(directory, endpoint));
+        environment.putAll(connectByDefault(directory(), endpoint));
         environment.put("USER", "tester");
         useTransport(System.getProperty("rehearsal.transport", "jdbc"));
 
-        Properties login = new Properties();
-        login.putAll(Map.of(
-                "account", endpoint.account(),
-                "user", endpoint.user(),
-                "password", endpoint.password(),
-                "ssl", "off",
-                "disablePlatformDetection", "true",
-                "disableOCSPChecks", "true",
-                "CLIENT_TELEMETRY_ENABLED", "false"));
-        connection = DriverManager.getConnection(
-                "jdbc:snowflake://%s:%s/".formatted(endpoint.host(), endpoint.port()), login);
+        connection = DriverLogin.to(endpoint);
         sql("CREATE DATABASE DB", "CREATE SCHEMA DB.S", "CREATE WAREHOUSE WH", "USE SCHEMA DB.S");
     }
 
@@ -82,11 +71,7 @@ public final class Rehearsal implements BeforeEachCallback, AfterEachCallback {
         standIn.intercept(Interceptor.NONE);
         connection.close();
         standIn.close();
-        try (Stream<Path> files = Files.walk(directory)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
+        folder.close();
     }
 
     /** Writes a connection under the directory, and returns the variables that make it the default one. */
@@ -115,7 +100,7 @@ public final class Rehearsal implements BeforeEachCallback, AfterEachCallback {
     }
 
     public Path directory() {
-        return directory;
+        return folder.path();
     }
 
     /** The variables that commands see from now on. */
@@ -135,7 +120,7 @@ public final class Rehearsal implements BeforeEachCallback, AfterEachCallback {
 
     public Path write(String file, String text) {
         try {
-            Path path = directory.resolve(file);
+            Path path = directory().resolve(file);
             Files.createDirectories(path.getParent());
             return Files.writeString(path, text);
         } catch (IOException failure) {
@@ -196,7 +181,7 @@ public final class Rehearsal implements BeforeEachCallback, AfterEachCallback {
                 new PrintWriter(out),
                 new PrintWriter(err),
                 Map.copyOf(environment),
-                directory,
+                directory(),
                 interactive,
                 timer,
                 interrupt);

@@ -1,10 +1,10 @@
 package dev.dagctl.bench;
 
+import dev.dagctl.model.TemporaryFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,13 +23,13 @@ final class Workspace implements AutoCloseable {
     /** The peak is the resident set's, and zero where there is no /proc. */
     record Cost(double seconds, long peakMegabytes) {}
 
-    private final Path directory = Files.createTempDirectory("dagctl-bench");
+    private final TemporaryFolder folder = TemporaryFolder.create();
     private final Map<String, String> environment = new HashMap<>();
 
     Workspace() throws IOException {}
 
     Path directory() {
-        return directory;
+        return folder.path();
     }
 
     Map<String, String> environment() {
@@ -37,8 +37,8 @@ final class Workspace implements AutoCloseable {
     }
 
     Path write(String file, String text) throws IOException {
-        Files.createDirectories(directory.resolve(file).getParent());
-        return Files.writeString(directory.resolve(file), text);
+        Files.createDirectories(directory().resolve(file).getParent());
+        return Files.writeString(directory().resolve(file), text);
     }
 
     Cost dagctl(String... arguments) throws IOException, InterruptedException {
@@ -48,7 +48,7 @@ final class Workspace implements AutoCloseable {
 
     Cost run(String... command) throws IOException, InterruptedException {
         ProcessBuilder builder = new ProcessBuilder(command)
-                .directory(directory.toFile())
+                .directory(directory().toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(log().toFile());
         builder.environment().putAll(environment);
@@ -79,7 +79,7 @@ final class Workspace implements AutoCloseable {
     }
 
     private Path log() {
-        return directory.resolve("output.log");
+        return directory().resolve("output.log");
     }
 
     private static long peakKilobytes(Process process) {
@@ -93,10 +93,6 @@ final class Workspace implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        try (Stream<Path> files = Files.walk(directory)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
+        folder.close();
     }
 }

@@ -62,7 +62,7 @@ class TargetOptionsTest {
                 false,
                 dagctl.timer(),
                 new Interrupt());
-        Definition definition = new DefinitionOptions().load(host, List.of());
+        Definition definition = new DefinitionOptions().load(host);
         try (Transport transport =
                 CommandLine.populateCommand(new TargetOptions(), options).connect(host, definition)) {
             return transport

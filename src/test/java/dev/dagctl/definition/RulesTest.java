@@ -106,7 +106,7 @@ class RulesTest {
 
         assertThat(measure.query().toString())
                 .isEqualToNormalizingWhitespace(
-                        "SELECT COUNT(*) AS observed FROM ( WITH c AS (SELECT a.k FROM DB.S.A ) SELECT 'FROM a' FROM c JOIN DB.O.T x JOIN DB.S.B -- why )")
+                        "SELECT COUNT(*) AS observed FROM ( WITH c AS (SELECT a.k FROM DB.S.A) SELECT 'FROM a' FROM c JOIN DB.O.T x JOIN DB.S.B -- why )")
                 .endsWith("\n)");
     }
 

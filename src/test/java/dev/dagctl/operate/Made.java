@@ -42,7 +42,7 @@ public final class Made {
                     new Marker("p", "g"),
                     Map.of(),
                     Links.after(after.stream().map(Made::task).toList()));
-            nodes.add(new Node(name, task, null, after, new TreeSet<>(), new TreeSet<>()));
+            nodes.add(new Node(name, task, null, after, new TreeSet<>(), new TreeSet<>(), List.of(), false));
             tasks.add(new Found(task, "OWNER", true, new TaskState(name, !paused.contains(name), "", "", "")));
         });
         return DeployedGraph.among(

@@ -42,4 +42,13 @@ class UserSqlTest {
     void onlyFinalSemicolonsGo() {
         assertThat(new UserSql(" BEGIN SELECT ';'; END;; -- a;b\n").text()).isEqualTo("BEGIN SELECT ';'; END -- a;b");
     }
+
+    @Test
+    void aReplacedTableDoesNotRunIntoItsNeighbours() {
+        UserSql query = new UserSql("SELECT * FROM\"T\"x, u");
+
+        assertThat(query.withTables(SchemaName.parse("D.S"), table -> Sql.name(table.name()))
+                        .text())
+                .isEqualTo("SELECT * FROM D.S.T x, D.S.U");
+    }
 }

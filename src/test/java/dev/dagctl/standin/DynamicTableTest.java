@@ -10,7 +10,7 @@ class DynamicTableTest {
     private static final String OPTIONS = " SCHEDULER = DISABLE WAREHOUSE = local_wh ";
 
     @RegisterExtension
-    final Rehearsal account = new Rehearsal();
+    final FreshAccount account = new FreshAccount();
 
     private final Sql sql = account.sql;
 

@@ -21,14 +21,14 @@ class GraphRunTest {
     private static final String GRAPHS = " FROM TABLE(information_schema.complete_task_graphs())";
 
     @RegisterExtension
-    final Rehearsal account = new Rehearsal();
+    final FreshAccount account = new FreshAccount();
 
     private final Sql sql = account.sql;
 
     @Test
     void branchesRunSideBySideAndAJoinWaitsForBoth() throws InterruptedException {
         graph("r AS SELECT 1", "a AFTER r AS SELECT 'slow'", "b AFTER r AS SELECT 'slow'", "j AFTER a, b AS SELECT 1");
-        Rehearsal.Hold hold = account.hold("slow");
+        FreshAccount.Hold hold = account.hold("slow");
 
         sql.run("EXECUTE TASK r");
         hold.await(2);
@@ -116,7 +116,7 @@ class GraphRunTest {
     void anIntervalCountsFromResumeAndATickThatWouldOverlapIsDropped() throws InterruptedException {
         graph("r SCHEDULE = '10 minutes' AS SELECT 'slow'");
         sql.run("ALTER TASK r RESUME", "ALTER SESSION SET TIMEZONE = 'UTC'");
-        Rehearsal.Hold hold = account.hold("slow");
+        FreshAccount.Hold hold = account.hold("slow");
         account.advance(Duration.ofMinutes(9));
         assertThat(account.runs()).isEmpty();
 
@@ -131,7 +131,7 @@ class GraphRunTest {
     @Test
     void anExecuteQueuesBehindARunAndALaterOneReplacesIt() throws InterruptedException {
         graph("r AS SELECT 'slow'");
-        Rehearsal.Hold hold = account.hold("slow");
+        FreshAccount.Hold hold = account.hold("slow");
         sql.run(
                 "EXECUTE TASK r",
                 "EXECUTE TASK r USING CONFIG = '{\"n\":2}'",
@@ -148,7 +148,7 @@ class GraphRunTest {
     @Test
     void childrenMayOverlapIfThePolicySaysSo() throws InterruptedException {
         graph("r OVERLAP_POLICY = ALLOW_CHILD_OVERLAP AS SELECT 1", "a AFTER r AS SELECT 'slow'");
-        Rehearsal.Hold hold = account.hold("slow");
+        FreshAccount.Hold hold = account.hold("slow");
 
         sql.run("EXECUTE TASK r", "EXECUTE TASK r");
         hold.await(2);
@@ -177,7 +177,7 @@ class GraphRunTest {
     void theRootsTimeoutCoversTheGraphUnlessAChildHasItsOwn() throws InterruptedException {
         graph("r USER_TASK_TIMEOUT_MS = 60000 AS SELECT 1", "a AFTER r AS CALL SYSTEM$WAIT(90)");
         graph("b USER_TASK_TIMEOUT_MS = 600000 AFTER r AS SELECT 'WAIT'");
-        Rehearsal.Hold hold = account.hold("WAIT");
+        FreshAccount.Hold hold = account.hold("WAIT");
         sql.run("EXECUTE TASK r");
         hold.await(2);
         hold.release();
@@ -194,7 +194,7 @@ class GraphRunTest {
     @Test
     void cancellingReachesOneTask() throws InterruptedException {
         graph("r AS SELECT 1", "a AFTER r AS SELECT 'slow'", "b AFTER a AS SELECT 1");
-        Rehearsal.Hold hold = account.hold("slow");
+        FreshAccount.Hold hold = account.hold("slow");
         sql.run("EXECUTE TASK r");
         hold.await(1);
 

@@ -27,7 +27,7 @@ class LoadTest {
     private static final List<String> ROWS = List.of("1 Zoë, \"Z\"\nM 1234.5 2026-03-14", "2 NULL -7.0 2026-01-02");
 
     @RegisterExtension
-    final Rehearsal account = new Rehearsal();
+    final FreshAccount account = new FreshAccount();
 
     private final Sql sql = account.sql;
 

@@ -9,7 +9,7 @@ class PrivilegeTest {
     private static final String TABLE = "DYNAMIC TABLE t SCHEDULER = DISABLE WAREHOUSE = local_wh ";
 
     @RegisterExtension
-    final Rehearsal account = new Rehearsal();
+    final FreshAccount account = new FreshAccount();
 
     private final Sql admin = account.sql;
 

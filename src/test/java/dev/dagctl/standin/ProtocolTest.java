@@ -26,7 +26,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class ProtocolTest {
     @RegisterExtension
-    final Rehearsal account = new Rehearsal();
+    final FreshAccount account = new FreshAccount();
 
     private final Sql sql = account.sql;
 
@@ -79,7 +79,7 @@ class ProtocolTest {
     @Test
     void aLongStatementIsPolledAndCanBeCancelled() throws Exception {
         assertThat(sql.row("SELECT SYSTEM$WAIT(1100, 'MILLISECONDS')")).isEqualTo("waited 1100 milliseconds");
-        Rehearsal.Hold hold = account.hold("SYSTEM$WAIT");
+        FreshAccount.Hold hold = account.hold("SYSTEM$WAIT");
         try (Statement statement = sql.connection().createStatement()) {
             Future<SQLException> failure = CompletableFuture.supplyAsync(
                     () -> catchThrowableOfType(SQLException.class, () -> statement.execute("CALL SYSTEM$WAIT(600)")));
@@ -108,7 +108,7 @@ class ProtocolTest {
 
     @Test
     void aStatementOutlivesItsClientUntilAnotherCancelsIt() throws InterruptedException {
-        Rehearsal.Hold hold = account.hold("TABLE late");
+        FreshAccount.Hold hold = account.hold("TABLE late");
         DirectSession doomed = account.standIn.openSession(Map.of("query_tag", "release 7"));
         CompletableFuture<SqlError> failure = CompletableFuture.supplyAsync(
                 () -> catchThrowableOfType(SqlError.class, () -> doomed.execute("CREATE TABLE late.s.t (x INT)")));

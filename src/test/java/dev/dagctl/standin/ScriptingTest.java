@@ -8,7 +8,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class ScriptingTest {
     @RegisterExtension
-    final Rehearsal account = new Rehearsal();
+    final FreshAccount account = new FreshAccount();
 
     private final Sql sql = account.sql;
 
@@ -107,7 +107,7 @@ class ScriptingTest {
     void noHandlerCatchesATimeout() throws InterruptedException {
         sql.run(
                 "CREATE TASK r AS BEGIN LOOP CALL SYSTEM$WAIT(1); END LOOP; EXCEPTION WHEN OTHER CONTINUE THEN NULL; END");
-        Rehearsal.Hold hold = account.hold("LOOP");
+        FreshAccount.Hold hold = account.hold("LOOP");
         sql.run("EXECUTE TASK r");
         hold.await(1);
         hold.release();

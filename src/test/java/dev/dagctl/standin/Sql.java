@@ -4,15 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Properties;
 
 /** Plain SQL over the real driver, with rows as text. */
 record Sql(Connection connection) implements AutoCloseable {
@@ -26,22 +23,8 @@ record Sql(Connection connection) implements AutoCloseable {
     }
 
     static Sql connect(Endpoint endpoint, String... settings) {
-        Properties properties = new Properties();
-        properties.putAll(Map.of(
-                "account", endpoint.account(),
-                "user", endpoint.user(),
-                "password", endpoint.password(),
-                "ssl", "off",
-                "disablePlatformDetection", "true",
-                "disableOCSPChecks", "true",
-                "CLIENT_TELEMETRY_ENABLED", "false",
-                "maxHttpRetries", "1"));
-        for (int i = 0; i < settings.length; i += 2) {
-            properties.put(settings[i], settings[i + 1]);
-        }
         try {
-            return new Sql(DriverManager.getConnection(
-                    "jdbc:snowflake://" + endpoint.host() + ":" + endpoint.port() + "/", properties));
+            return new Sql(DriverLogin.to(endpoint, settings));
         } catch (SQLException e) {
             throw new Failure(e);
         }

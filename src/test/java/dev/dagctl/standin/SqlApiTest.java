@@ -53,7 +53,7 @@ class SqlApiTest {
     }
 
     @RegisterExtension
-    final Rehearsal account = new Rehearsal();
+    final FreshAccount account = new FreshAccount();
 
     private String token = account.standIn.endpoint().password();
     private String tokenType = "OAUTH";
@@ -138,7 +138,7 @@ class SqlApiTest {
         String fingerprint = Base64.getEncoder()
                 .encodeToString(MessageDigest.getInstance("SHA-256")
                         .digest(keys.getPublic().getEncoded()));
-        long issued = Rehearsal.START.getEpochSecond();
+        long issued = FreshAccount.START.getEpochSecond();
         String signed = encoded(JSON.writeValueAsBytes(Map.of("alg", "RS256"))) + "."
                 + encoded(JSON.writeValueAsBytes(Map.of(
                         "sub",

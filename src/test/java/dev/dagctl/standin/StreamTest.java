@@ -15,7 +15,7 @@ class StreamTest {
     private static final String ROWS = "SELECT * EXCLUDE metadata$row_id FROM %s ORDER BY 1, metadata$action";
 
     @RegisterExtension
-    final Rehearsal account = new Rehearsal();
+    final FreshAccount account = new FreshAccount();
 
     private final Sql sql = account.sql;
 
@@ -159,7 +159,7 @@ class StreamTest {
         assertThat(account.runs()).containsExactly("R SKIPPED");
 
         sql.run("INSERT INTO t VALUES (1)");
-        Rehearsal.Hold hold = account.hold("INTO sink");
+        FreshAccount.Hold hold = account.hold("INTO sink");
         account.advance(Duration.ofSeconds(1));
         hold.await(1);
         account.advance(Duration.ofSeconds(9));

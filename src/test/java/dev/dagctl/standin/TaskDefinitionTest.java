@@ -11,7 +11,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class TaskDefinitionTest {
     @RegisterExtension
-    final Rehearsal account = new Rehearsal();
+    final FreshAccount account = new FreshAccount();
 
     private final Sql sql = account.sql;
 

@@ -1,7 +1,6 @@
 package dev.dagctl.account.connection;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dagctl.model.Choices;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Spelling;
 import java.nio.file.Files;
@@ -160,6 +159,6 @@ public final class Connections {
         }
         return new Failure(
                 "there is no connection \"%s\" in %s".formatted(name, file.get().path()),
-                Choices.hint(name, file.get().connections().keySet(), "connections"));
+                Spelling.hint(name, file.get().connections().keySet(), "connections"));
     }
 }

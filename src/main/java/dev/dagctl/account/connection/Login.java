@@ -1,6 +1,7 @@
 package dev.dagctl.account.connection;
 
 import dev.dagctl.model.Failure;
+import dev.dagctl.model.Words;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -56,8 +57,7 @@ public final class Login {
                     "no answer from %s within %s s".formatted(settings.address(), seconds),
                     "check account and host; login_timeout allows more time");
         } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            throw new Failure("interrupted", null, interrupted);
+            throw Failure.interrupted(interrupted);
         } finally {
             login.cancel(true);
         }
@@ -162,18 +162,9 @@ public final class Login {
         Matcher status = HTTP_STATUS.matcher(message);
         String reason = status.find()
                 ? "HTTP status " + status.group(1)
-                : oneLine(settings.withoutSecrets(message))
+                : Words.linesJoined(settings.withoutSecrets(message))
                         .replaceFirst("^JDBC driver encountered communication error\\. Message: ", "")
                         .replaceFirst("^Exception encountered for HTTP request: ", "");
         return reason.length() > MAX_REASON_LENGTH ? reason.substring(0, MAX_REASON_LENGTH) + "..." : reason;
-    }
-
-    public static String oneLine(String message) {
-        return String.join(
-                " ",
-                message.lines()
-                        .map(String::strip)
-                        .filter(line -> !line.isEmpty())
-                        .toList());
     }
 }

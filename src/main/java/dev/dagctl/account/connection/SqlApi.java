@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Json;
 import dev.dagctl.model.Timer;
+import dev.dagctl.model.Words;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -204,7 +205,7 @@ public final class SqlApi {
         return new Reply(
                 status,
                 body,
-                message.isBlank() ? "HTTP status " + status : Login.oneLine(bearer.withoutSecrets(message)));
+                message.isBlank() ? "HTTP status " + status : Words.linesJoined(bearer.withoutSecrets(message)));
     }
 
     /** The client's own time limit ends with the headers, and a body can stall too. */
@@ -218,8 +219,7 @@ public final class SqlApi {
         } catch (TimeoutException silence) {
             throw new HttpTimeoutException("timed out");
         } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            throw new Failure("interrupted", null, interrupted);
+            throw Failure.interrupted(interrupted);
         } finally {
             response.cancel(true);
         }

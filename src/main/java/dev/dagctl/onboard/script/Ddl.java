@@ -1,7 +1,7 @@
 package dev.dagctl.onboard.script;
 
-import dev.dagctl.kinds.Clauses;
 import dev.dagctl.kinds.DataKind;
+import dev.dagctl.kinds.StoredComment;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.Links;
@@ -81,7 +81,9 @@ final class Ddl {
         options.readAll();
         Resource resource = head.kind().normalized(options.resource());
         String made = head.kind() instanceof DataKind data ? data.sqlKey() : TaskKind.BODY;
-        if (resource.text(made).isEmpty() && resource.text("handler").isEmpty()) {
+        if (!made.isEmpty()
+                && resource.text(made).isEmpty()
+                && resource.text("handler").isEmpty()) {
             throw new InvalidText("it has no " + (id.isTask() ? "body" : made), "");
         }
         Optional<Session.Made> earlier = session.find(resource.id());
@@ -132,7 +134,7 @@ final class Ddl {
         String comment = cursor.scalar();
         session.find(id)
                 .ifPresentOrElse(
-                        made -> session.put(Clauses.withStoredComment(made.resource(), comment), made.spot()),
+                        made -> session.put(StoredComment.read(made.resource(), comment), made.spot()),
                         () -> spot.skip(statement));
     }
 

@@ -2,7 +2,6 @@ package dev.dagctl.onboard.script;
 
 import static dev.dagctl.kinds.Property.Trait.CLAUSE;
 
-import dev.dagctl.kinds.Clauses;
 import dev.dagctl.kinds.DynamicTableKind;
 import dev.dagctl.kinds.Forms;
 import dev.dagctl.kinds.Kind;
@@ -10,6 +9,7 @@ import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.NormalForm;
 import dev.dagctl.kinds.Property;
 import dev.dagctl.kinds.RoutineKind;
+import dev.dagctl.kinds.StoredComment;
 import dev.dagctl.kinds.StreamKind;
 import dev.dagctl.model.Links;
 import dev.dagctl.model.Resource;
@@ -309,7 +309,7 @@ final class Options {
     /** Empty text unsets it. A value that Snowflake would refuse is kept, for the loader to complain of. */
     void set(Property property, String written) {
         if (property.key().equals(Property.COMMENT)) {
-            resource = Clauses.withStoredComment(resource, written);
+            resource = StoredComment.read(resource, written);
             return;
         }
         NormalForm form = property.form();

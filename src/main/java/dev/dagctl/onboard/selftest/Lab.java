@@ -11,13 +11,13 @@ import dev.dagctl.model.Failure;
 import dev.dagctl.model.Found;
 import dev.dagctl.model.Interrupt;
 import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Pace;
 import dev.dagctl.model.TaskState;
 import dev.dagctl.model.Timer;
 import dev.dagctl.sql.Identifier;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.Sql;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -31,7 +31,7 @@ record Lab(Transport transport, Scratch scratch, Timer timer, Interrupt interrup
     static final String NEVER = "SCHEDULE = '11520 MINUTES'";
 
     private static final Duration PATIENCE = Duration.ofMinutes(5);
-    private static final Duration POLL = Duration.ofSeconds(1);
+    private static final Pace PACE = new Pace(Duration.ofSeconds(1), Duration.ofSeconds(1), 1);
 
     Sql sql(String template, Sql... parts) {
         Sql[] all = Stream.concat(
@@ -42,7 +42,7 @@ record Lab(Transport transport, Scratch scratch, Timer timer, Interrupt interrup
     }
 
     Result send(String template, Sql... parts) {
-        stopIfInterrupted();
+        interrupt.throwIfRequested();
         return transport.execute(sql(template, parts));
     }
 
@@ -132,21 +132,10 @@ record Lab(Transport transport, Scratch scratch, Timer timer, Interrupt interrup
     }
 
     <T> T await(String what, Supplier<Optional<T>> look) {
-        Instant deadline = timer.instant().plus(PATIENCE);
-        while (timer.instant().isBefore(deadline)) {
-            stopIfInterrupted();
-            Optional<T> seen = look.get();
-            if (seen.isPresent()) {
-                return seen.get();
-            }
-            timer.pause(POLL);
-        }
-        throw new Failure("waited %s in vain for %s".formatted(Durations.format(PATIENCE), what));
-    }
-
-    void stopIfInterrupted() {
-        if (interrupt.requested()) {
-            throw new Failure("interrupted");
-        }
+        return PACE.await(timer, PATIENCE, () -> {
+                    interrupt.throwIfRequested();
+                    return look.get();
+                })
+                .orElseThrow(() -> new Failure("waited %s in vain for %s".formatted(Durations.format(PATIENCE), what)));
     }
 }

@@ -10,6 +10,7 @@ import dev.dagctl.model.Definition;
 import dev.dagctl.model.Failure;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.Strategy;
+import dev.dagctl.model.TextFile;
 import dev.dagctl.onboard.NewFiles;
 import dev.dagctl.operate.Progress;
 import dev.dagctl.operate.Run;
@@ -65,7 +66,7 @@ final class Releases {
                 "factor", Integer.toString(factor));
         Path file = Path.of("pipeline.yaml");
         return NewFiles.briefly(
-                        Map.of(file, NewFiles.bundled("selftest/" + file)),
+                        Map.of(file, TextFile.bundled(Releases.class, file.toString())),
                         folder -> Loader.load(new Request(folder, List.of(file), variables, null, Map.of())))
                 .definition()
                 .orElseThrow();

@@ -15,11 +15,18 @@ import dev.dagctl.render.PlanView;
 import dev.dagctl.render.Style;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What deploy, rollback and destroy share: their limits, how they ask, and how they report. */
-final class ReleaseOptions {
+abstract class ReleaseCommand extends Subcommand {
+    @Mixin
+    TargetOptions target;
+
+    @Mixin
+    PlanOptions planOptions;
+
     @Mixin
     private Confirmation confirmation;
 
@@ -35,21 +42,26 @@ final class ReleaseOptions {
             description = "How long to wait for running graphs before going back. Default: 1h.")
     private Duration drainTimeout = Duration.ofHours(1);
 
-    Deployer deployer(Host host, Transport transport, String target, List<Allowance> allowances, boolean brief) {
+    /** The allowances are those that hold besides the command line's. */
+    final Deployer deployer(Transport transport, List<Allowance> saved) {
+        Host host = host();
+        List<Allowance> allowances =
+                Stream.concat(saved.stream(), planOptions.allowances().stream()).toList();
         Actor actor = Operator.of(transport, host.environment(), host.directory());
         Context context = new Context(
                 transport, actor, host.timer(), host.interrupt(), text -> host.report(Style.printable(text)));
         return new Deployer(context, new Deployer.Limits(allowances, lockTimeout, drainTimeout), proposal -> {
-            host.print(PlanView.text(proposal, target, brief, host.style()));
+            host.print(PlanView.text(proposal, target.label(), planOptions.brief(), host.style()));
             host.reportErrors(proposal.findings());
             if (proposal.isPending() && !proposal.isRefused()) {
-                confirmation.require(host, "Apply this to %s?".formatted(target));
+                confirmation.require(host, "Apply this to %s?".formatted(target.label()));
                 host.report("");
             }
         });
     }
 
-    static void announce(Host host, Landed landed) {
+    final void announce(Landed landed) {
+        Host host = host();
         Proposal proposal = landed.proposal();
         Plan plan = proposal.plan();
         long resumed = plan.objects(Step.Action.RESUME).stream()

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The properties of one object, read by the rows of its kind's table, and the places where they were written. */
-final class Settings {
+final class PropertyValues {
     private static final Pattern CUT_SHORT = Pattern.compile(" #\\S");
 
     private final Kind kind;
@@ -30,7 +30,7 @@ final class Settings {
     private final Map<String, Text> sql = new HashMap<>();
     private boolean usable = true;
 
-    Settings(Kind kind, SchemaName schema, Diagnostics diagnostics) {
+    PropertyValues(Kind kind, SchemaName schema, Diagnostics diagnostics) {
         this.kind = kind;
         this.schema = schema;
         this.diagnostics = diagnostics;
@@ -97,7 +97,7 @@ final class Settings {
         }
         if (form.takesList() || form.takesMap()) {
             List<Optional<Text>> items = (form.takesMap()
-                            ? entry.entries().stream().map(Settings::pair)
+                            ? entry.entries().stream().map(PropertyValues::pair)
                             : entry.items().stream().map(Entry::text))
                     .map(item -> item.flatMap(text -> inSchema(form, text)))
                     .toList();

@@ -25,7 +25,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Settles which objects are the project's to change: those it declares, those it left behind, and no one else's. */
-final class Claims {
+final class Ownership {
     private final Blueprint blueprint;
     private final Snapshot account;
     private final Directives directives;
@@ -39,7 +39,7 @@ final class Claims {
     /** Graphs with a task that is unverified or someone else's. No statement for them could be trusted. */
     private final Set<String> skippedGraphs = new HashSet<>();
 
-    Claims(
+    Ownership(
             Blueprint blueprint,
             Snapshot account,
             Directives directives,

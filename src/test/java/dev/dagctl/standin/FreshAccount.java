@@ -16,7 +16,7 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A fresh account with the schema D.S and a clock that moves only when told, reached through the real driver. */
-final class Rehearsal implements AfterEachCallback {
+final class FreshAccount implements AfterEachCallback {
     static final Instant START = Instant.parse("2026-03-02T09:03:00Z");
 
     private final AtomicReference<Instant> now = new AtomicReference<>(START);
@@ -24,7 +24,7 @@ final class Rehearsal implements AfterEachCallback {
     final StandIn standIn = StandIn.inMemory(now::get);
     final Sql sql = connect();
 
-    Rehearsal() {
+    FreshAccount() {
         sql.run("CREATE DATABASE d", "CREATE SCHEMA s");
     }
 

@@ -1,0 +1,39 @@
+package dev.dagctl.cli;
+
+import dev.dagctl.account.Transport;
+import dev.dagctl.model.Definition;
+import dev.dagctl.model.Graph;
+import dev.dagctl.render.Style;
+import java.util.List;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** A command that acts on one deployed graph. */
+abstract class OperatorCommand extends Subcommand {
+    interface Action {
+        int on(Transport transport, String project, Graph graph);
+    }
+
+    @Parameters(index = "0", paramLabel = "GRAPH", description = "The graph's name in the YAML.")
+    private String name = "";
+
+    @Mixin
+    private DefinitionOptions definitionOptions;
+
+    @Mixin
+    private TargetOptions target;
+
+    /** Returns the action's exit code. */
+    final int operate(Action action) {
+        Definition definition = definitionOptions.load(host());
+        Graph graph = definitionOptions.graph(definition, name);
+        try (Transport transport = target.connect(host(), definition)) {
+            return action.on(transport, definition.project(), graph);
+        }
+    }
+
+    final int tell(List<String> lines) {
+        lines.forEach(line -> host().print(Style.printable(line)));
+        return ExitCode.FINE;
+    }
+}

@@ -1,0 +1,4 @@
+package dev.dagctl.definition;
+
+/** What reading any value may need. */
+record Reading(Diagnostics diagnostics, Variables variables, Sources sources) {}

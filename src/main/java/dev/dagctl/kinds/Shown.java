@@ -1,0 +1,51 @@
+package dev.dagctl.kinds;
+
+import dev.dagctl.model.Found;
+import dev.dagctl.model.Links;
+import dev.dagctl.model.ObjectId;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Row;
+import dev.dagctl.model.Value;
+import dev.dagctl.sql.Sql;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Reads what the account shows of an object, by the rows of its kind's table. */
+final class Shown {
+    private Shown() {}
+
+    /** The properties that have a column in this row of SHOW. */
+    static Resource read(Kind kind, Row row, Links links) {
+        return read(kind, new ObjectId(kind.type(), row.qualifiedName()), row, row.text(Property.COMMENT), links);
+    }
+
+    static Resource read(Kind kind, ObjectId id, Row row, String storedComment, Links links) {
+        Map<String, Value> values = new TreeMap<>();
+        kind.properties().forEach(property -> property.read(row).ifPresent(value -> values.put(property.key(), value)));
+        return StoredComment.read(Resource.of(id, null, values, links), storedComment);
+    }
+
+    /** Adds values that were taken out of the row in some other way, by their keys. */
+    static Resource with(Resource resource, Map<String, String> shown) {
+        Map<String, Value> values = new TreeMap<>();
+        shown.forEach((key, text) ->
+                Kinds.of(resource.id()).property(key).form().fromShow(text).ifPresent(value -> values.put(key, value)));
+        return resource.withProperties(values);
+    }
+
+    /** The parameters that were set on the object itself. What it inherits is not part of its definition. */
+    static Kind.Details parameters(Kind kind, Found listed, boolean compared) {
+        Sql show = Sql.of(
+                "SHOW PARAMETERS IN %s %s",
+                Sql.keywords(kind.domain()), listed.id().fullName());
+        return new Kind.Details(show, compared, rows -> {
+            Map<String, String> shown = new TreeMap<>();
+            rows.stream()
+                    .filter(row -> row.text("level").toUpperCase(Locale.ROOT).endsWith(kind.domain()))
+                    .forEach(row -> kind.parameter(row.text("key"))
+                            .ifPresent(property -> shown.put(property.key(), row.text("value"))));
+            return listed.with(with(listed.resource(), shown));
+        });
+    }
+}

@@ -1,0 +1,58 @@
+package dev.dagctl.kinds;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dagctl.model.Json;
+import dev.dagctl.model.Marker;
+import dev.dagctl.model.Resource;
+import dev.dagctl.model.Value;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** A comment as Snowflake has it: the user's own, then the values that the account would not show, then the marker. */
+public final class StoredComment {
+    /** Opens those values, which stand as JSON. */
+    private static final String NOTE = "[dagctl-with ";
+
+    private StoredComment() {}
+
+    /** The object's properties, with the whole comment in place of the user's. */
+    static Map<String, Value> write(Resource resource) {
+        Marker marker = resource.marker();
+        if (marker == null) {
+            return resource.properties();
+        }
+        String comment = resource.text(Property.COMMENT).orElse("");
+        Set<String> unshown = Kinds.of(resource.id()).unshown(resource);
+        Map<String, Value> noted =
+                resource.without(key -> !unshown.contains(key)).properties();
+        if (!noted.isEmpty()) {
+            ObjectNode json = Json.object();
+            noted.forEach((key, value) -> json.put(key, value.text()));
+            comment += (comment.isEmpty() ? "" : " ") + NOTE + json + "]";
+        }
+        return resource.withProperties(Map.of(Property.COMMENT, Value.exactly(marker.appendTo(comment))))
+                .properties();
+    }
+
+    /** The object with the parts of such a comment, each in its place. */
+    public static Resource read(Resource resource, String storedComment) {
+        Kind kind = Kinds.of(resource.id());
+        Map<String, Value> values = new TreeMap<>(resource.properties());
+        Marker.Marked marked = Marker.split(storedComment);
+        String comment = marked.comment();
+        int note = marked.marker() == null || !comment.endsWith("}]") ? -1 : comment.indexOf(NOTE);
+        if (note >= 0) {
+            JsonNode noted = Json.parse(comment.substring(note + NOTE.length(), comment.length() - 1));
+            kind.properties()
+                    .forEach(property -> property.form()
+                            .fromShow(noted.path(property.key()).asText())
+                            .ifPresent(value -> values.put(property.key(), value)));
+            comment = comment.substring(0, Math.max(0, note - 1));
+        }
+        values.remove(Property.COMMENT);
+        Forms.TEXT.fromShow(comment).ifPresent(value -> values.put(Property.COMMENT, value));
+        return Resource.of(resource.id(), marked.marker(), values, resource.links());
+    }
+}
