@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The driver's results as a {@link Result}: the same from JSON and from Arrow, and in any time zone of the JVM. */
 final class Cells {
-    static final int MAX_CELLS = 5_000_000;
+    private static final int MAX_CELLS = 5_000_000;
 
     /** Where the driver's name for a type is not Snowflake's. */
     private static final Map<String, String> TYPE_NAMES = Map.of(

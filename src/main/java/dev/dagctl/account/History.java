@@ -32,7 +32,7 @@ public final class History {
     public static final Duration KEPT = Duration.ofDays(7).minusMinutes(10);
 
     static final int PAGE_ROWS = 10_000;
-    static final int MAX_PAGES = 10;
+    private static final int MAX_PAGES = 10;
 
     private static final int NO_WAREHOUSE = 606;
 

@@ -54,10 +54,6 @@ public final class JdbcTransport implements Transport {
         this.afterClose = afterClose;
     }
 
-    public static JdbcTransport open(Settings settings) {
-        return open(settings, () -> {});
-    }
-
     /** With something to free when the session ends, or if the login fails. */
     public static JdbcTransport open(Settings settings, Runnable afterClose) {
         String tag = "dagctl " + UUID.randomUUID();

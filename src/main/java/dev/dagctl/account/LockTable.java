@@ -36,7 +36,7 @@ public record LockTable(String project, SchemaName schema, long generation, Opti
                 Instant.parse(json.path("expires").asText())));
     }
 
-    public boolean isHeldAt(Instant now) {
+    boolean isHeldAt(Instant now) {
         return holder.isPresent() && now.isBefore(expires);
     }
 

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The account answered a statement with an error. */
 public final class Refused extends Failure {
-    public static final int CANCELLED = 604;
-    public static final int TIMED_OUT = 630;
+    static final int CANCELLED = 604;
+    static final int TIMED_OUT = 630;
     public static final int INVALID_IDENTIFIER = 904;
     public static final int SYNTAX_ERROR = 1003;
     public static final int ALREADY_EXISTS = 2002;

@@ -19,7 +19,7 @@ import java.util.zip.GZIPOutputStream;
 
 /** How dagctl writes what it keeps in an account: JSON with a format version, packed where it can be large. */
 public final class Stored {
-    public static final int FORMAT = 1;
+    private static final int FORMAT = 1;
 
     private static final int MAX_UNPACKED_BYTES = 256 << 20;
 

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  */
 public final class DefinitionWriter {
     /** The loader does not read a file that ends so. */
-    public static final String UNFINISHED = ".yaml.todo";
+    private static final String UNFINISHED = ".yaml.todo";
 
     /** How a graph or an object is to be written. */
     public enum Treatment {

@@ -42,7 +42,7 @@ public final class Placeholders {
     }
 
     /** As a definition has it. Text that only looks like a variable is escaped. */
-    public String written(String text) {
+    String written(String text) {
         return shown(Variables.PLACEHOLDER.matcher(text).replaceAll("<%%$1$2%>"));
     }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Scope(String project, SchemaName schema, @Nullable Value warehouse, Catalog catalog) {
     /** Stands in for a name that could not be read, so that the rest can still be checked. */
-    static final Identifier UNREADABLE = new Identifier("?");
+    private static final Identifier UNREADABLE = new Identifier("?");
 
     /** With the default warehouse that these fields set, if they do. */
     Scope within(Fields fields) {

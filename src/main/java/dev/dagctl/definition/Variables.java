@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /** Puts values in place of {@code <% name %>}. It works on parsed text, so no value can change the YAML's structure. */
 final class Variables {
-    static final int MAX_LENGTH = 10_000_000;
+    private static final int MAX_LENGTH = 10_000_000;
     static final int MAX_NESTING = 20;
     static final Pattern NAME = Pattern.compile("[A-Za-z_][\\w-]*");
 

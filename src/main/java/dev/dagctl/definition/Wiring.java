@@ -19,8 +19,8 @@ import java.util.stream.Collectors;
 
 /** Joins a graph's nodes by their edges, and holds the result to Snowflake's rules for the shape of a graph. */
 final class Wiring {
-    static final int MAX_TASKS = 1000;
-    static final int MAX_NEIGHBOURS = 100;
+    private static final int MAX_TASKS = 1000;
+    private static final int MAX_NEIGHBOURS = 100;
 
     /**
      * An edge as the user asked for it.

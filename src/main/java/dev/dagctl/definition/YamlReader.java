@@ -23,12 +23,12 @@ import org.yaml.snakeyaml.reader.StreamReader;
 
 /** Builds a file's tree from SnakeYAML's events, so that the limits hold while it grows and not only afterwards. */
 final class YamlReader {
-    static final int MAX_DEPTH = 50;
+    private static final int MAX_DEPTH = 50;
 
     /** These two count an alias as all that it stands for. */
-    static final int MAX_VALUES = 500_000;
+    private static final int MAX_VALUES = 500_000;
 
-    static final int MAX_CHARACTERS = 30_000_000;
+    private static final int MAX_CHARACTERS = 30_000_000;
 
     /** The parser takes quadratic time in the length of a word, a comment or a line of a block. */
     static final int MAX_LINE = 1_000_000;

@@ -70,7 +70,7 @@ public final class Catalog {
     }
 
     /** What mentions the object directly. */
-    public List<Resource> usersOf(ObjectId id) {
+    List<Resource> usersOf(ObjectId id) {
         if (users.isEmpty()) {
             named.values().stream()
                     .flatMap(List::stream)

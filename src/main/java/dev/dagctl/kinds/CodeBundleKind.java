@@ -20,7 +20,7 @@ import java.util.function.Function;
 
 /** A code bundle: a copy of notebooks and other files, taken from a stage or a git repository when it is made. */
 public final class CodeBundleKind implements DataKind {
-    public static final ObjectType TYPE = new ObjectType("CODE BUNDLE");
+    private static final ObjectType TYPE = new ObjectType("CODE BUNDLE");
     private static final String SOURCE = "source";
     private static final String VERSION = "version";
 

@@ -44,7 +44,7 @@ public final class DynamicTableKind implements DataKind {
 
     public static final String QUERY = "query";
     public static final String WAREHOUSE = "warehouse";
-    public static final String DOWNSTREAM = "DOWNSTREAM";
+    static final String DOWNSTREAM = "DOWNSTREAM";
 
     /** What a custom refresh calls its own table. */
     public static final Identifier SELF = new Identifier("SELF");

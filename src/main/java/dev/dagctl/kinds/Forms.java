@@ -49,7 +49,7 @@ public final class Forms {
     public static final NormalForm CODE = new Simple(Forms::code, Forms::code, value -> Sql.code(value.text()));
 
     /** A number, a truth value or text, whichever it looks like. */
-    public static final NormalForm SCALAR = new Simple(Forms::scalar, Forms::scalar, Forms::scalarSql);
+    static final NormalForm SCALAR = new Simple(Forms::scalar, Forms::scalar, Forms::scalarSql);
 
     /** Text whose case does not count. */
     public static final NormalForm WORD = new Simple(Forms::word, Forms::word, Forms::literal);
@@ -61,7 +61,7 @@ public final class Forms {
 
     private Forms() {}
 
-    public static NormalForm count(int most) {
+    static NormalForm count(int most) {
         Function<String, Value> read = written -> {
             if (!written.strip().matches("\\d{1,9}") || Integer.parseInt(written.strip()) > most) {
                 throw new InvalidText(
@@ -84,7 +84,7 @@ public final class Forms {
     }
 
     /** A warehouse size, which Snowflake spells in several ways. */
-    public static NormalForm size() {
+    static NormalForm size() {
         Function<String, Value> read = written -> {
             String size =
                     written.toUpperCase(Locale.ROOT).replaceAll("[-_ ]", "").replaceAll("^(X2|2X)", "XX");

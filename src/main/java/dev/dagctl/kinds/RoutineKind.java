@@ -34,10 +34,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Functions and procedures. One is told from its overloads by the types of its arguments, and read with DESCRIBE. */
 public final class RoutineKind implements DataKind {
-    public static final String BODY = "body";
+    static final String BODY = "body";
     public static final String LANGUAGE = "language";
     public static final String ARGS = "args";
-    static final String RETURNS = "returns";
+    private static final String RETURNS = "returns";
     static final String RUNTIME = "runtime_version";
     static final String PACKAGES = "packages";
     static final String IMPORTS = "imports";

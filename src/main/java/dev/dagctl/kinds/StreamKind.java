@@ -92,7 +92,7 @@ public final class StreamKind implements DataKind {
                 : found;
     }
 
-    public static String cure(QualifiedName stream) {
+    private static String cure(QualifiedName stream) {
         return Words.command("deploy", "--rebuild", stream, "--allow", Hazard.STREAM_RESET)
                 + " starts it afresh; then load what it missed";
     }

@@ -21,7 +21,6 @@ import org.jgrapht.alg.connectivity.KosarajuStrongConnectivityInspector;
 import org.jgrapht.alg.shortestpath.BFSShortestPath;
 import org.jgrapht.graph.DefaultDirectedGraph;
 import org.jgrapht.graph.DefaultEdge;
-import org.jgrapht.graph.EdgeReversedGraph;
 import org.jgrapht.graph.MaskSubgraph;
 import org.jgrapht.traverse.BreadthFirstIterator;
 import org.jgrapht.traverse.TopologicalOrderIterator;
@@ -53,10 +52,6 @@ public final class Dag<T extends Comparable<T>> {
 
     public SortedSet<T> children(T thing) {
         return Sorted.set(Graphs.successorListOf(graph, thing));
-    }
-
-    public SortedSet<T> ancestors(T thing) {
-        return reachable(new EdgeReversedGraph<>(graph), thing);
     }
 
     public SortedSet<T> descendants(T thing) {

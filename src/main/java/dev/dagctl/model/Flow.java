@@ -100,7 +100,7 @@ public final class Flow {
                 .flatMap(read -> readers.getOrDefault(read, List.of()).stream());
     }
 
-    public List<Step> writers(QualifiedName table) {
+    private List<Step> writers(QualifiedName table) {
         return List.copyOf(writers.getOrDefault(table, List.of()));
     }
 

@@ -8,7 +8,7 @@ package dev.dagctl.model;
  * @param graphObject the TASK GRAPH object whose root or finalizer it is, or empty
  */
 public record TaskState(String id, boolean started, String suspendedBecause, String suspendedOn, String graphObject) {
-    public static final String AFTER_FAILURES = "SUSPENDED_DUE_TO_ERRORS";
+    static final String AFTER_FAILURES = "SUSPENDED_DUE_TO_ERRORS";
 
     /** Changes whenever the task is suspended or created again. */
     public String stamp() {

@@ -19,7 +19,7 @@ import java.util.Objects;
 
 /** Reads text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ends. */
 public final class TextFile {
-    public static final int MAX_MEGABYTES = 16;
+    private static final int MAX_MEGABYTES = 16;
     public static final int MAX_BYTES = MAX_MEGABYTES << 20;
 
     private TextFile() {}

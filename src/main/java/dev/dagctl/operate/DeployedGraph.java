@@ -145,15 +145,15 @@ public record DeployedGraph(Graph declared, List<Member> members, Standing stand
                 "dagctl plan shows what differs");
     }
 
-    public String name() {
+    String name() {
         return declared.name();
     }
 
-    public SchemaName schema() {
+    SchemaName schema() {
         return declared.schema();
     }
 
-    public Member root() {
+    Member root() {
         return members.get(0);
     }
 
@@ -165,7 +165,7 @@ public record DeployedGraph(Graph declared, List<Member> members, Standing stand
         return standing.position() == Standing.Position.ROOT;
     }
 
-    public Optional<PauseNote> pauseNote(Member member) {
+    Optional<PauseNote> pauseNote(Member member) {
         return ledger.pauseNote(name(), member.noteKey());
     }
 
@@ -223,7 +223,7 @@ public record DeployedGraph(Graph declared, List<Member> members, Standing stand
     }
 
     /** What each paused node means for a run. */
-    public List<String> pauseEffects() {
+    List<String> pauseEffects() {
         Set<String> paused =
                 Sorted.set(members.stream().filter(Member::isPaused).map(Member::name));
         List<NodeRun> outlook = Run.nodes(this, List.of(), false);

@@ -15,20 +15,20 @@ public record Member(String name, Found found, List<String> parents) {
         parents = List.copyOf(parents);
     }
 
-    public QualifiedName task() {
+    QualifiedName task() {
         return found.resource().name();
     }
 
-    public boolean isRoot() {
+    boolean isRoot() {
         return found.resource().links().isRoot();
     }
 
-    public boolean isFinalizer() {
+    boolean isFinalizer() {
         return found.resource().links().finalizes() != null;
     }
 
     /** Whether runs leave it out. A suspended root still runs when it is executed. */
-    public boolean isPaused() {
+    boolean isPaused() {
         return !isRoot() && !found.started();
     }
 

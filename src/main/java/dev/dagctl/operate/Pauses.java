@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Pauses and resumes a graph, or one node of it. Both take only OPERATE. */
 public final class Pauses {
     /** The reason is kept in a comment, and shown on one line. */
-    public static final int MAX_REASON_LENGTH = 500;
+    private static final int MAX_REASON_LENGTH = 500;
 
     private final Transport transport;
     private final String project;

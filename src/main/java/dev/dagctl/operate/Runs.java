@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Runs(List<Run> runs, int skipped, @Nullable Instant next) {
     /** Enough to see all the runs that may be going at once, and the last that has ended. */
-    public static final int OVERLAPPING = 10;
+    static final int OVERLAPPING = 10;
 
     static final Runs NONE = new Runs(List.of(), 0, null);
 

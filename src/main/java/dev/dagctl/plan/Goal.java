@@ -44,7 +44,7 @@ public record Goal(
     }
 
     /** The objects whose definitions are not yet as they should be. */
-    public SortedSet<ObjectId> unmetIn(Snapshot account) {
+    SortedSet<ObjectId> unmetIn(Snapshot account) {
         Stream<ObjectId> differing = resources.values().stream()
                 .filter(wanted ->
                         account.resource(wanted.id()).filter(wanted::matches).isEmpty())

@@ -26,7 +26,7 @@ public record Rebuilds(SortedMap<ObjectId, Cause> causes, SortedMap<ObjectId, So
     /** Why an object is replaced, and whether it is made afresh, with nothing of the old one carried over. */
     public record Cause(String reason, boolean afresh) {}
 
-    public boolean includes(ObjectId id) {
+    boolean includes(ObjectId id) {
         return causes.containsKey(id);
     }
 

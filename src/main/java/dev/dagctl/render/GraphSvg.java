@@ -38,7 +38,7 @@ public final class GraphSvg {
     }
 
     /** One of the definition's graphs. */
-    public static String of(Definition definition, Graph graph, Function<Node, Look> looks) {
+    static String of(Definition definition, Graph graph, Function<Node, Look> looks) {
         return of(List.of(Drawing.of(graph, new Flow(definition), looks)));
     }
 

@@ -36,11 +36,11 @@ public record Look(Tone tone, String subtitle) {
             this.border = border;
         }
 
-        public String fill() {
+        String fill() {
             return fill;
         }
 
-        public String border() {
+        String border() {
             return border;
         }
     }

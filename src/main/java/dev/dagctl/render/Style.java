@@ -39,7 +39,7 @@ public enum Style {
         return paint(33, text);
     }
 
-    public String cyan(String text) {
+    String cyan(String text) {
         return paint(36, text);
     }
 

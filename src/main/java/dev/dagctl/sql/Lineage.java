@@ -58,11 +58,6 @@ public record Lineage(List<Access> accesses, List<TableReference> writes, List<C
         return accesses.stream().map(Access::table).toList();
     }
 
-    /** False if it may touch more than it reads and writes itself, as a CALL or dynamic SQL does. */
-    public boolean complete() {
-        return understood && calls.stream().noneMatch(Call::certain);
-    }
-
     public SortedSet<QualifiedName> readNames() {
         return sorted(reads().stream().map(TableReference::name));
     }

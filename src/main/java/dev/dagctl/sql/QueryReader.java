@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * that it has never heard of does not stop it.
  */
 final class QueryReader {
-    static final int MAX_DEPTH = 200;
+    private static final int MAX_DEPTH = 200;
 
     /** What a comma or a FROM means at this point. */
     enum Clause {

@@ -21,11 +21,6 @@ public final class DirectSession implements AutoCloseable {
         this.session = session;
     }
 
-    /** What CURRENT_SESSION() and an interceptor call it. */
-    public long id() {
-        return session.id();
-    }
-
     public Result execute(String sql) {
         return run(new Submission(sql, 1, Map.of(), false)).get(0);
     }

@@ -10,7 +10,7 @@ import java.util.Map;
 public interface RequestInterceptor {
     RequestInterceptor NONE = request -> Verdict.PROCEED;
 
-    record Request(String method, String path, Map<String, String> query) {}
+    record Request(Map<String, String> query) {}
 
     /**
      * What becomes of a request.
@@ -22,7 +22,6 @@ public interface RequestInterceptor {
         public static final int OWN_REPLY = 0;
         public static final int NO_REPLY = -1;
         public static final Verdict PROCEED = new Verdict(true, OWN_REPLY);
-        public static final Verdict LOSE_REQUEST = new Verdict(false, NO_REPLY);
 
         /** Only this one reply is lost: a retry gets it. */
         public static final Verdict LOSE_REPLY = new Verdict(true, NO_REPLY);

@@ -83,7 +83,7 @@ public final class StandIn implements AutoCloseable {
     }
 
     /** Replaces who is told when a substitute runs. */
-    public void onNotice(Consumer<String> listener) {
+    void onNotice(Consumer<String> listener) {
         account.notices().listen(listener);
     }
 

@@ -77,8 +77,15 @@ class CellsTest {
         TimeZone before = TimeZone.getDefault();
         HttpServer server = serve(format);
         TimeZone.setDefault(TimeZone.getTimeZone(zone));
-        try (Transport transport = JdbcTransport.open(Settings.plainHttp(
-                "test", "a", "u", "password", "127.0.0.1", server.getAddress().getPort()))) {
+        try (Transport transport = JdbcTransport.open(
+                Settings.plainHttp(
+                        "test",
+                        "a",
+                        "u",
+                        "password",
+                        "127.0.0.1",
+                        server.getAddress().getPort()),
+                () -> {})) {
 
             Result result = transport.execute(Sql.of("SELECT 1"));
 

@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 
 /** A user's project folder. Files given to {@link #graphs} and {@link #nodes} get the usual top lines. */
 public final class Folder {
-    public static final String TOP = "database: DB\nschema: S\nwarehouse: WH\n";
+    static final String TOP = "database: DB\nschema: S\nwarehouse: WH\n";
 
     private final Path directory;
     private final Map<String, String> variables = new TreeMap<>();

@@ -49,7 +49,9 @@ class DagTest {
 
             assertThat(dag.cycles()).as("seed " + seed).isEmpty();
             for (int thing : things) {
-                assertThat(dag.ancestors(thing))
+                assertThat(things.stream()
+                                .filter(other -> dag.descendants(other).contains(thing))
+                                .toList())
                         .as("seed " + seed)
                         .matches(ancestors -> ancestors.containsAll(dag.parents(thing)))
                         .allMatch(ancestor -> order.indexOf(ancestor) < order.indexOf(thing)

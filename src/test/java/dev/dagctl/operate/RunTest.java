@@ -117,7 +117,8 @@ class RunTest {
                 if (node.state() == NOT_RUN && !paused.contains(node.name())) {
                     assertThat(node.cause())
                             .as("seed %s, %s", seed, node.name())
-                            .isIn(graph.declared().dag().ancestors(node.name()))
+                            .matches(cause ->
+                                    graph.declared().dag().descendants(cause).contains(node.name()))
                             .matches(cause ->
                                     paused.contains(cause) || ran.get(cause) == FAILED || ran.get(cause) == SKIPPED);
                 }

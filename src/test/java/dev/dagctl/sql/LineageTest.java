@@ -159,7 +159,7 @@ class LineageTest {
             String closing = opening.equals("[") ? "]" : ")";
             String sql = "SELECT * FROM " + opening.repeat(20_000) + "a" + closing.repeat(20_000);
 
-            assertThat(Lineage.of(sql, HERE).complete()).as(opening).isFalse();
+            assertThat(isComplete(Lineage.of(sql, HERE))).as(opening).isFalse();
         }
         assertThat(summary(Lineage.of("BEGIN ".repeat(20_000) + "DELETE FROM t;" + "END;".repeat(20_000), HERE)))
                 .isEqualTo("> T");
@@ -211,12 +211,17 @@ class LineageTest {
 
     private static String summary(Lineage lineage) {
         String writes = lineage.writes().isEmpty() ? "" : " > " + names(lineage.writes());
-        return (names(lineage.reads()) + writes + (lineage.complete() ? "" : " ?")).strip();
+        return (names(lineage.reads()) + writes + (isComplete(lineage) ? "" : " ?")).strip();
     }
 
     private static String names(List<TableReference> references) {
         return references.stream()
                 .map(reference -> reference.name().toString().replaceFirst("^DB\\.(S\\.)?", ""))
                 .collect(Collectors.joining(" "));
+    }
+
+    /** False if it may touch more than it reads and writes itself, as a CALL or dynamic SQL does. */
+    private static boolean isComplete(Lineage lineage) {
+        return lineage.understood() && lineage.calls().stream().noneMatch(Lineage.Call::certain);
     }
 }

@@ -21,7 +21,7 @@ public final class Catalog {
     public static final String ORGANIZATION = "DAGCTL";
     public static final String ACCOUNT_LOCATOR = "LOCAL";
     public static final String DEFAULT_USER = "LOCAL_USER";
-    public static final String DEFAULT_WAREHOUSE = "LOCAL_WH";
+    static final String DEFAULT_WAREHOUSE = "LOCAL_WH";
     public static final String ACCOUNTADMIN = "ACCOUNTADMIN";
     public static final String PUBLIC = "PUBLIC";
 

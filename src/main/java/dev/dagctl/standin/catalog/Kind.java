@@ -1,9 +1,9 @@
 package dev.dagctl.standin.catalog;
 
 import java.util.Arrays;
-import java.util.Optional;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** The kinds of object, each with the length of its full name and the documented privileges that it takes. */
 public enum Kind {
@@ -40,7 +40,7 @@ public enum Kind {
     public static final List<Kind> RELATIONS = List.of(TABLE, VIEW, DYNAMIC_TABLE, MATERIALIZED_VIEW);
 
     /** What a query can read. These share one namespace in a schema. */
-    public static final List<Kind> READABLE = List.of(TABLE, VIEW, DYNAMIC_TABLE, MATERIALIZED_VIEW, STREAM);
+    static final List<Kind> READABLE = List.of(TABLE, VIEW, DYNAMIC_TABLE, MATERIALIZED_VIEW, STREAM);
 
     private final int depth;
     private final String privileges;
@@ -51,9 +51,13 @@ public enum Kind {
     }
 
     /** By its keyword as an argument spells it: in any case, with a blank or an underscore. */
-public static Optional<Kind> named(String text) { return Arrays.stream(values()).filter(kind -> kind.keyword().equalsIgnoreCase(text.replace('_', ' '))).findFirst(); }
+    public static Optional<Kind> named(String text) {
+        return Arrays.stream(values())
+                .filter(kind -> kind.keyword().equalsIgnoreCase(text.replace('_', ' ')))
+                .findFirst();
+    }
 
-public int depth() {
+    public int depth() {
         return depth;
     }
 

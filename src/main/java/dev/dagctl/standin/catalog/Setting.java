@@ -78,7 +78,7 @@ public record Setting(String name, Token.Kind kind, String text) {
     }
 
     /** Recorded by others: the name is case-sensitive. */
-    public String timeZone() {
+    String timeZone() {
         return accept(kind == Token.Kind.STRING && ZONES.contains(text));
     }
 

@@ -95,7 +95,7 @@ public final class Store implements AutoCloseable {
     }
 
     /** Hands over the rows that a table had when the store was opened, oldest first. */
-    public synchronized <T> List<T> take(String table, Class<T> type) {
+    synchronized <T> List<T> take(String table, Class<T> type) {
         List<T> values = new ArrayList<>();
         unread.forEach((row, value) -> {
             if (row.table().equals(table)) {
@@ -106,7 +106,7 @@ public final class Store implements AutoCloseable {
         return values;
     }
 
-    public synchronized void append(List<Change> changes) {
+    synchronized void append(List<Change> changes) {
         if (file == null || changes.isEmpty()) {
             return;
         }

@@ -84,8 +84,7 @@ public final class Server implements AutoCloseable {
     }
 
     private Outgoing answer(Incoming request) throws IOException, InterruptedException {
-        Verdict verdict =
-                interceptor.before(new RequestInterceptor.Request(request.method(), request.path(), request.query()));
+        Verdict verdict = interceptor.before(new RequestInterceptor.Request(request.query()));
         if (verdict.status() == Verdict.OWN_REPLY) {
             return route(request);
         }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The saved task runs and graph runs. */
-public final class RunHistory {
+final class RunHistory {
     private final Ledger<TaskRun> tasks;
     private final Ledger<GraphRun> graphs;
 
@@ -37,12 +37,12 @@ public final class RunHistory {
     }
 
     /** Newest first. */
-    public List<TaskRun> tasks() {
+    List<TaskRun> tasks() {
         return tasks.newestFirst();
     }
 
     /** Newest first. */
-    public List<GraphRun> graphs() {
+    List<GraphRun> graphs() {
         return graphs.newestFirst();
     }
 

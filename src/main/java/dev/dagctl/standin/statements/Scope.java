@@ -39,14 +39,14 @@ record Scope(@Nullable String database, @Nullable String schema, Access access) 
     }
 
     /** For a name that came as text. */
-Key key(Kind kind, String written) {
-Cursor cursor = new Cursor(written);
-Key key = key(kind, cursor.qualifiedName(), cursor);
-cursor.expectEnd();
-return key;
-}
+    Key key(Kind kind, String written) {
+        Cursor cursor = new Cursor(written);
+        Key key = key(kind, cursor.qualifiedName(), cursor);
+        cursor.expectEnd();
+        return key;
+    }
 
-/** For a routine, this also takes its argument types. */
+    /** For a routine, this also takes its argument types. */
     Key key(Kind kind, QualifiedName name, Cursor rest) {
         if (!kind.isRoutine() && !(kind == Kind.SUBSTITUTE && rest.at("("))) {
             return key(kind, name);

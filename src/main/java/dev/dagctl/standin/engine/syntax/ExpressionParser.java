@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Reads operators, loosest first, and the operands between them. */
 public final class ExpressionParser {
-    static final Literal NULL = new Literal(new Value(ColumnType.text(0), null));
+    private static final Literal NULL = new Literal(new Value(ColumnType.text(0), null));
 
     private static final List<String> COMPARISONS = List.of("=", "<>", "!=", "<", "<=", ">", ">=");
     private static final List<String> PREDICATES = List.of("IN", "BETWEEN", "LIKE", "ILIKE", "RLIKE", "REGEXP");

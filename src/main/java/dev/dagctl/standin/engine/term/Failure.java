@@ -63,7 +63,7 @@ public enum Failure {
      * Converts with a template over {@code #0}, the source, that gives NULL for what it cannot convert. That is then
      * this failure, unless NULL is wanted.
      */
-    public Term unless(boolean orNull, ColumnType type, String attempt, Term source) {
+    Term unless(boolean orNull, ColumnType type, String attempt, Term source) {
         String strict = "CASE WHEN #0 IS NOT NULL THEN coalesce(" + attempt + ", " + raise(type, "CAST(#0 AS VARCHAR)")
                 + ") END";
         return Term.of(type, orNull ? attempt : strict, source);

@@ -31,7 +31,7 @@ public record Zones(ZoneId session) {
     }
 
     /** A date or timestamp as a TIMESTAMP_TZ. */
-    public Term withOffset(Term moment) {
+    Term withOffset(Term moment) {
         return moment.kind() == ColumnType.Kind.TIMESTAMP_TZ ? moment : withOffset(instant(moment), wallClock(moment));
     }
 
