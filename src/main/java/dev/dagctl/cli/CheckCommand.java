@@ -31,7 +31,7 @@ final class CheckCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        Definition definition = definitionOptions.load(host());
+        Definition definition = definitionOptions.loadQuietly(host());
         if (definition.checks().isEmpty()) {
             host().warn(
                             "the definition has no checks, so no table is checked; list tables and their rules under checks");

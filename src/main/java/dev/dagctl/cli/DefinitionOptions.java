@@ -49,7 +49,16 @@ class DefinitionOptions {
 
     /** Prints the diagnostics, and fails if one of them is an error. */
     Definition load(Host host) {
+        return reported(read(host), host);
+    }
+
+    /** For commands about what is deployed, where warnings about the files would bury the answer. */
+    Definition loadQuietly(Host host) {
         Loader.Loaded loaded = read(host);
+        return loaded.definition().orElseGet(() -> reported(loaded, host));
+    }
+
+    private static Definition reported(Loader.Loaded loaded, Host host) {
         if (!loaded.diagnostics().isEmpty()) {
             host.report(DiagnosticView.text(loaded.diagnostics(), host.style()));
             host.report("");

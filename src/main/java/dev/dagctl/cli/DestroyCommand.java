@@ -18,7 +18,7 @@ final class DestroyCommand extends ReleaseCommand {
 
     @Override
     public Integer call() {
-        Definition definition = definitionOptions.load(host());
+        Definition definition = definitionOptions.loadQuietly(host());
         Directives directives = planOptions.directives(definition, Directives.Removal.DECLARED);
         try (Transport transport = target.connect(host(), definition)) {
             deployer(transport, List.of())

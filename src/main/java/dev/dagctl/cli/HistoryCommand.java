@@ -57,7 +57,7 @@ final class HistoryCommand extends Subcommand {
         if (timelines < 0) {
             throw new Failure("--timelines is 0 or more, not " + timelines);
         }
-        Definition definition = definitionOptions.load(host());
+        Definition definition = definitionOptions.loadQuietly(host());
         List<Graph> graphs = name == null ? definition.graphs() : List.of(definitionOptions.graph(definition, name));
         try (Transport transport = target.connect(host(), definition)) {
             Overview overview = Overview.take(transport, definition.project(), graphs, limit)

@@ -25,7 +25,7 @@ abstract class OperatorCommand extends Subcommand {
 
     /** Returns the action's exit code. */
     final int operate(Action action) {
-        Definition definition = definitionOptions.load(host());
+        Definition definition = definitionOptions.loadQuietly(host());
         Graph graph = definitionOptions.graph(definition, name);
         try (Transport transport = target.connect(host(), definition)) {
             return action.on(transport, definition.project(), graph);

@@ -24,7 +24,7 @@ final class ReleasesCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        Definition definition = definitionOptions.load(host());
+        Definition definition = definitionOptions.loadQuietly(host());
         try (Transport transport = target.connect(host(), definition)) {
             List<JournalEntry> entries =
                     Journals.read(transport, Blueprint.of(definition)).entries();

@@ -37,7 +37,7 @@ final class ReportCommand extends Subcommand {
         if (out == null && host().interactive()) {
             throw new Failure("the report is an HTML page, and this is a terminal", "give --out report.html");
         }
-        Definition definition = definitionOptions.load(host());
+        Definition definition = definitionOptions.loadQuietly(host());
         String page;
         try (Transport transport = target.connect(host(), definition)) {
             page = ReportPage.of(definition, Checkup.make(transport, definition));

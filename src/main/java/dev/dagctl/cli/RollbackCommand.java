@@ -27,7 +27,7 @@ final class RollbackCommand extends ReleaseCommand {
 
     @Override
     public Integer call() {
-        Definition definition = definitionOptions.load(host());
+        Definition definition = definitionOptions.loadQuietly(host());
         // The journal knows the whole project, so a graph that the earlier release lacks did not exist then.
         Directives directives = planOptions.directives(definition, Directives.Removal.UNDECLARED_GRAPHS);
         try (Transport transport = target.connect(host(), definition)) {

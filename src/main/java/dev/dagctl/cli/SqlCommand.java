@@ -15,6 +15,7 @@ import dev.dagctl.sql.Lexer;
 import dev.dagctl.sql.Script;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.Token;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -86,6 +87,9 @@ final class SqlCommand extends Subcommand {
         }
         if (file == null || query != null) {
             throw new Failure("give either -q TEXT or a FILE", "- as the FILE reads standard input");
+        }
+        if (source().contains(" ") && !Files.exists(host().directory().resolve(file))) {
+            throw new Failure("there is no file " + source(), "to run text, put -q before it");
         }
         return source().equals(STANDARD_INPUT)
                 ? TextFile.read(host().in(), STANDARD_INPUT)

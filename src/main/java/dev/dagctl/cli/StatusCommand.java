@@ -24,7 +24,7 @@ final class StatusCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        Definition definition = definitionOptions.load(host());
+        Definition definition = definitionOptions.loadQuietly(host());
         try (Transport transport = target.connect(host(), definition)) {
             Overview overview = Overview.take(transport, definition);
             format.print(host(), () -> StatusText.of(overview, host().style()), () -> OverviewJson.status(overview));

@@ -24,7 +24,7 @@ final class UnlockCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        Definition definition = definitionOptions.load(host());
+        Definition definition = definitionOptions.loadQuietly(host());
         try (Transport transport = target.connect(host(), definition)) {
             Unlock unlock = Unlock.find(transport, Blueprint.of(definition));
             if (unlock.locks().isEmpty()) {

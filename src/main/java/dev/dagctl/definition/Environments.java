@@ -94,6 +94,15 @@ final class Environments {
                         name.place(),
                         "\"%s\" is not under environments".formatted(name.value()),
                         Spelling.hint(name.value(), names.keySet(), "environments"));
+            } else if (names.isEmpty()
+                    && chosen != null
+                    && !name.value().equalsIgnoreCase(chosen)
+                    && Spelling.didYouMean(chosen, List.of(name.value())).isPresent()) {
+                diagnostics.warning(
+                        "unknown-environment",
+                        name.place(),
+                        "--env names \"%s\", which is not quite this".formatted(chosen),
+                        "mend the spelling, or list both under environments");
             }
         }
         return allowed.filter(

@@ -88,6 +88,7 @@ final class PropertyValues {
             boolean isSql = form.equals(Forms.SQL)
                     || (usable && value(RoutineKind.LANGUAGE).isEmpty());
             Optional<Text> text = (form.equals(Forms.SQL) ? entry.sql() : entry.code())
+                    .filter(code -> form.equals(Forms.SQL) || new SqlChecks(diagnostics).isUnquoted(code))
                     .filter(code -> !isSql || new SqlChecks(diagnostics).isWhole(code));
             text.ifPresent(whole -> sql.put(property.key(), whole));
             return text;

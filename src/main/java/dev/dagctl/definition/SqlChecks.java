@@ -140,6 +140,18 @@ final class SqlChecks {
         return isNoPath(sql) && isOneStatement(sql, "put them between BEGIN and END, or give each a node of its own");
     }
 
+    /** A routine's body, in any language, is often copied together with the dollar signs of its DDL. */
+    boolean isUnquoted(Text code) {
+        int start = code.value().indexOf("$$");
+        return start < 0
+                || !code.value().substring(0, start).isBlank()
+                || refuse(
+                        "invalid-sql",
+                        code.at(start, start + 2),
+                        "dagctl puts the quotes around a body",
+                        "remove the $$ before and after it");
+    }
+
     boolean isQuery(Text sql) {
         Token first = Lexer.tokens(sql.value()).get(0);
         if (!first.is("SELECT") && !first.is("WITH") && !first.is("(")) {

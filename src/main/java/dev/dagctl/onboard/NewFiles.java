@@ -29,7 +29,7 @@ public final class NewFiles {
         if (!taken.isEmpty()) {
             throw new Failure(
                     "nothing was written, because these files exist: " + Words.list(taken),
-                    "move them away, or choose another folder");
+                    "move them away, or choose another folder with --out");
         }
         List<Path> written = new ArrayList<>();
         try {

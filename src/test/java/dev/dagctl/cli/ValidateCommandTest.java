@@ -46,6 +46,14 @@ class ValidateCommandTest {
     }
 
     @Test
+    void commandsAboutWhatIsDeployedLeaveWarningsOut() {
+        folder.nodes("a: {sql: CALL a(), parameters: {querytag: x}}");
+
+        assertThat(folder.run("graph").err()).contains("[unknown-parameter]");
+        assertThat(folder.run("cancel", "nope").err()).startsWith("error: there is no graph");
+    }
+
+    @Test
     void otherCommandsKeepDiagnosticsOutOfTheirResults() {
         Folder.Outcome outcome = folder.nodes("a: {sql: CALL a(), colour: red}").run("graph");
 

@@ -131,6 +131,14 @@ class MistakesTest {
     }
 
     @Test
+    void withNoEnvironmentsDeclaredANearMissOfOnlyInIsAWarning() {
+        folder.nodes("a: {sql: CALL a()}\nb: {after: a, sql: CALL b(), only_in: prod}");
+
+        assertThat(folder.environment("dev").findings()).isEmpty();
+        assertThat(folder.environment("prdo").findings()).containsExactly("unknown-environment prod");
+    }
+
+    @Test
     void allAreReportedInOneRunInTheOrderOfTheirPlaces() {
         folder.file("graphs/b.yaml", "a:\n\tb: c").nodes("""
                 a: {sql: CALL a(), timeout: 1h, colour: red}

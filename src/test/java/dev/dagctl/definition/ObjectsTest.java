@@ -86,6 +86,7 @@ class ObjectsTest {
             functions: {x: {args: {a: NUMBR}, returns: INT, body: a}}                   | invalid-value | NUMBR | not a type
             functions: {x: {args: {a: INT DEFAULT 1, b: INT}, returns: INT, body: a}}   | invalid-value | {a: INT DEFAULT 1, b: INT} | come last
             functions: {x: [{args: {a: INT}, returns: INT, body: a}, {args: {b: DECIMAL(9)}, returns: INT, body: b}]} | duplicate | x | X(NUMBER)
+            functions: {x: {returns: INT, language: javascript, body: $$ return 1 $$}}  | invalid-sql | $$ | remove the $$
             functions: {x: {returns: INT}}                                              | missing-key | x | body
             functions: {x: {returns: INT, body: '1', handler: f}}                       | misplaced-key | f | language
             functions: {x: {returns: INT, language: java, handler: X.f, imports: x.jar}} | invalid-value | x.jar | uploads nothing
