@@ -28,6 +28,8 @@
       <includes>
         <include>README.md</include>
         <include>docs/**</include>
+        <include>graphs/**</include>
+        <include>sql/**</include>
       </includes>
     </fileSet>
   </fileSets>
