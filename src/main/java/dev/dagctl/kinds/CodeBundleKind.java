@@ -126,11 +126,6 @@ public final class CodeBundleKind implements DataKind {
         return Alteration.of(statement(Sql.of("CREATE OR REPLACE"), wanted));
     }
 
-    @Override
-    public boolean keepsGrantsWhenReplaced() {
-        return false;
-    }
-
     private static Sql statement(Sql verb, Resource bundle) {
         return Clauses.lines(
                 Clauses.words(verb, bundle.id().sql()),

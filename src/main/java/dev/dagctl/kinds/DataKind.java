@@ -153,8 +153,9 @@ public interface DataKind extends Kind {
      */
     Alteration replace(Found found, Resource wanted, boolean afresh);
 
+    /** True if {@link #replace} says COPY GRANTS. Otherwise the plan gives them again. */
     default boolean keepsGrantsWhenReplaced() {
-        return true;
+        return false;
     }
 
     default Set<Hazard> hazardsOfDropping() {

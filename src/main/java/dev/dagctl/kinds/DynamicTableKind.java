@@ -334,6 +334,11 @@ public final class DynamicTableKind implements DataKind {
     }
 
     @Override
+    public boolean keepsGrantsWhenReplaced() {
+        return true;
+    }
+
+    @Override
     public Set<Hazard> hazardsOfDropping() {
         return Set.of(Hazard.DROP_DATA);
     }

@@ -282,6 +282,11 @@ public final class RoutineKind implements DataKind {
         return Alteration.of(statement(Sql.of("CREATE OR REPLACE"), wanted, Sql.of("COPY GRANTS")));
     }
 
+    @Override
+    public boolean keepsGrantsWhenReplaced() {
+        return true;
+    }
+
     private Sql statement(Sql verb, Resource routine, Sql copy) {
         Sql name = Sql.of("%s(%s)", Sql.name(routine.name()), Clauses.value(routine, ARGS));
         Resource stated = routine.text(LANGUAGE).isPresent()

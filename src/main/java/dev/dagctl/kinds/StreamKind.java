@@ -240,6 +240,11 @@ public final class StreamKind implements DataKind {
     }
 
     @Override
+    public boolean keepsGrantsWhenReplaced() {
+        return true;
+    }
+
+    @Override
     public Set<Hazard> hazardsOfDropping() {
         return Set.of(Hazard.DROP_DATA);
     }

@@ -172,6 +172,11 @@ public sealed class ViewKind implements DataKind permits MaterializedViewKind {
         return Alteration.of(statement(Sql.of("CREATE OR REPLACE"), wanted, Sql.of("COPY GRANTS")));
     }
 
+    @Override
+    public boolean keepsGrantsWhenReplaced() {
+        return true;
+    }
+
     private Sql statement(Sql verb, Resource view, Sql copy) {
         Sql header = Clauses.words(verb, Clauses.one(view, SECURE), view.id().sql());
         return Sql.of("%s\nAS\n%s", withOptions(header, view, copy), Clauses.value(view, QUERY));
