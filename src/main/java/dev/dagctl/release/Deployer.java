@@ -68,7 +68,7 @@ public final class Deployer {
     public Optional<Landed> rollback(Blueprint scope, Optional<Integer> to, Directives directives) {
         return release("rollback", scope, () -> {
             Journals journals = Journals.read(transport, scope);
-            if (to.isEmpty() && journals.open().isPresent()) {
+            if (to.isEmpty() && journals.open().isPresent() && !journals.isClosedInPart()) {
                 return survey.undo(journals.open().get(), journals.before());
             }
             int number = to.or(journals::previous)

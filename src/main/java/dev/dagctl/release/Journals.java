@@ -52,6 +52,13 @@ public final class Journals {
         return Snapshot.EMPTY.with(heads).openRelease();
     }
 
+    /** Whether the open release died between closing two journals. What it held in the closed ones is forgotten. */
+    boolean isClosedInPart() {
+        return open().isPresent()
+                && heads.values().stream()
+                        .anyMatch(head -> head.last() == last() && head.open().isEmpty());
+    }
+
     /** The oldest first. A release that is open in one schema is open. */
     public List<JournalEntry> entries() {
         return heads.keySet().stream()
@@ -100,7 +107,7 @@ public final class Journals {
                 .filter(entry -> entry.outcome() == JournalEntry.Outcome.DONE)
                 .map(JournalEntry::number)
                 .sorted(Comparator.reverseOrder())
-                .filter(number -> !asOf(number).equals(present))
+                .filter(number -> isClosedInPart() || !asOf(number).equals(present))
                 .findFirst();
     }
 }

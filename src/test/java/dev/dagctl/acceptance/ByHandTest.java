@@ -200,6 +200,18 @@ class ByHandTest {
     }
 
     @Test
+    void soIsADynamicTableWithTheNameOfAWantedView() {
+        dagctl.sql("CREATE DYNAMIC TABLE TOP SCHEDULER = DISABLE WAREHOUSE = WH AS SELECT id FROM orders");
+        dagctl.write("graphs/pipeline.yaml", Rehearsal.HEADER + "views: {top: {query: SELECT id FROM orders}}");
+
+        dagctl.run("deploy", "--yes", "--adopt", "--allow", "rebuild,drop-data")
+                .assertExit(1)
+                .assertSays("DB.S.TOP is the name of a");
+
+        assertThat(dagctl.takeWrites()).isEmpty();
+    }
+
+    @Test
     void aStrangersTaskIsNeverCutOff() {
         dagctl.deploy(CHAIN).assertSucceeded();
         dagctl.sql(

@@ -235,5 +235,16 @@ class RecoveryTest {
         assertThat(graph()).containsExactly(OLD);
         assertThat(dagctl.rows("SHOW TASKS IN SCHEMA DB.Z", "state", "definition"))
                 .containsExactly("started SELECT 'x'");
+
+        // This time it dies when the first journal is closed and the second is not.
+        dagctl.intercept(
+                Sent.before("ALTER TASK DB.S.R RESUME", () -> dagctl.intercept(Sent.dyingAt("INSERT INTO DB.Z"))));
+        dagctl.deploy(CHANGED).assertExit(1).assertSays("has landed, but");
+        dagctl.timer().advance(Duration.ofMinutes(2));
+        dagctl.run("rollback", "--yes").assertSucceeded();
+
+        assertThat(graph()).containsExactly(OLD);
+        assertThat(dagctl.rows("SHOW TASKS IN SCHEMA DB.Z", "state", "definition"))
+                .containsExactly("started SELECT 'x'");
     }
 }

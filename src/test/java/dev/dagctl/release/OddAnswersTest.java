@@ -12,6 +12,7 @@ import dev.dagctl.model.Finding;
 import dev.dagctl.model.Grant;
 import dev.dagctl.model.Strategy;
 import dev.dagctl.plan.Directives;
+import dev.dagctl.plan.Step;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -95,6 +96,22 @@ class OddAnswersTest {
 
         assertThat(proposal.plan().steps()).isEmpty();
         assertThat(proposal.plan().unverified()).isNotEmpty();
+    }
+
+    @Test
+    void aTaskThatAChangeOfOwnerStoppedIsNamedAndStartedAgain() {
+        Proposal proposal = account.plan(
+                deployed,
+                (statement, result) -> showing("SHOW TASKS", "state", "suspended")
+                        .apply(
+                                statement,
+                                showing("SHOW TASKS", "last_suspended_reason", "GRANT_OWNERSHIP")
+                                        .apply(statement, result)));
+
+        assertThat(proposal.findings())
+                .map(Finding::message)
+                .contains("task DB.S.R was stopped when it was given to role ACCOUNTADMIN");
+        assertThat(proposal.plan().objects(Step.Action.RESUME)).hasSize(2);
     }
 
     @Test
