@@ -82,6 +82,11 @@ public final class StandIn implements AutoCloseable {
         server().limitSqlApi(rowsPerPartition, patience);
     }
 
+    /** Makes the drivers that log in from now on poll after this long. It starts the server. */
+    public void limitHold(Duration hold) {
+        server().limitHold(hold);
+    }
+
     /** Replaces who is told when a substitute runs. */
     void onNotice(Consumer<String> listener) {
         account.notices().listen(listener);

@@ -30,6 +30,9 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--shapes", split = ",", description = "Above 1,000 tasks only the last is used.")
     private List<Shape> shapes = List.of(Shape.values());
 
+    @Option(names = "--plain-up-to", description = "The largest size for which the plain path is measured too.")
+    private int plainUpTo = 1000;
+
     @Option(names = "--request-ms", description = "The delay of each HTTP request.")
     private int requestMillis = 300;
 
@@ -69,7 +72,7 @@ public final class Bench implements Callable<Integer> {
         List<Future<List<String>>> results = new ArrayList<>();
         for (int size : sizes) {
             for (Shape shape : size > 1000 ? shapes.subList(shapes.size() - 1, shapes.size()) : shapes) {
-                for (boolean plain : List.of(false, true)) {
+                for (boolean plain : size > plainUpTo ? List.of(false) : List.of(false, true)) {
                     results.add(threads.submit(new ReleaseBench(
                             shape, size, plain, Duration.ofMillis(requestMillis), Duration.ofMillis(statementMillis))));
                 }

@@ -15,12 +15,14 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -78,7 +80,15 @@ class ProtocolTest {
 
     @Test
     void aLongStatementIsPolledAndCanBeCancelled() throws Exception {
-        assertThat(sql.row("SELECT SYSTEM$WAIT(1100, 'MILLISECONDS')")).isEqualTo("waited 1100 milliseconds");
+        account.standIn.limitHold(Duration.ofMillis(20));
+        Sql impatient = account.connect();
+        AtomicInteger requests = new AtomicInteger();
+        account.standIn.interceptRequests(request -> {
+            requests.incrementAndGet();
+            return RequestInterceptor.Verdict.PROCEED;
+        });
+        assertThat(impatient.row("SELECT SYSTEM$WAIT(300, 'MILLISECONDS')")).isEqualTo("waited 300 milliseconds");
+        assertThat(requests).hasValueGreaterThan(1);
         FreshAccount.Hold hold = account.hold("SYSTEM$WAIT");
         try (Statement statement = sql.connection().createStatement()) {
             Future<SQLException> failure = CompletableFuture.supplyAsync(

@@ -17,17 +17,17 @@ import java.util.Optional;
 
 /** One logged-in driver and its latest requests. A request runs on a thread of its own, whatever its caller does. */
 final class Client {
-    /** Drivers poll without a pause, so each request is held this long before it is told to ask again. */
-    private static final Duration HOLD = Duration.ofSeconds(1);
 
     private static final int MAX_KEPT_REQUESTS = 64;
 
     private final Account account;
     private final Session session;
+    private final Duration hold;
     /** By request id, which a driver keeps when it retries: that is how a lost reply does not run a statement twice. */
     private final Map<String, Pending> requests = new LinkedHashMap<>();
 
-    Client(Account account, Session session) {
+    Client(Account account, Session session, Duration hold) {
+        this.hold = hold;
         this.account = account;
         this.session = session;
     }
@@ -101,7 +101,7 @@ final class Client {
     private ObjectNode reply(Pending pending) {
         String queryId = pending.execution().id();
         try {
-            return pending.await(HOLD)
+            return pending.await(hold)
                     .map(answers -> Replies.success(
                             answers.size() > 1
                                     ? Replies.several(queryId, answers, session)

@@ -7,6 +7,7 @@ import dev.dagctl.standin.session.Session;
 import dev.dagctl.standin.statements.Account;
 import dev.dagctl.standin.statements.Logins;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -29,6 +30,9 @@ final class DriverApi {
 
     /** By token, the one that has been idle longest first. */
     private final Map<String, Client> clients = new LinkedHashMap<>(16, 0.75f, true);
+
+    /** How long a request waits for its statement before the driver is told to ask again, as on Snowflake. */
+    private volatile Duration hold = Duration.ofSeconds(45);
 
     DriverApi(Account account, String password) {
         this.account = account;
@@ -108,7 +112,7 @@ final class DriverApi {
         Session session = Logins.open(account, login);
         String token = UUID.randomUUID().toString();
         synchronized (clients) {
-            clients.put(token, new Client(account, session));
+            clients.put(token, new Client(account, session, hold));
             if (clients.size() > MAX_SESSIONS) {
                 Map.Entry<String, Client> idlest = clients.entrySet().iterator().next();
                 logout(idlest.getKey(), idlest.getValue());
@@ -126,5 +130,9 @@ final class DriverApi {
         }
         client.close();
         return Replies.success(Outgoing.JSON.createObjectNode());
+    }
+
+    void limitHold(Duration shorter) {
+        hold = shorter;
     }
 }

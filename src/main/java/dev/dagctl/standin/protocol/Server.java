@@ -54,6 +54,10 @@ public final class Server implements AutoCloseable {
         interceptor = newInterceptor;
     }
 
+    public void limitHold(Duration hold) {
+        drivers.limitHold(hold);
+    }
+
     public void limitSqlApi(int rowsPerPartition, Duration patience) {
         sqlApi.limit(rowsPerPartition, patience);
     }
