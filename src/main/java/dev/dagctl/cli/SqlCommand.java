@@ -88,12 +88,13 @@ final class SqlCommand extends Subcommand {
         if (file == null || query != null) {
             throw new Failure("give either -q TEXT or a FILE", "- as the FILE reads standard input");
         }
+        if (source().equals(STANDARD_INPUT)) {
+            return TextFile.read(host().in(), STANDARD_INPUT);
+        }
         if (source().contains(" ") && !Files.exists(host().directory().resolve(file))) {
             throw new Failure("there is no file " + source(), "to run text, put -q before it");
         }
-        return source().equals(STANDARD_INPUT)
-                ? TextFile.read(host().in(), STANDARD_INPUT)
-                : TextFile.read(host().directory().resolve(file));
+        return TextFile.read(host().directory().resolve(file));
     }
 
     /** The SQL API has none, and the driver is built without the clouds' storage clients. */
