@@ -19,6 +19,7 @@ final class StatePicture {
 
     static String of(Definition definition, GraphStatus graph, Checkup checkup) {
         return """
+                <label class="fit faint"><input type="checkbox"> fit to the page</label>
                 <div class="picture">%s</div>
                 <p class="faint"><span class="badge good">fresh</span> <span class="badge busy">running</span>
                 <span class="badge warn">not run, paused or two scheduled runs old</span>
