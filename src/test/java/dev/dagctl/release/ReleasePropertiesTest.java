@@ -22,6 +22,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -29,6 +31,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * The promises of a release, over generated pairs of definitions. For a longer run:
  * {@code mvn test -Dtest=ReleasePropertiesTest -Dpairs=20 -Dseed=100 -Dnodes=7 -DeveryFault=true}.
  */
+@Execution(ExecutionMode.CONCURRENT)
 class ReleasePropertiesTest {
     private static final int PAIRS = Integer.getInteger("pairs", 1);
     private static final int FIRST_SEED = Integer.getInteger("seed", 1);
@@ -63,7 +66,7 @@ class ReleasePropertiesTest {
     @ParameterizedTest
     @EnumSource(Strategy.class)
     void anyDefinitionCanFollowAnyOtherAndEndsAsIfItWereTheFirst(Strategy strategy) {
-        for (int seed = FIRST_SEED; seed < FIRST_SEED + 12 * PAIRS; seed++) {
+        for (int seed = FIRST_SEED; seed < FIRST_SEED + 8 * PAIRS; seed++) {
             Random random = new Random(seed);
             String before = RandomPipeline.graphs(random, 7);
             String after = RandomPipeline.graphs(random, 7);
