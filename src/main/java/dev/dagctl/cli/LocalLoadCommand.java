@@ -61,7 +61,7 @@ final class LocalLoadCommand extends Subcommand {
             throw new Failure("cannot load %s: it is no file that can be read".formatted(file));
         }
         try (InputStream bytes = Files.newInputStream(path);
-                LocalAccount account = LocalAccount.open(folder.path(host()), host()::report)) {
+                LocalAccount account = LocalAccount.open(folder.path(host()), host().timer(), host()::report)) {
             host().print(account.load(bytes, options));
         } catch (IOException failed) {
             throw new Failure("cannot load %s: %s".formatted(file, failed.getMessage()), null, failed);

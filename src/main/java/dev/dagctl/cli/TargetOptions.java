@@ -143,7 +143,7 @@ final class TargetOptions {
                 .normalize();
         LocalAccount account;
         try {
-            account = LocalAccount.open(folder, host::report);
+            account = LocalAccount.open(folder, host.timer(), host::report);
         } catch (IOException failed) {
             throw LocalFolder.cannot("open", failed);
         }

@@ -48,12 +48,12 @@ public final class LocalAccount implements AutoCloseable {
      *
      * @param notices told of waits, and of each substitute that runs; of a server's when this is closed
      */
-    public static LocalAccount open(Path dir, Consumer<String> notices) throws IOException {
+    public static LocalAccount open(Path dir, InstantSource clock, Consumer<String> notices) throws IOException {
         long deadline = System.nanoTime() + WAIT_FOR_FOLDER.toNanos();
         for (boolean first = true; System.nanoTime() - deadline < 0; first = false) {
             Optional<Folder> folder = Folder.tryTake(dir);
             if (folder.isPresent()) {
-                return start(folder.get(), 0, false, notices);
+                return start(folder.get(), 0, false, clock, notices);
             }
             Optional<Endpoint> served = Folder.served(dir);
             if (served.isPresent()) {
@@ -75,7 +75,7 @@ public final class LocalAccount implements AutoCloseable {
 
     /** Serves the folder until closed, firing schedules. Port 0 picks a free one. */
     public static LocalAccount serve(Path dir, int port, Consumer<String> notices) throws IOException {
-        return start(Folder.take(dir), port, true, notices);
+        return start(Folder.take(dir), port, true, InstantSource.system(), notices);
     }
 
     /** Deletes the account in a folder, and no other file. A folder that does not exist is left so. */
@@ -129,12 +129,11 @@ public final class LocalAccount implements AutoCloseable {
         }
     }
 
-    private static LocalAccount start(Folder folder, int port, boolean serves, Consumer<String> notices)
-            throws IOException {
+    private static LocalAccount start(
+            Folder folder, int port, boolean serves, InstantSource clock, Consumer<String> notices) throws IOException {
         StandIn standIn = null;
         try {
-            Account account =
-                    new Account(Store.open(folder.path()), Engine.inFolder(folder.data()), InstantSource.system());
+            Account account = new Account(Store.open(folder.path()), Engine.inFolder(folder.data()), clock);
             standIn = new StandIn(account, port);
             Endpoint endpoint = standIn.endpoint();
             standIn.onNotice(notices);

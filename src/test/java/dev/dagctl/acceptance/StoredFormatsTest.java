@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -28,6 +30,8 @@ class StoredFormatsTest {
     @Test
     void markersLockJournalPauseNotePlanAndStoreAllOpen() throws IOException {
         unpackStore();
+        // On a later day the sample's stream would be stale.
+        dagctl.timer().advance(Duration.between(dagctl.timer().instant(), Instant.parse("2026-12-26T00:00:00Z")));
         dagctl.write("graphs/shop.yaml", Files.readString(SAMPLES.resolve("shop.yaml")));
 
         local("plan")

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.InstantSource;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -85,7 +86,8 @@ class LocalAccountTest {
         ExecutorService thread = Executors.newSingleThreadExecutor();
         try (LocalAccount first = open();
                 Sql sql = Sql.connect(first.endpoint())) {
-            second = thread.submit(() -> LocalAccount.open(folder, message -> waiting.countDown()));
+            second = thread.submit(
+                    () -> LocalAccount.open(folder, InstantSource.system(), message -> waiting.countDown()));
             waiting.await();
             sql.run("CREATE DATABASE d", "CREATE TABLE t (x INT)");
             sql.run(
@@ -162,6 +164,6 @@ class LocalAccountTest {
     }
 
     private LocalAccount open() throws IOException {
-        return LocalAccount.open(folder, message -> {});
+        return LocalAccount.open(folder, InstantSource.system(), message -> {});
     }
 }
