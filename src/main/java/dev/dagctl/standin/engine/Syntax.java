@@ -5,7 +5,6 @@ import dev.dagctl.standin.engine.syntax.DmlParser;
 import dev.dagctl.standin.engine.syntax.Keywords;
 import dev.dagctl.standin.engine.syntax.QueryParser;
 import dev.dagctl.standin.parsing.Cursor;
-import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.parsing.Token;
 import dev.dagctl.standin.parsing.Types;
 import dev.dagctl.standin.result.ColumnType;
@@ -43,15 +42,6 @@ public final class Syntax {
 
     public static boolean isAggregate(String function) {
         return Functions.isAggregate(function);
-    }
-
-    /** The tables and views that a query names, as written and once each. Views are not looked into. */
-    public static List<QualifiedName> reads(String query) {
-        Cursor cursor = new Cursor(query);
-        QueryParser parser = new QueryParser(cursor);
-        parser.query();
-        cursor.expectEnd();
-        return parser.reads();
     }
 
     /** Takes one expression, such as a task's WHEN or a Scripting condition, and returns its text. */

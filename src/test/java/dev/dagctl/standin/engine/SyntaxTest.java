@@ -3,22 +3,12 @@ package dev.dagctl.standin.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.dagctl.standin.engine.syntax.QueryParser;
 import dev.dagctl.standin.parsing.Cursor;
-import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.result.ColumnType;
 import org.junit.jupiter.api.Test;
 
 class SyntaxTest {
-    @Test
-    void listsTheTablesThatAQueryReads() {
-        String query = """
-                WITH a AS (SELECT * FROM a), r AS (SELECT 1 FROM "b" UNION ALL SELECT 1 FROM r)
-                SELECT (SELECT 1 FROM s.c) FROM a JOIN r JOIN IDENTIFIER('d.s.e'), LATERAL FLATTEN(x), s.c
-                WHERE EXISTS (WITH f AS (SELECT 1) SELECT * FROM f) AND 1 IN (SELECT 1 FROM DYNAMIC_TABLE_REFRESH_BOUNDARY(g))""";
-
-        assertThat(Syntax.reads(query)).map(QualifiedName::toString).containsExactly("A", "\"b\"", "S.C", "D.S.E", "G");
-    }
-
     @Test
     void aCheckFindsSyntaxErrorsAndNothingElse() {
         Syntax.check("INSERT INTO missing SELECT unknown(x) FROM gone SAMPLE (10)");
@@ -47,7 +37,7 @@ class SyntaxTest {
 
     @Test
     void refusesNestingThatWouldExhaustTheStack() {
-        assertThatThrownBy(() -> Syntax.reads("SELECT " + "(".repeat(5_000) + "1" + ")".repeat(5_000)))
+        assertThatThrownBy(() -> QueryParser.parse("SELECT " + "(".repeat(5_000) + "1" + ")".repeat(5_000)))
                 .hasMessageContaining("nested more than");
     }
 }

@@ -5,7 +5,6 @@ import dev.dagctl.standin.parsing.QualifiedName;
 import dev.dagctl.standin.parsing.Token;
 import dev.dagctl.standin.result.SqlError;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,16 +12,13 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads queries, and notes which tables they name. One instance reads one statement. */
+/** Reads queries. One instance reads one statement. */
 public final class QueryParser {
     private static final int MAX_DEPTH = 100;
-
-    private record Read(QualifiedName name, int offset) {}
 
     private final Cursor cursor;
     private final ExpressionParser expressions;
     private final PivotParser pivots;
-    private final List<Read> reads = new ArrayList<>();
     private int depth;
 
     public QueryParser(Cursor cursor) {
@@ -52,11 +48,6 @@ public final class QueryParser {
 
     public ExpressionParser expressions() {
         return expressions;
-    }
-
-    /** The tables named so far, without common table expressions. */
-    public List<QualifiedName> reads() {
-        return reads.stream().map(Read::name).distinct().toList();
     }
 
     public Query query() {
@@ -110,22 +101,13 @@ public final class QueryParser {
 
     private Query with() {
         cursor.accept("RECURSIVE");
-        Map<QualifiedName, Integer> visibleFrom = new HashMap<>();
         List<Query.Definition> definitions = cursor.commaSeparated(() -> {
             String name = Keywords.name(cursor);
             List<String> columns = names();
             cursor.expect("AS");
-            Query query = parenthesized();
-            Token from =
-                    query instanceof Query.Combination union && union.operator().equals("UNION ALL")
-                            ? union.at()
-                            : cursor.previous();
-            visibleFrom.putIfAbsent(QualifiedName.of(name), from.start());
-            return new Query.Definition(name, columns, query);
+            return new Query.Definition(name, columns, parenthesized());
         });
-        Query query = query();
-        reads.removeIf(read -> read.offset() > visibleFrom.getOrDefault(read.name(), Integer.MAX_VALUE));
-        return new Query.With(definitions, query);
+        return new Query.With(definitions, query());
     }
 
     private Query ordered(Query query) {
@@ -291,9 +273,9 @@ public final class QueryParser {
         if (cursor.accept("(")) {
             inner = nested(this::from);
         } else if (cursor.accept("DYNAMIC_TABLE_REFRESH_BOUNDARY", "(")) {
-            inner = noted(new Source.Table(table().name(), Source.Reading.BOUNDARY));
+            inner = new Source.Table(table().name(), Source.Reading.BOUNDARY);
         } else if (cursor.accept("TABLE", "(")) {
-            inner = cursor.peek().isName() ? tableFunction() : noted(new Source.Table(expressions.primary()));
+            inner = cursor.peek().isName() ? tableFunction() : new Source.Table(expressions.primary());
         } else {
             return lateral ? tableFunction() : read();
         }
@@ -304,22 +286,14 @@ public final class QueryParser {
     private Source read() {
         Source.Table table = table();
         if (!cursor.accept("CHANGES", "(")) {
-            return noted(table);
+            return table;
         }
         boolean appends = cursor.accept("INFORMATION", "=>", "APPEND_ONLY");
         if (!appends) {
             cursor.accept("INFORMATION", "=>", "DEFAULT");
         }
         cursor.expect(")");
-        return noted(new Source.Table(table.name(), appends ? Source.Reading.APPENDS : Source.Reading.CHANGES));
-    }
-
-    private Source noted(Source.Table table) {
-        if (table.name() instanceof Expression.Literal literal
-                && literal.value().content() instanceof String name) {
-            reads.add(new Read(QualifiedName.parse(name), cursor.previous().start()));
-        }
-        return table;
+        return new Source.Table(table.name(), appends ? Source.Reading.APPENDS : Source.Reading.CHANGES);
     }
 
     Source.Table table() {
