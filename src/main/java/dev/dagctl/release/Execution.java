@@ -43,21 +43,31 @@ final class Execution {
 
     void prepare() {
         send(Step.Phase.PREPARE);
-        if (!plan.steps(Step.Phase.PREPARE).isEmpty()) {
-            afterWaiting();
+        if (!goesBack) {
+            readBack.requireNoNewGrants();
+            readBack.requireOthersUnedited();
         }
     }
 
     /** Everything from the first suspend to the last resume. Returns the resumed tasks as they are now. */
     List<Found> switchOver(Duration drainTimeout) {
         send(Step.Phase.SUSPEND);
-        drain(drainTimeout);
+        // The way back has nowhere to turn to, and goes on whatever others did.
+        boolean suspicious = drain(drainTimeout) && !goesBack;
+        if (suspicious) {
+            readBack.requireNoNewGrants();
+        }
         send(Step.Phase.DETACH);
         send(Step.Phase.OBJECTS);
         send(Step.Phase.CREATE);
         readBack.requireDefinitions();
         send(Step.Phase.RESUME);
-        return readBack.requireStarted();
+        List<Found> resumed = readBack.requireStarted();
+        if (suspicious) {
+            // This takes a request for each task, and so comes when the roots are on again.
+            readBack.requireOthersUnedited();
+        }
+        return resumed;
     }
 
     private void send(Step.Phase phase) {
@@ -68,10 +78,10 @@ final class Execution {
         sender.send(steps);
     }
 
-    /** A run keeps its version of the tasks, but not of the tables that they use. */
-    private void drain(Duration timeout) {
+    /** A run keeps its version of the tasks, but not of the tables that they use. Returns whether it had to wait. */
+    private boolean drain(Duration timeout) {
         if (plan.drained().isEmpty()) {
-            return;
+            return false;
         }
         Set<QualifiedName> roots = Sorted.set(plan.drained().stream().map(ObjectId::name));
         Activity activity = new Activity(
@@ -97,15 +107,6 @@ final class Execution {
             throw new Failure("the run of %s did not end within the --drain-timeout of %s"
                     .formatted(Words.list(running), Durations.format(timeout)));
         }
-        if (!reported.isEmpty()) {
-            afterWaiting();
-        }
-    }
-
-    /** The way back has nowhere to turn to, and goes on. */
-    private void afterWaiting() {
-        if (!goesBack) {
-            readBack.requireTasksUnedited();
-        }
+        return !reported.isEmpty();
     }
 }

@@ -10,8 +10,10 @@ import dev.dagctl.model.OpenRelease;
 import dev.dagctl.model.Snapshot;
 import dev.dagctl.sql.SchemaName;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -23,6 +25,7 @@ public final class Journals {
     private final Transport transport;
     private final Blueprint scope;
     private final SortedMap<SchemaName, JournalHead> heads;
+    private final Map<SchemaName, List<JournalEntry>> entriesRead = new HashMap<>();
 
     Journals(Transport transport, Blueprint scope, SortedMap<SchemaName, JournalHead> heads) {
         this.transport = transport;
@@ -76,7 +79,9 @@ public final class Journals {
 
     private List<JournalEntry> entries(SchemaName schema) {
         JournalHead head = Objects.requireNonNull(heads.get(schema));
-        return head.last() == 0 ? List.of() : in(schema).entries(head);
+        return head.last() == 0
+                ? List.of()
+                : entriesRead.computeIfAbsent(schema, unused -> in(schema).entries(head));
     }
 
     /** The objects that the open release holds, as it found them. */

@@ -141,11 +141,16 @@ final class Lease implements AutoCloseable {
     private synchronized LockTable fresh(SchemaName schema) {
         LockTable lock = Objects.requireNonNull(held.get(schema));
         if (context.now().isAfter(lock.expires().minus(LENGTH).plus(RENEW_AFTER))) {
-            lock = lock.heldBy(lock.holder().orElseThrow(), context.now().plus(LENGTH));
+            lock = renewed(schema);
             sendToLock(lock.update());
             hold(lock);
         }
         return lock;
+    }
+
+    private synchronized LockTable renewed(SchemaName schema) {
+        LockTable lock = Objects.requireNonNull(held.get(schema));
+        return lock.heldBy(lock.holder().orElseThrow(), context.now().plus(LENGTH));
     }
 
     private void sendToLock(Sql statement) {
@@ -160,7 +165,12 @@ final class Lease implements AutoCloseable {
     void write(SchemaName schema, List<Sql> statements) {
         for (List<Sql> batch : Batches.of(statements, Function.identity())) {
             try {
-                sendBatch(Set.of(schema), batch);
+                // A renewal is as good a fence, and saves the one that might fall due while the roots are off.
+                LockTable lock = renewed(schema);
+                context.transport()
+                        .executeBatch(Stream.concat(Stream.of(lock.update()), batch.stream())
+                                .toList());
+                hold(lock);
             } catch (Refused | Unanswered failure) {
                 if (failure instanceof Unanswered) {
                     // If it arrived late, it could overwrite what is written next.

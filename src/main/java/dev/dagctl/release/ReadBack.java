@@ -38,9 +38,7 @@ final class ReadBack {
     }
 
     void requireDefinitions() {
-        Set<ObjectId> written = Sorted.set(plan.steps().stream()
-                .filter(step -> step.phase() != Step.Phase.SUSPEND && step.phase() != Step.Phase.RESUME)
-                .map(Step::object));
+        Set<ObjectId> written = written();
         Map<ObjectId, Found> live = new HashMap<>(inspector.listAround(written));
         Set<ObjectId> witnesses = witnesses(written);
         Parallel.map(
@@ -58,36 +56,53 @@ final class ReadBack {
         }
     }
 
-    /**
-     * For after a long wait. A grant made meanwhile would go with its task, and a parameter set meanwhile would be sealed
-     * in as deployed.
-     */
-    void requireTasksUnedited() {
+    /** For after a long wait: a grant made meanwhile would go with its task. */
+    void requireNoNewGrants() {
         Set<ObjectId> dropped = plan.objects(Step.Action.DROP);
-        Set<ObjectId> staying = Sorted.set(plan.held().stream()
-                .filter(id -> id.isTask()
-                        && before.find(id).isPresent()
-                        && plan.goal().resources().containsKey(id)));
-        List<Found> live = inspector.listAround(staying).values().stream()
-                .filter(task -> staying.contains(task.id()))
-                .toList();
-        List<ObjectId> edited = Parallel.map(
-                        live,
-                        task -> dropped.contains(task.id()) ? inspector.withGrants(task) : inspector.withDetails(task))
-                .stream()
-                .filter(task -> dropped.contains(task.id())
-                        ? !plan.goal()
+        requireNone(
+                Parallel.map(
+                                staying()
+                                        .filter(task -> dropped.contains(task.id()))
+                                        .toList(),
+                                inspector::withGrants)
+                        .stream()
+                        .filter(task -> !plan.goal()
                                 .resource(task.id())
                                 .grants()
-                                .containsAll(task.resource().grants())
-                        : before.resource(task.id())
-                                .filter(task.resource()::matches)
-                                .isEmpty())
-                .map(Found::id)
+                                .containsAll(task.resource().grants())));
+    }
+
+    /** For after a long wait: a parameter set meanwhile on a task that no step writes would be sealed in as deployed. */
+    void requireOthersUnedited() {
+        Set<ObjectId> written = written();
+        Set<ObjectId> others = Sorted.set(staying().map(Found::id).filter(id -> !written.contains(id)));
+        List<Found> live = inspector.listAround(others).values().stream()
+                .filter(task -> others.contains(task.id()))
                 .toList();
-        if (!edited.isEmpty()) {
-            throw new Failure("edited or granted on by someone else meanwhile: " + Words.list(edited));
+        requireNone(Parallel.map(live, inspector::withDetails).stream()
+                .filter(task -> before.resource(task.id())
+                        .filter(task.resource()::matches)
+                        .isEmpty()));
+    }
+
+    /** The held tasks that are there before the release and after it. */
+    private Stream<Found> staying() {
+        return plan.held().stream()
+                .filter(id -> id.isTask() && plan.goal().resources().containsKey(id))
+                .flatMap(id -> before.find(id).stream());
+    }
+
+    private static void requireNone(Stream<Found> edited) {
+        List<ObjectId> tasks = edited.map(Found::id).toList();
+        if (!tasks.isEmpty()) {
+            throw new Failure("edited or granted on by someone else meanwhile: " + Words.list(tasks));
         }
+    }
+
+    private Set<ObjectId> written() {
+        return Sorted.set(plan.steps().stream()
+                .filter(step -> step.phase() != Step.Phase.SUSPEND && step.phase() != Step.Phase.RESUME)
+                .map(Step::object));
     }
 
     /** Parameters take a request for each task while the roots are off, so one task stands for all that changed alike. */
