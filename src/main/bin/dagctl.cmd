@@ -4,5 +4,5 @@ setlocal
 set "DAGCTL_JAVA=java"
 if defined JAVA_HOME set "DAGCTL_JAVA=%JAVA_HOME%\bin\java"
 set "SNOWFLAKE_DISABLE_MINICORE=true"
-"%DAGCTL_JAVA%" -XX:TieredStopAtLevel=1 -XX:Tier3InvocationThreshold=1000 -XX:+UseSerialGC -XX:-UsePerfData -Dsun.misc.unsafe.memory.access=allow %DAGCTL_JAVA_OPTS% -jar "%~dp0..\dagctl.jar" %*
+"%DAGCTL_JAVA%" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Dsun.misc.unsafe.memory.access=allow %DAGCTL_JAVA_OPTS% -jar "%~dp0..\dagctl.jar" %*
 exit /b %ERRORLEVEL%

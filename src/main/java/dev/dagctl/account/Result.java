@@ -16,7 +16,6 @@ public record Result(List<Column> columns, List<List<@Nullable Object>> cells) {
     }
 
     public List<Row> rows() {
-        List<String> names = columns.stream().map(Column::name).toList();
-        return cells.stream().map(row -> new Row(names, row)).toList();
+        return Row.all(columns.stream().map(Column::name).toList(), cells);
     }
 }

@@ -8,19 +8,38 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Reader;
 import java.io.Writer;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 
 /** Goes through the starter project in a temporary folder, so that the launcher can have Java cache the classes used. */
 public final class WarmUp {
-    private static final List<String> COMMANDS =
-            List.of("init", "validate", "graph", "render", "plan --base graphs --format json", "--help");
+    private static final List<String> COMMANDS = List.of(
+            "init", "validate", "validate more.yaml", "graph", "render", "plan --base graphs --format json", "--help");
+
+    /** What definitions often have, and the starter project does not. */
+    private static final String MORE = """
+        database: DB
+        schema: S
+        warehouse: WH
+        graphs:
+          more:
+            schedule: 10m
+            timeout: 5m
+            nodes:
+              one: {dynamic_table: "WITH t AS (SELECT 1 AS n) SELECT * FROM t JOIN u USING (n) -- both"}
+              two: {after: [one], gate: {one: {min_rows: 1}}, parameters: {query_tag: two}}
+              end: {finalizer: true, sql: BEGIN CALL tidy(); END}
+        checks:
+          one: {max_duration: 1m, max_skew: 1m, coverage: {n: {of: u, at_least: 99%}}, no_rows: [SELECT 1]}
+        """;
 
     private WarmUp() {}
 
     public static void main(String[] arguments) throws IOException {
         Main.configureLibraries();
         try (TemporaryFolder scratch = TemporaryFolder.create()) {
+            Files.writeString(scratch.path().resolve("more.yaml"), MORE);
             PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
             Host host = new Host(
                     new BufferedReader(Reader.nullReader()),
@@ -33,5 +52,6 @@ public final class WarmUp {
                     new Interrupt());
             COMMANDS.forEach(command -> Dagctl.run(host, command.split(" ", -1)));
         }
+        Main.main(new String[] {"--version"});
     }
 }

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 /** What can be said against a user's SQL without an account. Each check returns whether the SQL passed. */
 final class SqlChecks {
     private static final Pattern YAML_COMMENT = Pattern.compile("[ \\t]++#");
-    private static final Pattern TYPOGRAPHIC = Pattern.compile("[\\u2013\\u2014\\u2018\\u2019\\u201C\\u201D]");
+    private static final String TYPOGRAPHIC = "–—‘’“”";
     private static final Pattern COMMENT = Pattern.compile("(?s:/\\*.*?\\*/)|((?:--|//).*\\S)");
 
     /** Finding where a comment stood takes a pass over the value, so only the first ones are looked at. */
@@ -65,7 +65,7 @@ final class SqlChecks {
                 return unclosed(sql, token, token.text().startsWith("/*") ? "comment" : "quote");
             }
             if (token.type() == Token.Type.SYMBOL
-                    && TYPOGRAPHIC.matcher(token.text()).matches()) {
+                    && TYPOGRAPHIC.indexOf(token.text().charAt(0)) >= 0) {
                 return refuse(
                         "invalid-sql",
                         sql.at(token),
@@ -95,6 +95,9 @@ final class SqlChecks {
 
     /** Outside a | block YAML joins lines, and a comment would silently swallow what follows, a WHERE for one. */
     private boolean keepsCommentsToTheirLines(Text sql, List<Token> tokens) {
+        if (!sql.value().contains("--") && !sql.value().contains("//")) {
+            return true;
+        }
         return IntStream.rangeClosed(0, tokens.size())
                 .mapToObj(gap -> COMMENT.matcher(sql.value())
                         .region(

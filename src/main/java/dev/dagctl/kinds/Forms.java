@@ -174,8 +174,18 @@ public final class Forms {
         return Sql.literal(value.text());
     }
 
-    private record Simple(Function<String, Value> yaml, Function<String, Value> show, Function<Value, Sql> sql)
-            implements NormalForm {
+    /** Not a record: two forms are the same only if they are one. */
+    private static final class Simple implements NormalForm {
+        private final Function<String, Value> yaml;
+        private final Function<String, Value> show;
+        private final Function<Value, Sql> sql;
+
+        Simple(Function<String, Value> yaml, Function<String, Value> show, Function<Value, Sql> sql) {
+            this.yaml = yaml;
+            this.show = show;
+            this.sql = sql;
+        }
+
         @Override
         public Optional<Value> fromYaml(String written) {
             return Optional.of(yaml.apply(written))

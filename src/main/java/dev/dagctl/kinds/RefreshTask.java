@@ -31,6 +31,9 @@ public final class RefreshTask {
     /** The table that it refreshes, if that is all it does. */
     public static Optional<QualifiedName> tableOf(Resource task) {
         String body = task.id().isTask() ? task.text(TaskKind.BODY).orElse("") : "";
+        if (!body.toUpperCase(Locale.ROOT).contains("REFRESH")) {
+            return Optional.empty();
+        }
         for (int wrappers = 0; wrappers < MAX_WRAPPERS; wrappers++) {
             body = unwrapped(new UserSql(body).text());
         }

@@ -85,4 +85,10 @@ public record CronField(SortedSet<Integer> values, SortedSet<Integer> last, bool
                 .boxed()
                 .toList();
     }
+
+    /** Part of the fingerprints in journals, so it must never change. */
+    @Override
+    public String toString() {
+        return "CronField[values=" + values + ", last=" + last + ", restricted=" + restricted + "]";
+    }
 }

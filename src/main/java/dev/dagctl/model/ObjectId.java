@@ -4,10 +4,10 @@ import dev.dagctl.sql.DataType;
 import dev.dagctl.sql.QualifiedName;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A task and a table may share a name, so the type is part of an object's identity.
@@ -16,9 +16,6 @@ import java.util.stream.Collectors;
  */
 public record ObjectId(ObjectType type, QualifiedName name, Optional<List<DataType>> arguments)
         implements Comparable<ObjectId> {
-    private static final Comparator<ObjectId> ORDER = Comparator.comparing(ObjectId::name)
-            .thenComparing(id -> id.type.keywords())
-            .thenComparing(ObjectId::signature);
 
     public ObjectId(ObjectType type, QualifiedName name) {
         this(type, name, Optional.empty());
@@ -36,7 +33,7 @@ public record ObjectId(ObjectType type, QualifiedName name, Optional<List<DataTy
     }
 
     public boolean isTask() {
-        return type.equals(ObjectType.TASK);
+        return type.keywords().equals(ObjectType.TASK.keywords());
     }
 
     /** As in {@code (NUMBER, VARCHAR)}, or empty. */
@@ -59,11 +56,24 @@ public record ObjectId(ObjectType type, QualifiedName name, Optional<List<DataTy
 
     @Override
     public int compareTo(ObjectId other) {
-        return ORDER.compare(this, other);
+        int order = name.compareTo(other.name);
+        order = order != 0 ? order : type.keywords().compareTo(other.type.keywords());
+        return order != 0 ? order : signature().compareTo(other.signature());
     }
 
     @Override
     public String toString() {
         return type + " " + name + signature();
+    }
+
+    // Written out for speed, as in Identifier.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ObjectId id && compareTo(id) == 0;
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
     }
 }

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -17,20 +18,39 @@ import org.jspecify.annotations.Nullable;
 
 /** A row of a result. Snowflake adds, moves and re-cases columns, so they are read by name, in any case. */
 public final class Row {
-    private final Map<String, Object> cells = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, Integer> positions;
+    private final List<@Nullable Object> values;
 
     public Row(List<String> columns, List<@Nullable Object> values) {
+        this(positions(columns), values);
+    }
+
+    private Row(Map<String, Integer> positions, List<@Nullable Object> values) {
+        this.positions = positions;
+        this.values = new ArrayList<>(values);
+    }
+
+    public static List<Row> all(List<String> columns, List<List<@Nullable Object>> rows) {
+        Map<String, Integer> positions = positions(columns);
+        return rows.stream().map(values -> new Row(positions, values)).toList();
+    }
+
+    private static Map<String, Integer> positions(List<String> columns) {
+        Map<String, Integer> positions = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (int index = 0; index < columns.size(); index++) {
-            Object value = values.get(index);
-            if (value != null) {
-                cells.put(columns.get(index), value);
-            }
+            positions.put(columns.get(index), index);
         }
+        return positions;
+    }
+
+    private @Nullable Object cell(String column) {
+        Integer position = positions.get(column);
+        return position == null ? null : values.get(position);
     }
 
     /** Empty for NULL and for a column that is not there. */
     public String text(String column) {
-        Object value = cells.get(column);
+        Object value = cell(column);
         return value instanceof BigDecimal number ? number.toPlainString() : Objects.toString(value, "");
     }
 
@@ -39,7 +59,7 @@ public final class Row {
     }
 
     public Optional<Instant> instant(String column) {
-        Object value = cells.get(column);
+        Object value = cell(column);
         if (value instanceof LocalDateTime local) {
             return Optional.of(local.toInstant(ZoneOffset.UTC));
         }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A name exactly as Snowflake stores it, so that {@code equals} means the same name. */
 public record Identifier(String name) implements Comparable<Identifier> {
@@ -69,5 +70,16 @@ public record Identifier(String name) implements Comparable<Identifier> {
     @Override
     public String toString() {
         return BARE.matcher(name).matches() ? name : quoted();
+    }
+
+    // Names are the keys of most maps, and the methods that a record gets by itself are slow to link and to run.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Identifier identifier && name.equals(identifier.name);
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
     }
 }

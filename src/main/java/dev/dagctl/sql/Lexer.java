@@ -34,6 +34,10 @@ public final class Lexer {
         char first = text.charAt(position);
         if (Character.isWhitespace(first) || Character.isSpaceChar(first) || first == '\uFEFF') {
             position++;
+        } else if (Character.isLetter(first) && !atFileUrl()) {
+            add(Token.Type.WORD, endOfRun(Lexer::isWordPart));
+        } else if ("(),.;".indexOf(first) >= 0) {
+            add(Token.Type.SYMBOL, position + 1);
         } else if (at("--") || at("//")) {
             position = endOfRun(character -> character != '\n' && character != '\r');
         } else if (at("/*")) {
@@ -45,7 +49,7 @@ public final class Lexer {
             addQuoted(Token.Type.STRING, first);
         } else if (first == '"') {
             addQuoted(Token.Type.QUOTED_NAME, first);
-        } else if (first == '@' || text.regionMatches(true, position, FILE_URL, 0, FILE_URL.length())) {
+        } else if (first == '@' || atFileUrl()) {
             addPath();
         } else if (first >= '0' && first <= '9') {
             Matcher number = NUMBER.matcher(text).region(position, text.length());
@@ -112,6 +116,11 @@ public final class Lexer {
             end++;
         }
         return end;
+    }
+
+    private boolean atFileUrl() {
+        return text.startsWith(":", position + FILE_URL.indexOf(':'))
+                && text.regionMatches(true, position, FILE_URL, 0, FILE_URL.length());
     }
 
     private boolean at(String prefix) {

@@ -1,6 +1,7 @@
 package dev.dagctl.sql;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 public record QualifiedName(SchemaName schema, Identifier name) implements Comparable<QualifiedName> {
 
@@ -22,5 +23,18 @@ public record QualifiedName(SchemaName schema, Identifier name) implements Compa
     @Override
     public String toString() {
         return schema + "." + name;
+    }
+
+    // Written out for speed, as in Identifier.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof QualifiedName qualified
+                && name.equals(qualified.name)
+                && schema.equals(qualified.schema);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * schema.hashCode() + name.hashCode();
     }
 }

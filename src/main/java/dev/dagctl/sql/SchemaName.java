@@ -1,6 +1,7 @@
 package dev.dagctl.sql;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 public record SchemaName(Identifier database, Identifier schema) implements Comparable<SchemaName> {
 
@@ -35,5 +36,16 @@ public record SchemaName(Identifier database, Identifier schema) implements Comp
     @Override
     public String toString() {
         return database + "." + schema;
+    }
+
+    // Written out for speed, as in Identifier.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof SchemaName name && compareTo(name) == 0;
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * database.hashCode() + schema.hashCode();
     }
 }

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /** SQL that a user wrote: a task's body, a condition or a query. It is sent as written, less a final semicolon. */
 public record UserSql(String text) {
     public UserSql {
-        List<Token> tokens = Lexer.tokens(text);
+        List<Token> tokens = text.contains(";") ? Lexer.tokens(text) : List.of();
         StringBuilder kept = new StringBuilder(text);
         for (int last = tokens.size() - 1; last >= 0 && tokens.get(last).is(";"); last--) {
             kept.deleteCharAt(tokens.get(last).start());
@@ -74,6 +74,9 @@ public record UserSql(String text) {
 
     /** Whether anything put on the last line would be swallowed by a comment. */
     boolean endsInLineComment() {
+        if (!text.contains("--") && !text.contains("//")) {
+            return false;
+        }
         List<Token> tokens = Lexer.tokens(text + ";");
         return !tokens.isEmpty() ? tokens.get(tokens.size() - 1).start() != text.length() : !text.isEmpty();
     }
