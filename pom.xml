@@ -342,6 +342,38 @@
         </plugins>
       </build>
     </profile>
+    <!-- mvn -Pmutation test-compile pitest:mutationCoverage -->
+    <profile>
+      <id>mutation</id>
+      <properties>
+        <mutated>dev.dagctl.plan.*,dev.dagctl.release.*</mutated>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <targetClasses>${mutated}</targetClasses>
+              <!-- Each survivor costs a run of all tests that reach it, so only the packages' own quick ones count. -->
+              <targetTests>${mutated}</targetTests>
+              <excludedTestClasses>*PropertiesTest</excludedTestClasses>
+              <threads>2</threads>
+              <outputFormats>HTML,XML</outputFormats>
+              <jvmArgs>-Djunit.jupiter.execution.parallel.enabled=false</jvmArgs>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- The contract suite alone, against the account of a named connection. It costs credits. -->
     <profile>
       <id>snowflake</id>

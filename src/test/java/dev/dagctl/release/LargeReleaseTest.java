@@ -2,30 +2,26 @@ package dev.dagctl.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dagctl.definition.Declared;
 import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Strategy;
 import dev.dagctl.plan.Change;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.standin.Interceptor;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Releases that need several batches, and what keeps a plan from reading every task. */
 class LargeReleaseTest {
-    @TempDir
-    Path folder;
-
     private Sandbox account;
 
     @BeforeEach
     void start() {
-        account = new Sandbox(folder);
+        account = new Sandbox();
         account.reset();
     }
 
@@ -45,7 +41,7 @@ class LargeReleaseTest {
                         .formatted(graph, node, version, after));
             }
         }
-        return account.load(yaml.toString());
+        return Declared.blueprint(yaml.toString());
     }
 
     private List<String> sentByPlan(Blueprint blueprint, Consumer<Proposal> check) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dagctl.account.Refused;
 import dev.dagctl.account.Result;
+import dev.dagctl.definition.Declared;
 import dev.dagctl.kinds.Forms;
 import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Column;
@@ -13,7 +14,6 @@ import dev.dagctl.model.Grant;
 import dev.dagctl.model.Strategy;
 import dev.dagctl.plan.Directives;
 import dev.dagctl.plan.Step;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,7 +26,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -45,10 +44,10 @@ class OddAnswersTest {
     private static Blueprint deployed;
 
     @BeforeAll
-    static void deploy(@TempDir Path folder) {
-        account = new Sandbox(folder);
+    static void deploy() {
+        account = new Sandbox();
         account.reset();
-        deployed = account.load(GRAPH);
+        deployed = Declared.blueprint(GRAPH);
         account.deploy(deployed, Strategy.REPLACE);
     }
 
@@ -117,7 +116,7 @@ class OddAnswersTest {
     @Test
     void aMemberOfATaskGraphObjectIsRefused() {
         Proposal proposal = account.plan(
-                account.load(GRAPH.replace("SELECT 1", "SELECT 2")),
+                Declared.blueprint(GRAPH.replace("SELECT 1", "SELECT 2")),
                 showing("SHOW TASKS", "task_relations", "{\"TaskGraph\": \"DB.S.TG\"}"));
 
         assertThat(proposal.findings())
@@ -129,7 +128,8 @@ class OddAnswersTest {
     })
     void aFrozenRegionIsKeptHoweverItIsShown(String column, String value) {
         Proposal proposal = account.plan(
-                account.load(GRAPH.replace("SELECT n", "SELECT n * 2 AS n")), showing("SHOW DYNAMIC", column, value));
+                Declared.blueprint(GRAPH.replace("SELECT n", "SELECT n * 2 AS n")),
+                showing("SHOW DYNAMIC", column, value));
 
         assertThat(proposal.plan().steps())
                 .anyMatch(step -> step.sql().toString().contains("FROZEN WHERE (n < 5)\n"));
@@ -163,7 +163,7 @@ class OddAnswersTest {
     @Test
     void aShareIsGrantedToWithoutItsAccount() {
         Proposal proposal = account.plan(
-                account.load(GRAPH.replace("SELECT n", "SELECT n * 2 AS n")),
+                Declared.blueprint(GRAPH.replace("SELECT n", "SELECT n * 2 AS n")),
                 (statement, result) -> statement.startsWith("SHOW GRANTS ON DYNAMIC")
                         ? new Result(
                                 texts("privilege", "granted_to", "grantee_name"),

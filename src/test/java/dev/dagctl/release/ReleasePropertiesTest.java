@@ -2,13 +2,13 @@ package dev.dagctl.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dagctl.definition.Declared;
 import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Row;
 import dev.dagctl.model.Strategy;
 import dev.dagctl.plan.Step;
 import dev.dagctl.standin.Interceptor;
 import dev.dagctl.standin.Interceptor.Verdict;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -21,7 +21,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,14 +47,11 @@ class ReleasePropertiesTest {
         DEATH
     }
 
-    @TempDir
-    Path folder;
-
     private Sandbox account;
 
     @BeforeEach
     void start() {
-        account = new Sandbox(folder);
+        account = new Sandbox();
     }
 
     @AfterEach
@@ -71,12 +67,12 @@ class ReleasePropertiesTest {
             String before = RandomPipeline.graphs(random, 7);
             String after = RandomPipeline.graphs(random, 7);
             String story = "seed %s%n%s%n%s".formatted(seed, before, after);
-            Blueprint wanted = account.load(after);
+            Blueprint wanted = Declared.blueprint(after);
             account.reset();
             account.deploy(wanted, strategy);
             Map<String, String> fresh = account.state();
             account.reset();
-            account.deploy(account.load(before), strategy);
+            account.deploy(Declared.blueprint(before), strategy);
 
             assertThat(account.deploy(wanted, strategy, Interceptor.NONE))
                     .as(() -> story + account.lastFailure())
@@ -127,8 +123,8 @@ class ReleasePropertiesTest {
             this.strategy = strategy;
             this.goesBack = goesBack;
             this.story = "seed %s%n%s%n%s".formatted(seed, oldGraphs, newGraphs);
-            this.before = account.load(oldGraphs);
-            this.after = account.load(newGraphs);
+            this.before = Declared.blueprint(oldGraphs);
+            this.after = Declared.blueprint(newGraphs);
             setUp();
             chooseWhatPeopleDid();
             setUp();

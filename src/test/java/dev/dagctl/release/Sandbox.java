@@ -4,8 +4,6 @@ import dev.dagctl.acceptance.Rehearsal;
 import dev.dagctl.acceptance.TestTimer;
 import dev.dagctl.account.Result;
 import dev.dagctl.account.Transport;
-import dev.dagctl.definition.Loader;
-import dev.dagctl.definition.Request;
 import dev.dagctl.model.Actor;
 import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Failure;
@@ -19,9 +17,6 @@ import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
 import dev.dagctl.standin.Interceptor;
 import dev.dagctl.standin.StandIn;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
@@ -50,26 +45,15 @@ final class Sandbox implements AutoCloseable {
     private final TestTimer timer = new TestTimer();
     private final StandIn standIn = StandIn.inMemory(timer);
     private final Transport admin = new DirectTransport(standIn);
-    private final Path folder;
+
     private Failure lastFailure;
 
-    Sandbox(Path folder) {
-        this.folder = folder;
+    Sandbox() {
         sql(
                 "CREATE DATABASE DB",
                 "CREATE WAREHOUSE WH",
                 "CREATE ROLE ANALYST",
                 "CREATE TABLE DB.PUBLIC.ONE AS SELECT 1 AS N");
-    }
-
-    Blueprint load(String graphs) {
-        try {
-            Files.writeString(folder.resolve("pipeline.yaml"), Rehearsal.HEADER + graphs);
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
-        Loader.Loaded loaded = Loader.load(new Request(folder, List.of(folder), Map.of(), null, Map.of()));
-        return Blueprint.of(loaded.definition().orElseThrow(() -> new AssertionError(graphs + loaded.diagnostics())));
     }
 
     void reset() {
@@ -88,7 +72,7 @@ final class Sandbox implements AutoCloseable {
             standIn.intercept(statement -> statement.queryTag().equals(transport.tag())
                     ? interceptor.before(Rehearsal.unwrapped(statement))
                     : Interceptor.Verdict.PROCEED);
-            Actor actor = Operator.of(transport, Map.of("GITHUB_SHA", "0"), folder);
+            Actor actor = Operator.of(transport, Map.of("GITHUB_SHA", "0"), Path.of(""));
             List<Allowance> everything = Stream.of(Hazard.values())
                     .map(hazard -> new Allowance(hazard, ""))
                     .toList();

@@ -1,0 +1,228 @@
+package dev.dagctl.plan;
+
+import static dev.dagctl.plan.Planned.names;
+import static dev.dagctl.plan.Scene.ADOPT;
+import static dev.dagctl.plan.Scene.CHAIN;
+import static dev.dagctl.plan.Scene.IN_PLACE;
+import static dev.dagctl.plan.Scene.NOON;
+import static dev.dagctl.plan.Scene.OTHER_GRAPH;
+import static dev.dagctl.plan.Scene.deployed;
+import static dev.dagctl.plan.Scene.rebuilding;
+import static dev.dagctl.plan.Step.Phase.CREATE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dagctl.model.Found;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Test;
+
+/** Plans that start from a release that stopped halfway: onwards, and back. */
+class OpenReleaseTest {
+
+    private static final String CHANGED = CHAIN.replace("'a'", "'new'");
+    private static final String TABLE = """
+            dynamic_tables: {t: {target_lag: 1h, refresh_mode: incremental, query: SELECT n FROM source}}
+            streams: {s: {source: t}}
+            """;
+    private static final String NEW_QUERY = TABLE.replace("SELECT n", "SELECT 2 * n AS n");
+
+    private static UnaryOperator<Found> madeAt(int minutesAfterNoon) {
+        return found -> found.createdAt(NOON.plusSeconds(60L * minutesAfterNoon));
+    }
+
+    @Test
+    void whatTheDeadReleaseSuspendedOrDroppedComesBackAsItStood() {
+        Scene before = deployed(CHAIN).paused("A").granted("MONITOR", "B");
+        Scene dead = before.opening(before.plan(CHANGED)).paused("R").without("B");
+
+        assertThat(dead.plan(CHANGED).steps())
+                .isEqualTo("drop A, drop R, create R, create A, create B, grant B, resume B, resume R");
+        assertThat(dead.plan(CHANGED).change("B").byHand()).isFalse();
+        assertThat(dead.undo(before).steps()).isEqualTo(dead.plan(CHANGED).steps());
+    }
+
+    @Test
+    void aTaskThatTheDeadReleaseMadeWasNeverPaused() {
+        String longer = CHAIN + "      c: {after: b, sql: SELECT 1}\n";
+        Scene before = deployed(CHAIN);
+        Scene dead = before.opening(before.plan(longer, IN_PLACE))
+                .changed(longer, "C")
+                .paused("R", "C");
+
+        assertThat(dead.plan(longer, IN_PLACE).steps()).isEqualTo("resume C, resume R");
+        assertThat(dead.undo(before).steps()).isEqualTo("drop C, resume R");
+    }
+
+    @Test
+    void aFixForAFailingGraphStartsItEvenIfOnlyTheResumeWasLeft() {
+        Scene before = deployed(CHAIN).suspended("SUSPENDED_DUE_TO_ERRORS", "R");
+        Scene dead = before.opening(before.plan(CHANGED, IN_PLACE)).changed(CHANGED, "A");
+
+        assertThat(dead.plan(CHANGED).steps()).isEqualTo("resume R");
+        assertThat(dead.undo(before).steps()).isEqualTo("alter A");
+    }
+
+    @Test
+    void filesThatLeaveOutTheHalfChangedGraphAreRefused() {
+        Scene before = deployed(CHAIN + OTHER_GRAPH);
+        Scene dead = before.opening(before.plan(CHANGED + OTHER_GRAPH));
+
+        assertThat(dead.plan("graphs:\n" + OTHER_GRAPH).findings())
+                .containsExactly("error: release 2 left graph g half changed, and these files do not declare it");
+        assertThat(dead.plan(CHANGED).findings()).singleElement().asString().startsWith("note: graph h");
+    }
+
+    @Test
+    void theWayBackLeavesAloneWhatTheReleaseDidNotHoldOrDidNotMake() {
+        String longer = CHAIN + "      c: {after: b, sql: SELECT 1}\n";
+        Scene before = deployed(CHAIN + OTHER_GRAPH);
+        Scene dead = before.opening(before.plan(longer + OTHER_GRAPH, IN_PLACE))
+                .withStrangers("graphs: {other: {nodes: {c: {sql: SELECT 2}}}}", "C")
+                .changed("graphs:\n" + OTHER_GRAPH.replace("'y'", "'by hand'"), "Y");
+
+        Planned back = dead.undo(before);
+
+        assertThat(back.steps()).isEmpty();
+        assertThat(names(back.plan().goal().resources().keySet())).containsExactly("A", "B", "R", "X", "Y");
+    }
+
+    @Test
+    void theWayBackPausesAgainWhatTheReleaseStarted() {
+        Scene before = deployed(CHAIN).paused("A");
+        String enabled = CHAIN.replace("schedule: 5m", "schedule: 5m\n    enabled: true");
+
+        assertThat(before.opening(before.plan(enabled))
+                        .changed(CHAIN, "A")
+                        .undo(before)
+                        .steps())
+                .isEqualTo("suspend R, suspend A, resume R");
+    }
+
+    @Test
+    void theWayBackTakesAwayOnlyTheGrantsThatTheReleaseGave() {
+        Scene before = deployed(CHAIN).granted("OPERATE", "B");
+        Scene dead = before.opening(before.plan(CHAIN.replace("b: {", "b: {grants: {monitor: [analyst]}, ")))
+                .granted("MONITOR", "B");
+
+        assertThat(dead.undo(before).statements(CREATE)).containsExactly("REVOKE MONITOR ON TASK B FROM ROLE ANALYST");
+    }
+
+    @Test
+    void theWayBackFromAnAdoptionTakesTheMarkerOff() {
+        Scene before = deployed(CHAIN).marked(null, "R", "A", "B");
+
+        Planned back = before.opening(before.plan(CHAIN, ADOPT))
+                .paused("R")
+                .changed(CHAIN, "A")
+                .undo(before);
+
+        assertThat(back.statements(CREATE)).containsExactly("ALTER TASK A UNSET COMMENT");
+        assertThat(back.change("A").graph()).isEqualTo("g");
+    }
+
+    @Test
+    void aTableIsRebuiltOnTheWayBackOnlyIfTheReleaseGotToRebuildIt() {
+        Scene before = deployed(TABLE).without("S");
+        String changed = NEW_QUERY.replaceFirst("streams.*", "");
+        Scene rebuilding = before.opening(before.plan(changed, rebuilding("t")));
+
+        assertThat(rebuilding.undo(before).steps()).isEmpty();
+        assertThat(rebuilding.changed(changed, "T").undo(before).steps()).isEqualTo("replace T [rebuild]");
+        assertThat(before.opening(before.plan(changed))
+                        .changed(changed, "T")
+                        .undo(before)
+                        .steps())
+                .isEqualTo("alter T [reinitialize]");
+    }
+
+    @Test
+    void aStreamThatWasFoundBrokenCannotBeMadeAgainAndStays() {
+        String stream = "streams: {s: {source: raw}}";
+        Scene before = deployed(stream)
+                .edited(
+                        found -> found.with(found.resource().without("source"::equals))
+                                .defective("has no source", ""),
+                        "S");
+
+        Planned back = before.opening(before.plan(stream, rebuilding("s")))
+                .changed(stream, "S")
+                .undo(before);
+
+        assertThat(back.steps()).isEmpty();
+        assertThat(names(back.plan().goal().resources().keySet())).containsExactly("S");
+    }
+
+    @Test
+    void aStreamThatIsOlderThanItsRebuiltTableIsMadeAnewEitherWay() {
+        Scene before = deployed(TABLE).edited(madeAt(-60), "T", "S");
+        Scene begun = before.opening(before.plan(TABLE, rebuilding("t")));
+        Scene dead = begun.edited(madeAt(1), "T");
+
+        assertThat(begun.plan(TABLE).steps()).isEmpty();
+        assertThat(dead.plan(TABLE).change("S").rebuild()).contains("release 2 changed dynamic table DB.S.T under it");
+        assertThat(dead.undo(before).steps()).isEqualTo("replace S [stream-reset]");
+        assertThat(dead.edited(madeAt(2), "S").plan(TABLE).steps()).isEmpty();
+    }
+
+    @Test
+    void soIsOneWhoseTableWasAlteredAfterItWasMade() {
+        Scene before = deployed(TABLE).edited(madeAt(-60), "T", "S");
+        Scene dead = before.opening(before.plan(NEW_QUERY)).changed(NEW_QUERY, "T");
+
+        assertThat(dead.plan(NEW_QUERY).steps()).isEqualTo("replace S [stream-reset]");
+        assertThat(dead.edited(madeAt(2), "S").plan(NEW_QUERY).steps()).isEmpty();
+    }
+
+    @Test
+    void aStreamIsNotResetForASourceThatTheReleaseNeverTouched() {
+        Scene before = deployed(TABLE).edited(madeAt(-60), "S").edited(madeAt(-30), "T");
+
+        assertThat(before.opening(before.plan(TABLE, rebuilding("s")))
+                        .plan(TABLE)
+                        .steps())
+                .isEmpty();
+        assertThat(before.opening(before.plan(TABLE.replace("1h", "2h")))
+                        .plan(TABLE)
+                        .steps())
+                .isEmpty();
+    }
+
+    @Test
+    void eachStepIsEvidentOnceItHasBeenSentAndNotBefore() {
+        String wanted = CHAIN.replaceFirst(" +a: .*\n", "      c: {after: r, sql: SELECT 1}\n")
+                .replace("after: a", "after: c");
+        Scene before = deployed(CHAIN);
+        Scene after = deployed(wanted);
+        Plan plan = before.plan(wanted, IN_PLACE).plan();
+
+        assertThat(plan.steps()).hasSize(8).allSatisfy(step -> {
+            Scene unsent = step.action() == Step.Action.RESUME ? after.paused("R", "B", "C") : before;
+            Scene sent = step.action() == Step.Action.SUSPEND ? before.paused("R") : after;
+            assertThat(step.isEvidentIn(unsent.account().find(step.object()), plan.goal()))
+                    .isFalse();
+            assertThat(step.isEvidentIn(sent.account().find(step.object()), plan.goal()))
+                    .isTrue();
+        });
+    }
+
+    @Test
+    void aStrangersNamesakeIsNoEvidenceOfACreate() {
+        Plan plan = Scene.EMPTY.plan(CHAIN).plan();
+
+        assertThat(plan.steps()
+                        .get(0)
+                        .isEvidentIn(
+                                Optional.of(deployed(CHAIN).marked(null, "R").found("R")), plan.goal()))
+                .isFalse();
+    }
+
+    @Test
+    void aStepDescribesItself() {
+        assertThat(Scene.EMPTY
+                        .plan(TABLE.replace("{source", "{grants: {select: [analyst]}, source"))
+                        .plan()
+                        .steps())
+                .map(Step::describe)
+                .containsExactly("create dynamic table DB.S.T", "create stream DB.S.S", "grant on stream DB.S.S");
+    }
+}
