@@ -190,9 +190,7 @@ final class Release {
                     ? "No root is off."
                     : "These roots are suspended or gone, and their graphs are OFF: " + Words.list(off);
         } catch (Failure unreachable) {
-            return roots.isEmpty()
-                    ? "It had suspended no root."
-                    : "These roots may be suspended, and their graphs OFF: " + Words.list(roots);
+            return "These roots may be suspended, and their graphs OFF: " + Words.list(roots);
         }
     }
 

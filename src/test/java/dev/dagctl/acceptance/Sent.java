@@ -12,18 +12,18 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /** Makes what dagctl sent short enough to compare. */
-final class Sent {
+public final class Sent {
     private Sent() {}
 
     /** The first line of each statement, without the schema DB.S, and without those of the lock and the journal. */
-    static List<String> headings(List<String> statements) {
+    public static List<String> headings(List<String> statements) {
         return statements.stream()
                 .filter(statement -> !statement.contains(".DAGCTL_"))
                 .map(statement -> statement.lines().findFirst().orElseThrow().replace("DB.S.", ""))
                 .toList();
     }
 
-    static Interceptor refusing(String start) {
+    public static Interceptor refusing(String start) {
         return statement ->
                 Rehearsal.isFromDagctl(statement) && statement.text().startsWith(start)
                         ? Interceptor.Verdict.REFUSE
@@ -31,7 +31,7 @@ final class Sent {
     }
 
     /** Refuses the statement until the release turns back, which it begins by looking for its statements in flight. */
-    static Interceptor refusingOnTheWayForward(String start) {
+    public static Interceptor refusingOnTheWayForward(String start) {
         AtomicBoolean turned = new AtomicBoolean();
         AtomicBoolean refused = new AtomicBoolean();
         return statement -> {
@@ -44,7 +44,7 @@ final class Sent {
     }
 
     /** Does something just before the first of dagctl's statements that starts with the given text. */
-    static Interceptor once(String start, Supplier<Interceptor.Verdict> action) {
+    public static Interceptor once(String start, Supplier<Interceptor.Verdict> action) {
         AtomicBoolean done = new AtomicBoolean();
         return statement ->
                 Rehearsal.isFromDagctl(statement) && statement.text().startsWith(start) && !done.getAndSet(true)
@@ -52,7 +52,7 @@ final class Sent {
                         : Interceptor.Verdict.PROCEED;
     }
 
-    static Interceptor before(String start, Runnable action) {
+    public static Interceptor before(String start, Runnable action) {
         return once(start, () -> {
             action.run();
             return Interceptor.Verdict.PROCEED;
@@ -60,7 +60,7 @@ final class Sent {
     }
 
     /** From that statement on, nothing that this session sends has any effect: to the account, the process is dead. */
-    static Interceptor dyingAt(String start) {
+    public static Interceptor dyingAt(String start) {
         Set<String> dead = ConcurrentHashMap.newKeySet();
         return statement -> {
             if (dead.isEmpty()

@@ -15,7 +15,10 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Reaches the stand-in without HTTP, for tests that deploy thousands of times. */
@@ -23,33 +26,51 @@ final class DirectTransport implements Transport {
     private final String tag = "dagctl " + UUID.randomUUID();
     private final DirectSession session;
 
-    private final BiFunction<String, Result, Result> answers;
+    private final List<List<String>> requests = new CopyOnWriteArrayList<>();
+    private final AtomicInteger cancels = new AtomicInteger();
+    private volatile BiFunction<String, Result, Result> answers = (statement, result) -> result;
 
     DirectTransport(StandIn standIn) {
-        this(standIn, (statement, result) -> result);
+        session = standIn.openSession(Map.of("query_tag", tag));
     }
 
-    DirectTransport(StandIn standIn, BiFunction<String, Result, Result> answers) {
-        this.answers = answers;
-        session = standIn.openSession(Map.of("query_tag", tag));
+    /** Passes each answer through this function too, which may throw. */
+    void answer(BiFunction<String, Result, Result> function) {
+        BiFunction<String, Result, Result> earlier = answers;
+        answers = (statement, result) -> function.apply(statement, earlier.apply(statement, result));
+    }
+
+    /** The statements of each request so far. */
+    List<List<String>> requests() {
+        return requests;
+    }
+
+    int cancels() {
+        return cancels.get();
     }
 
     @Override
     public List<Result> execute(List<Sql> statements) {
         return statements.stream()
-                .map(sql -> answers.apply(sql.toString(), translated(() -> session.execute(sql.toString()))))
+                .map(sql -> request(sql.toString(), session::execute))
                 .toList();
     }
 
     @Override
     public void executeBatch(List<Sql> statements) {
+        requests.add(statements.stream().map(Sql::toString).toList());
         translated(() -> session.executeAll(Sql.batch(statements).toString(), statements.size())
                 .get(0));
     }
 
     @Override
     public List<Column> describe(Sql query) {
-        return translated(() -> session.describe(query.toString())).columns();
+        return request(query.toString(), session::describe).columns();
+    }
+
+    private Result request(String statement, Function<String, dev.dagctl.standin.result.Result> call) {
+        requests.add(List.of(statement));
+        return answers.apply(statement, translated(() -> call.apply(statement)));
     }
 
     private static Result translated(Supplier<dev.dagctl.standin.result.Result> call) {
@@ -77,7 +98,7 @@ final class DirectTransport implements Transport {
 
     @Override
     public void cancel() {
-        throw new UnsupportedOperationException("nothing interrupts these deploys");
+        cancels.incrementAndGet();
     }
 
     @Override

@@ -1,36 +1,31 @@
 package dev.dagctl.release;
 
+import static dev.dagctl.release.Job.inWords;
+import static dev.dagctl.release.Job.rebuilding;
+import static dev.dagctl.release.Job.table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.dagctl.account.Refused;
 import dev.dagctl.account.Result;
-import dev.dagctl.definition.Declared;
 import dev.dagctl.kinds.Forms;
-import dev.dagctl.model.Blueprint;
 import dev.dagctl.model.Column;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.Grant;
-import dev.dagctl.model.Strategy;
-import dev.dagctl.plan.Directives;
 import dev.dagctl.plan.Step;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a real account may answer and the stand-in never does. */
 class OddAnswersTest {
+
     private static final String GRAPH = """
             graphs:
               g:
@@ -39,50 +34,46 @@ class OddAnswersTest {
                   r: {sql: SELECT 1}
                   t: {after: r, dynamic_table: SELECT n FROM db.public.one}
             """;
+    private static final String NEW_QUERY = GRAPH.replace("SELECT n", "SELECT n * 2 AS n");
 
-    private static Sandbox account;
-    private static Blueprint deployed;
+    @RegisterExtension
+    final Sandbox account = new Sandbox();
 
-    @BeforeAll
-    static void deploy() {
-        account = new Sandbox();
-        account.reset();
-        deployed = Declared.blueprint(GRAPH);
-        account.deploy(deployed, Strategy.REPLACE);
-    }
-
-    @AfterAll
-    static void stop() {
-        account.close();
+    @BeforeEach
+    void deploy() {
+        account.deploy(GRAPH);
     }
 
     @Test
     void columnsMayBeNewInAnotherOrderAndInAnotherCase() {
-        Proposal proposal = account.plan(deployed, (statement, result) -> {
-            List<Column> columns = new ArrayList<>();
-            result.columns()
-                    .forEach(column ->
-                            columns.add(0, new Column(column.name().toUpperCase(Locale.ROOT), column.type(), 0, 0)));
-            columns.add(0, new Column("brand_new", "VARCHAR", 0, 0));
-            return new Result(
-                    columns,
-                    result.cells().stream()
-                            .map(row -> {
-                                List<Object> cells = new ArrayList<>(row);
-                                cells.add("whatever");
-                                Collections.reverse(cells);
-                                return cells;
-                            })
-                            .toList());
-        });
+        Proposal proposal =
+                account.job().answering("", OddAnswersTest::shuffled).plan(GRAPH);
 
         assertThat(proposal.plan().steps()).isEmpty();
         assertThat(proposal.findings()).isEmpty();
     }
 
+    private static Result shuffled(Result result) {
+        List<Column> columns = new ArrayList<>();
+        result.columns()
+                .forEach(column ->
+                        columns.add(0, new Column(column.name().toUpperCase(Locale.ROOT), column.type(), 0, 0)));
+        columns.add(0, new Column("brand_new", "VARCHAR", 0, 0));
+        List<List<Object>> rows = new ArrayList<>();
+        for (List<Object> row : result.cells()) {
+            List<Object> cells = new ArrayList<>(row);
+            cells.add("whatever");
+            Collections.reverse(cells);
+            rows.add(cells);
+        }
+        return new Result(columns, rows);
+    }
+
     @Test
     void anUnknownRefreshModeIsNoChange() {
-        assertThat(account.plan(deployed, showing("SHOW DYNAMIC", "refresh_mode", "TELEPATHIC"))
+        assertThat(account.job()
+                        .showing("SHOW DYNAMIC", "refresh_mode", "TELEPATHIC")
+                        .plan(GRAPH)
                         .plan()
                         .steps())
                 .isEmpty();
@@ -91,21 +82,23 @@ class OddAnswersTest {
     @ParameterizedTest
     @CsvSource({"SHOW TASKS, state, hibernating", "SHOW TASKS, definition, ''", "SHOW DYNAMIC, text, ''"})
     void whatCannotBeReadIsUnverifiedAndNeverChanged(String listing, String column, String value) {
-        Proposal proposal = account.plan(deployed, showing(listing, column, value));
+        Job job = account.job().showing(listing, column, value);
 
-        assertThat(proposal.plan().steps()).isEmpty();
-        assertThat(proposal.plan().unverified()).isNotEmpty();
+        assertThat(job.plan(GRAPH).plan().steps()).isEmpty();
+        assertThat(inWords(job.plan(GRAPH).findings()))
+                .isNotEmpty()
+                .allMatch(finding -> finding.matches("warning: .* unverified: this role cannot read .* MONITOR on it"));
+        assertThat(job.preflight(GRAPH))
+                .isNotEmpty()
+                .allMatch(finding -> finding.matches("error: .* deploy as the role that owns it"));
     }
 
     @Test
     void aTaskThatAChangeOfOwnerStoppedIsNamedAndStartedAgain() {
-        Proposal proposal = account.plan(
-                deployed,
-                (statement, result) -> showing("SHOW TASKS", "state", "suspended")
-                        .apply(
-                                statement,
-                                showing("SHOW TASKS", "last_suspended_reason", "GRANT_OWNERSHIP")
-                                        .apply(statement, result)));
+        Proposal proposal = account.job()
+                .showing("SHOW TASKS", "state", "suspended")
+                .showing("SHOW TASKS", "last_suspended_reason", "GRANT_OWNERSHIP")
+                .plan(GRAPH);
 
         assertThat(proposal.findings())
                 .map(Finding::message)
@@ -115,9 +108,9 @@ class OddAnswersTest {
 
     @Test
     void aMemberOfATaskGraphObjectIsRefused() {
-        Proposal proposal = account.plan(
-                Declared.blueprint(GRAPH.replace("SELECT 1", "SELECT 2")),
-                showing("SHOW TASKS", "task_relations", "{\"TaskGraph\": \"DB.S.TG\"}"));
+        Proposal proposal = account.job()
+                .showing("SHOW TASKS", "task_relations", "{\"TaskGraph\": \"DB.S.TG\"}")
+                .plan(GRAPH.replace("SELECT 1", "SELECT 2"));
 
         assertThat(proposal.findings())
                 .anyMatch(finding -> finding.isError() && finding.message().contains("DB.S.TG"));
@@ -127,31 +120,24 @@ class OddAnswersTest {
     @CsvSource({"immutable_where, IMMUTABLE WHERE (n < 5)", "frozen_where, FROZEN WHERE (n < 5)", "frozen_where, n < 5"
     })
     void aFrozenRegionIsKeptHoweverItIsShown(String column, String value) {
-        Proposal proposal = account.plan(
-                Declared.blueprint(GRAPH.replace("SELECT n", "SELECT n * 2 AS n")),
-                showing("SHOW DYNAMIC", column, value));
-
-        assertThat(proposal.plan().steps())
+        assertThat(account.job()
+                        .showing("SHOW DYNAMIC", column, value)
+                        .plan(NEW_QUERY)
+                        .plan()
+                        .steps())
                 .anyMatch(step -> step.sql().toString().contains("FROZEN WHERE (n < 5)\n"));
     }
 
     @Test
     void aRebuildIsRefusedForAColumnsTagEvenIfPoliciesCannotBeListed() {
-        Proposal proposal = account.examine(
-                deployed, new Directives(Optional.empty(), false, Set.of(), List.of("t")), (statement, result) -> {
-                    if (statement.contains("POLICY_REFERENCES")) {
-                        throw new Refused(3001, "Insufficient privileges", null);
-                    }
-                    return statement.contains("ALL_COLUMNS")
-                            ? new Result(result.columns(), List.of(List.of("PERSONAL")))
-                            : result;
-                });
+        Job job = account.job()
+                .refusedWith(3001, "POLICY_REFERENCES")
+                .answering("ALL_COLUMNS", 1, table("NAME", "PERSONAL"));
 
-        assertThat(proposal.findings())
-                .extracting(Finding::message)
+        assertThat(job.preflight(GRAPH, rebuilding("t")))
                 .containsExactly(
-                        "making dynamic table DB.S.T anew would lose its column tags: PERSONAL",
-                        "could not check whether making dynamic table DB.S.T anew would lose policies: Insufficient privileges");
+                        "error: making dynamic table DB.S.T anew would lose its column tags: PERSONAL | take them off first, and put them back after the rebuild",
+                        "warning: could not check whether making dynamic table DB.S.T anew would lose policies: refused");
     }
 
     @ParameterizedTest
@@ -162,13 +148,12 @@ class OddAnswersTest {
 
     @Test
     void aShareIsGrantedToWithoutItsAccount() {
-        Proposal proposal = account.plan(
-                Declared.blueprint(GRAPH.replace("SELECT n", "SELECT n * 2 AS n")),
-                (statement, result) -> statement.startsWith("SHOW GRANTS ON DYNAMIC")
-                        ? new Result(
-                                texts("privilege", "granted_to", "grantee_name"),
-                                List.of(List.of("SELECT", "SHARE", "AB123.SALES")))
-                        : result);
+        Proposal proposal = account.job()
+                .answering(
+                        "SHOW GRANTS ON DYNAMIC",
+                        1,
+                        table("privilege,granted_to,grantee_name", "SELECT,SHARE,AB123.SALES"))
+                .plan(NEW_QUERY);
 
         assertThat(proposal.account().resources().flatMap(found -> found.grants().stream()))
                 .map(Grant::toString)
@@ -177,49 +162,21 @@ class OddAnswersTest {
 
     @Test
     void aFullPageIsFollowedByTheNextAndOneThatNeverEndsIsAnError() {
-        assertThat(account.plan(
-                                deployed,
-                                (statement, result) ->
-                                        statement.startsWith("SHOW DYNAMIC") && !statement.contains(" FROM ")
-                                                ? fullPage()
-                                                : result)
+        Result strangers = table(
+                "name,database_name,schema_name",
+                IntStream.range(10_000, 20_000)
+                        .mapToObj(number -> "A" + number + ",DB,S")
+                        .toArray(String[]::new));
+
+        assertThat(account.job()
+                        .answering("SHOW DYNAMIC", 1, strangers)
+                        .plan(GRAPH)
                         .plan()
                         .steps())
                 .isEmpty();
-
-        assertThatThrownBy(() -> account.plan(
-                        deployed, (statement, result) -> statement.startsWith("SHOW DYNAMIC") ? fullPage() : result))
+        assertThatThrownBy(() -> account.job()
+                        .answering("SHOW DYNAMIC", real -> strangers)
+                        .plan(GRAPH))
                 .hasMessageContaining("does not list DYNAMIC TABLES in DB.S beyond");
-    }
-
-    /** Strangers that sort before our table, as many as a page holds. */
-    private static Result fullPage() {
-        return new Result(
-                texts("name", "database_name", "schema_name"),
-                IntStream.range(0, 10_000)
-                        .mapToObj(index -> List.<Object>of("A%05d".formatted(index), "DB", "S"))
-                        .toList());
-    }
-
-    private static List<Column> texts(String... names) {
-        return Stream.of(names).map(name -> new Column(name, "VARCHAR", 0, 0)).toList();
-    }
-
-    private static BiFunction<String, Result, Result> showing(String listing, String column, String value) {
-        return (statement, result) -> {
-            if (!statement.startsWith(listing)) {
-                return result;
-            }
-            int index = result.columns().stream().map(Column::name).toList().indexOf(column);
-            return new Result(
-                    result.columns(),
-                    result.cells().stream()
-                            .map(row -> {
-                                List<Object> cells = new ArrayList<>(row);
-                                cells.set(index, value);
-                                return cells;
-                            })
-                            .toList());
-        };
     }
 }

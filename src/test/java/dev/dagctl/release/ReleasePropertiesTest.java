@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dagctl.definition.Declared;
 import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Failure;
 import dev.dagctl.model.Row;
 import dev.dagctl.model.Strategy;
 import dev.dagctl.plan.Step;
@@ -19,8 +20,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,16 +47,28 @@ class ReleasePropertiesTest {
         DEATH
     }
 
-    private Sandbox account;
+    @RegisterExtension
+    final Sandbox account = new Sandbox();
 
-    @BeforeEach
-    void start() {
-        account = new Sandbox();
+    private Failure lastFailure;
+
+    /** Returns whether it succeeded. */
+    private boolean deploy(Blueprint blueprint, Strategy strategy, Interceptor interceptor) {
+        try {
+            account.job(interceptor).deploy(blueprint, Job.pruning(strategy));
+            return true;
+        } catch (Failure failure) {
+            lastFailure = failure;
+            return false;
+        }
     }
 
-    @AfterEach
-    void stop() {
-        account.close();
+    private void deploy(Blueprint blueprint, Strategy strategy) {
+        account.job().deploy(blueprint, Job.pruning(strategy));
+    }
+
+    private Proposal plan(Blueprint blueprint, Strategy strategy) {
+        return account.job().plan(blueprint, Job.pruning(strategy));
     }
 
     @ParameterizedTest
@@ -69,17 +81,17 @@ class ReleasePropertiesTest {
             String story = "seed %s%n%s%n%s".formatted(seed, before, after);
             Blueprint wanted = Declared.blueprint(after);
             account.reset();
-            account.deploy(wanted, strategy);
+            deploy(wanted, strategy);
             Map<String, String> fresh = account.state();
             account.reset();
-            account.deploy(Declared.blueprint(before), strategy);
+            deploy(Declared.blueprint(before), strategy);
 
-            assertThat(account.deploy(wanted, strategy, Interceptor.NONE))
-                    .as(() -> story + account.lastFailure())
+            assertThat(deploy(wanted, strategy, Interceptor.NONE))
+                    .as(() -> story + lastFailure)
                     .isTrue();
 
             assertThat(account.state()).as(story).isEqualTo(fresh);
-            assertThat(account.plan(wanted, strategy).isPending()).as(story).isFalse();
+            assertThat(plan(wanted, strategy).isPending()).as(story).isFalse();
         }
     }
 
@@ -131,9 +143,9 @@ class ReleasePropertiesTest {
             oldState = account.state();
             oldGrants = account.grants();
             wholeGraphs.addAll(account.startedGraphs());
-            List<Step> steps = account.plan(after, strategy).plan().steps();
+            List<Step> steps = plan(after, strategy).plan().steps();
             lastStep = steps.get(steps.size() - 1).sql().toString();
-            account.deploy(after, strategy);
+            deploy(after, strategy);
             newState = account.state();
             newGrants = account.grants();
             wholeGraphs.addAll(account.startedGraphs());
@@ -158,7 +170,7 @@ class ReleasePropertiesTest {
 
         private void setUp() {
             account.reset();
-            account.deploy(before, strategy);
+            deploy(before, strategy);
             byHand.forEach(account::sql);
         }
 
@@ -181,13 +193,13 @@ class ReleasePropertiesTest {
             }
             isAsSetUp = false;
             Saboteur saboteur = new Saboteur(fault, position);
-            boolean succeeded = account.deploy(after, strategy, watched(saboteur));
+            boolean succeeded = deploy(after, strategy, watched(saboteur));
             if (saboteur.victim == null) {
 
                 return false;
             }
-            String where = "%s at statement %s: %s%n%s%n%s"
-                    .formatted(fault, position, saboteur.victim, account.lastFailure(), story);
+            String where =
+                    "%s at statement %s: %s%n%s%n%s".formatted(fault, position, saboteur.victim, lastFailure, story);
             lookForMixes();
             if (fault != Fault.DEATH) {
                 assertThat(account.state()).as(where).isEqualTo(succeeded ? newState : oldState);
@@ -201,14 +213,14 @@ class ReleasePropertiesTest {
                 assertThat(account.grants()).as(where).isEqualTo(oldGrants);
                 return true;
             }
-            assertThat(account.deploy(after, strategy, watched(Interceptor.NONE)))
-                    .as(() -> where + account.lastFailure())
+            assertThat(deploy(after, strategy, watched(Interceptor.NONE)))
+                    .as(() -> where + lastFailure)
                     .isTrue();
 
             assertThat(mixes).as(where).isEmpty();
             assertThat(account.state()).as(where).isEqualTo(newState);
             assertThat(account.grants()).as(where).isEqualTo(newGrants);
-            assertThat(account.plan(after, strategy).isPending()).as(where).isFalse();
+            assertThat(plan(after, strategy).isPending()).as(where).isFalse();
             return true;
         }
 

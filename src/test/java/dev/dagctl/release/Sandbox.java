@@ -1,36 +1,50 @@
 package dev.dagctl.release;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.dagctl.acceptance.Rehearsal;
+import dev.dagctl.acceptance.Sent;
 import dev.dagctl.acceptance.TestTimer;
-import dev.dagctl.account.Result;
 import dev.dagctl.account.Transport;
-import dev.dagctl.model.Actor;
-import dev.dagctl.model.Blueprint;
+import dev.dagctl.definition.Declared;
 import dev.dagctl.model.Failure;
-import dev.dagctl.model.Hazard;
-import dev.dagctl.model.Interrupt;
 import dev.dagctl.model.Row;
-import dev.dagctl.model.Strategy;
-import dev.dagctl.plan.Allowance;
 import dev.dagctl.plan.Directives;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
 import dev.dagctl.standin.Interceptor;
 import dev.dagctl.standin.StandIn;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.BiFunction;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** One stand-in whose schema DB.S is emptied between trials, and plain SQL to see what is in it. */
-final class Sandbox implements AutoCloseable {
+/** A fresh stand-in with the schema DB.S, and plain SQL to see what is in it; register it with RegisterExtension. */
+final class Sandbox implements BeforeEachCallback, AfterEachCallback {
+    static final String CHAIN = """
+        graphs:
+          g:
+            schedule: 5m
+            nodes:
+              r: {sql: SELECT 'r'}
+              a: {after: r, sql: SELECT 'a'}
+              b: {after: a, sql: SELECT 'b'}
+        """;
+    static final String CHANGED = CHAIN.replace("'a'", "'new'");
+    static final String OTHER_GRAPH =
+            "  h: {schedule: 5m, nodes: {x: {sql: SELECT 'x'}, y: {after: x, sql: SELECT 'y'}}}\n";
+    static final String TABLE = "dynamic_tables: {t: {target_lag: 1h, query: 'SELECT n FROM db.public.one'}}\n";
+    static final List<String> OLD = List.of("A started SELECT 'a'", "B started SELECT 'b'", "R started SELECT 'r'");
+    static final List<String> NEW = List.of("A started SELECT 'new'", "B started SELECT 'b'", "R started SELECT 'r'");
+
     private static final List<String> TASK_COLUMNS = List.of(
             "name",
             "state",
@@ -43,17 +57,24 @@ final class Sandbox implements AutoCloseable {
             "comment");
 
     private final TestTimer timer = new TestTimer();
-    private final StandIn standIn = StandIn.inMemory(timer);
-    private final Transport admin = new DirectTransport(standIn);
+    private final Map<String, Interceptor> interceptors = new ConcurrentHashMap<>();
+    private StandIn standIn;
+    private Transport admin;
 
-    private Failure lastFailure;
+    @Override
+    public void beforeEach(ExtensionContext context) {
+        standIn = StandIn.inMemory(timer);
+        standIn.intercept(statement -> interceptors
+                .getOrDefault(statement.queryTag(), Interceptor.NONE)
+                .before(Rehearsal.unwrapped(statement)));
+        admin = new DirectTransport(standIn);
+        sql("CREATE DATABASE DB", "CREATE SCHEMA DB.S", "CREATE WAREHOUSE WH", "CREATE ROLE ANALYST");
+        sql("CREATE TABLE DB.PUBLIC.ONE AS SELECT 1 AS N");
+    }
 
-    Sandbox() {
-        sql(
-                "CREATE DATABASE DB",
-                "CREATE WAREHOUSE WH",
-                "CREATE ROLE ANALYST",
-                "CREATE TABLE DB.PUBLIC.ONE AS SELECT 1 AS N");
+    @Override
+    public void afterEach(ExtensionContext context) {
+        standIn.close();
     }
 
     void reset() {
@@ -62,74 +83,58 @@ final class Sandbox implements AutoCloseable {
         timer.advance(Duration.ofDays(8));
     }
 
-    /** As a process of its own would, with everything allowed. Returns whether it succeeded. */
-    boolean deploy(Blueprint blueprint, Strategy strategy, Interceptor interceptor) {
-        return deploy(blueprint, pruning(strategy), interceptor);
+    Job job() {
+        return job(Interceptor.NONE);
     }
 
-    private boolean deploy(Blueprint blueprint, Directives directives, Interceptor interceptor) {
-        try (Transport transport = new DirectTransport(standIn)) {
-            standIn.intercept(statement -> statement.queryTag().equals(transport.tag())
-                    ? interceptor.before(Rehearsal.unwrapped(statement))
-                    : Interceptor.Verdict.PROCEED);
-            Actor actor = Operator.of(transport, Map.of("GITHUB_SHA", "0"), Path.of(""));
-            List<Allowance> everything = Stream.of(Hazard.values())
-                    .map(hazard -> new Allowance(hazard, ""))
-                    .toList();
-            new Deployer(
-                            new Context(transport, actor, timer, new Interrupt(), text -> {}),
-                            new Deployer.Limits(everything, Duration.ZERO, Duration.ZERO),
-                            proposal -> {})
-                    .deploy("deploy", blueprint, directives);
-            return true;
-        } catch (Failure failure) {
-            lastFailure = failure;
-            return false;
-        } finally {
-            standIn.intercept(Interceptor.NONE);
-        }
+    /** The interceptor sees this job's statements alone. */
+    Job job(Interceptor interceptor) {
+        DirectTransport transport = new DirectTransport(standIn);
+        interceptors.put(transport.tag(), interceptor);
+        return new Job(transport, timer);
     }
 
-    void deploy(Blueprint blueprint, Strategy strategy) {
-        if (!deploy(blueprint, strategy, Interceptor.NONE)) {
-            throw lastFailure;
-        }
+    /** A job with this role, which is made if need be, and may use DB.S and WH. */
+    Job jobAs(String role) {
+        Stream.of(
+                        "CREATE ROLE IF NOT EXISTS %s",
+                        "GRANT ROLE %s TO ROLE SYSADMIN",
+                        "GRANT USAGE ON DATABASE DB TO ROLE %s",
+                        "GRANT USAGE ON SCHEMA DB.S TO ROLE %s",
+                        "GRANT USAGE ON WAREHOUSE WH TO ROLE %s")
+                .forEach(statement -> sql(statement.formatted(role)));
+        Job job = job();
+        job.transport().execute(List.of(Sql.of("USE ROLE %s", Sql.keywords(role)), Sql.of("USE WAREHOUSE WH")));
+        return job;
     }
 
-    void deployWithoutPruning(Blueprint blueprint) {
-        if (!deploy(blueprint, Directives.PLAIN, Interceptor.NONE)) {
-            throw lastFailure;
-        }
+    void deploy(String sections) {
+        job().deploy(sections);
     }
 
-    String lastFailure() {
-        return String.valueOf(lastFailure);
+    /** Leaves a release open, and its lock expired. */
+    void dieDeploying(String sections, Directives directives, String statement) {
+        assertThatThrownBy(() -> job(Sent.dyingAt(statement)).deploy(sections, directives))
+                .isInstanceOf(Failure.class);
+        letTheLeaseExpire();
     }
 
-    Proposal plan(Blueprint blueprint, Strategy strategy) {
-        return new Survey(admin).review(blueprint, pruning(strategy));
+    TestTimer timer() {
+        return timer;
     }
 
-    /** With the account's answers passed through a function first. */
-    Proposal plan(Blueprint blueprint, BiFunction<String, Result, Result> answers) {
-        try (Transport transport = new DirectTransport(standIn, answers)) {
-            return new Survey(transport).review(blueprint, Directives.PLAIN);
-        }
+    /** Each task as its name, state and body. */
+    List<String> tasks() {
+        return rows("SHOW TASKS IN SCHEMA DB.S").stream()
+                .map(task -> String.join(" ", task.text("name"), task.text("state"), task.text("definition")))
+                .toList();
     }
 
-    /** The same with the checks of a deploy. */
-    Proposal examine(Blueprint blueprint, Directives directives, BiFunction<String, Result, Result> answers) {
-        try (Transport transport = new DirectTransport(standIn, answers)) {
-            return Deployer.examine(transport, blueprint, directives, List.of(Allowance.parse("rebuild")));
-        }
-    }
-
-    private static Directives pruning(Strategy strategy) {
-        return new Directives(
-                Optional.of(strategy),
-                false,
-                Set.of(Directives.Removal.UNDECLARED_GRAPHS, Directives.Removal.UNDECLARED_DATA),
-                List.of());
+    /** Each release as its number, command and outcome. */
+    List<String> releases() {
+        return Journals.read(admin, Declared.blueprint("")).entries().stream()
+                .map(entry -> entry.number() + " " + entry.command() + " " + entry.outcome())
+                .toList();
     }
 
     boolean hasOpenRelease() {
@@ -200,11 +205,5 @@ final class Sandbox implements AutoCloseable {
             graphs.add(graph);
         }
         return graphs;
-    }
-
-    @Override
-    public void close() {
-        admin.close();
-        standIn.close();
     }
 }

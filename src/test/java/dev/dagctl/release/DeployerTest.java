@@ -1,0 +1,208 @@
+package dev.dagctl.release;
+
+import static dev.dagctl.definition.Declared.blueprint;
+import static dev.dagctl.release.Job.table;
+import static dev.dagctl.release.Sandbox.CHAIN;
+import static dev.dagctl.release.Sandbox.CHANGED;
+import static dev.dagctl.release.Sandbox.OLD;
+import static dev.dagctl.release.Sandbox.OTHER_GRAPH;
+import static dev.dagctl.release.Sandbox.TABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.dagctl.acceptance.Rehearsal;
+import dev.dagctl.acceptance.Sent;
+import dev.dagctl.account.Transport;
+import dev.dagctl.definition.Declared;
+import dev.dagctl.model.Actor;
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Definition;
+import dev.dagctl.model.Strategy;
+import dev.dagctl.plan.Allowance;
+import dev.dagctl.plan.Directives;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** From the first look to the lock: what is approved is what is sent. */
+class DeployerTest {
+
+    @RegisterExtension
+    final Sandbox account = new Sandbox();
+
+    @Test
+    void withNothingToDoOrWithAnErrorTheReviewerSeesItAndNothingIsWritten() {
+        account.deploy(CHAIN);
+        List<Proposal> seen = new ArrayList<>();
+        Job job = account.job().reviewing(seen::add);
+
+        assertThat(job.deploy(CHAIN)).isEmpty();
+        assertThat(job.sent("GRANTS")).isEmpty();
+        assertThatThrownBy(() -> job.deploy(CHAIN.replace("schedule:", "warehouse: nope\n    schedule:")
+                        + "  h: {on_stream: typo, nodes: {x: {sql: SELECT 1}}}"))
+                .hasMessage("deploy refused, with 1 error; nothing was changed");
+
+        assertThat(seen).hasSize(2);
+        assertThat(job.sent("DAGCTL_")).isEmpty();
+    }
+
+    @Test
+    void noPlanIsShownWhileAnotherDeployIsAtWork() {
+        List<Proposal> seen = new ArrayList<>();
+        AtomicReference<Throwable> second = new AtomicReference<>();
+
+        account.job(Sent.before(
+                        "CREATE TASK",
+                        () -> second.set(catchThrowable(
+                                () -> account.job().reviewing(seen::add).deploy(CHAIN)))))
+                .deploy(CHAIN);
+
+        assertThat(second.get()).isInstanceOf(LockHeld.class);
+        assertThat(seen).isEmpty();
+    }
+
+    @Test
+    void whatChangesBeforeTheLockIsShownAgainButNotForever() {
+        AtomicInteger reviews = new AtomicInteger();
+        Job job = account.job()
+                .reviewing(proposal -> account.sql(
+                        "CREATE OR REPLACE TASK DB.S.R WAREHOUSE = WH COMMENT = '[dagctl:1 shop/g]' AS SELECT 1",
+                        "GRANT %s ON TASK DB.S.R TO ROLE ANALYST"
+                                .formatted(reviews.incrementAndGet() % 2 == 0 ? "MONITOR" : "OPERATE")));
+
+        assertThatThrownBy(() -> job.deploy(CHAIN)).hasMessageContaining("the account keeps changing");
+
+        assertThat(reviews).hasValue(5);
+        assertThat(job.said()).contains("The account changed after the plan was made; planning again");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"SELECT 1", "CREATE TASK DB.S.R WAREHOUSE = WH AS SELECT 1"})
+    void ctrlCWhileTheLockIsTakenFreesItAndBeginsNoRelease(String meanwhile) {
+        Job job = account.job();
+        AtomicBoolean awaited = new AtomicBoolean();
+        AtomicInteger listings = new AtomicInteger();
+        job.reviewing(proposal -> account.sql(meanwhile)).answering("SHOW TASKS", listed -> {
+            awaited.set(listings.incrementAndGet() == 2 && job.interrupt().request());
+            return listed;
+        });
+
+        assertThatThrownBy(() -> job.deploy(CHAIN)).hasMessage("interrupted");
+
+        assertThat(awaited).isTrue();
+        assertThat(job.said()).isEmpty();
+        assertThat(account.releases()).isEmpty();
+    }
+
+    @Test
+    void theJournalIsMadeOnceAndOneThatIsHiddenStopsTheDeploy() {
+        assertThatThrownBy(() -> account.job()
+                        .answering("SHOW TABLES", real -> table("name"))
+                        .deploy(CHAIN))
+                .hasMessageContaining("belongs to another role");
+
+        Job second = account.job();
+        second.deploy(CHAIN);
+
+        assertThat(second.sent("IF NOT EXISTS")).isEmpty();
+    }
+
+    @Test
+    void theStatementsOfADeadDeployAreCancelledBeforeItsReleaseIsFinished() {
+        account.dieDeploying(CHAIN, Directives.PLAIN, "CREATE TASK DB.S.B");
+        Transport transport = account.job().transport();
+        Unlock.find(transport, blueprint("")).free(transport);
+        Job job = account.job().findingInFlight(1);
+
+        job.deploy(CHAIN);
+
+        assertThat(job.sent("CANCEL_QUERY")).hasSize(1);
+        assertThat(account.tasks()).isEqualTo(OLD);
+        assertThat(account.releases()).containsExactly("1 deploy interrupted", "2 deploy done");
+    }
+
+    @Test
+    void aSavedPlanReadsBackWholeAndIsApplied() {
+        Definition definition =
+                Declared.definition(Rehearsal.HEADER + "role: deployer\naccount: acme\n" + CHAIN + TABLE);
+        Directives directives = new Directives(
+                Optional.of(Strategy.IN_PLACE), true, Set.of(Directives.Removal.UNDECLARED_DATA), List.of("t"));
+        SavedPlan saved = SavedPlan.of(
+                definition,
+                account.job().plan(Blueprint.of(definition), directives),
+                List.of(Allowance.parse("rebuild:t")));
+
+        assertThat(SavedPlan.parse(saved.toJson(), "p")).isEqualTo(saved);
+        assertThat(saved.statements()).contains("ALTER TASK DB.S.R RESUME");
+        assertThat(account.job().deployer().deploy(saved)).isPresent();
+        assertThat(account.tasks()).isEqualTo(OLD);
+        assertThatThrownBy(() -> SavedPlan.parse(saved.toJson().replace("statements", "other"), "p"))
+                .hasMessage("p is not a saved plan");
+    }
+
+    @Test
+    void aSavedPlanIsStaleOnceAnObjectOfTheProjectHasChangedEvenIfItsStatementsHaveNot() {
+        account.deploy(CHAIN + OTHER_GRAPH);
+        Definition definition = Declared.definition(Rehearsal.HEADER + CHANGED);
+        Directives directives = Job.pruning(Strategy.REPLACE);
+        Supplier<Proposal> fresh = () -> account.job().plan(Blueprint.of(definition), directives);
+        account.sql("CREATE TASK DB.S.STRANGER WAREHOUSE = WH AS SELECT 1");
+
+        for (String edit :
+                List.of("R SUSPEND;B MODIFY AS SELECT 0;R RESUME", "X SUSPEND;Y MODIFY AS SELECT 0;X RESUME")) {
+            SavedPlan saved = SavedPlan.of(definition, fresh.get(), List.of());
+            account.sql("CREATE OR REPLACE TASK DB.S.STRANGER WAREHOUSE = WH AS SELECT 2");
+            assertThat(saved.confirm(fresh.get()).isPending()).isTrue();
+
+            Stream.of(edit.split(";", -1)).forEach(statement -> account.sql("ALTER TASK DB.S." + statement));
+
+            assertThatThrownBy(() -> saved.confirm(fresh.get())).hasMessageContaining("stale");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "GITHUB_ACTOR=bot USER=root GITHUB_RUN_ID=7 HOSTNAME=box GITHUB_SHA=0123456789abcdef | bot in CI job 7 | 0123456789ab",
+                "GITHUB_ACTOR= USER=root HOSTNAME=box | root@box | ''"
+            })
+    void theOperatorIsNamedFromTheEnvironment(String variables, String name, String commit, @TempDir Path folder) {
+        Map<String, String> environment = Stream.of(variables.split(" ", -1))
+                .map(pair -> pair.split("=", -1))
+                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+
+        Actor actor = Operator.of(account.job().transport(), environment, folder);
+
+        assertThat(List.of(actor.name(), actor.commit())).containsExactly(name, commit);
+    }
+
+    @Test
+    void outsideCiTheCommitIsThatOfTheCheckout(@TempDir Path folder) throws IOException {
+        Path below = Files.createDirectories(folder.resolve("graphs"));
+        Files.createDirectories(folder.resolve(".git/objects"));
+        Files.createDirectories(folder.resolve(".git/refs"));
+        Files.writeString(folder.resolve(".git/HEAD"), "0123456789".repeat(4));
+
+        assertThat(Operator.of(account.job().transport(), Map.of(), below).commit())
+                .isEqualTo("012345678901");
+    }
+}

@@ -1,0 +1,177 @@
+package dev.dagctl.release;
+
+import static dev.dagctl.release.Job.IN_PLACE;
+import static dev.dagctl.release.Sandbox.CHAIN;
+import static dev.dagctl.release.Sandbox.CHANGED;
+import static dev.dagctl.release.Sandbox.NEW;
+import static dev.dagctl.release.Sandbox.OLD;
+import static dev.dagctl.release.Sandbox.OTHER_GRAPH;
+import static dev.dagctl.release.Sandbox.TABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.dagctl.acceptance.Sent;
+import dev.dagctl.model.Strategy;
+import dev.dagctl.standin.Interceptor;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The time between the first suspend and the last resume: the wait for runs, and what is read back. */
+class ExecutionTest {
+
+    @RegisterExtension
+    final Sandbox account = new Sandbox();
+
+    private Job patient(Interceptor interceptor) {
+        return account.job(interceptor).waitingUpTo(Duration.ofHours(1));
+    }
+
+    private Job meddling(String before, String meddling) {
+        return patient(Sent.before(before, () -> account.sql(meddling)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2})
+    void oneTaskInPlaceTakesSixRequestsWhileTheRootIsOffAlsoAfterAWait(int polls) {
+        String tagged = CHAIN.replace("{after", "{parameters: {query_tag: t}, after");
+        account.deploy(tagged);
+        Job job = patient(Sent.before("DELETE FROM", () -> account.timer().advance(Duration.ofSeconds(10))))
+                .findingARun(polls);
+
+        job.deploy(tagged.replace("'a'", "'new'"), IN_PLACE);
+
+        List<String> requests = job.transport().requests().stream()
+                .map(request -> request.get(0))
+                .filter(sql -> !sql.contains("CURRENT_TASK_GRAPHS"))
+                .toList();
+        assertThat(requests.indexOf("ALTER TASK DB.S.R RESUME") - requests.indexOf("ALTER TASK DB.S.R SUSPEND"))
+                .isEqualTo(6);
+        assertThat(job.sent("SHOW PARAMETERS")).hasSize(polls == 0 ? 1 : 3);
+        assertThat(account.tasks()).isEqualTo(NEW);
+    }
+
+    @Test
+    void aWaitIsReportedTwiceAMinuteAndEndsAtItsLimit() {
+        account.deploy(CHAIN);
+        Job job = account.job().waitingUpTo(Duration.ofSeconds(40)).findingARun(27);
+
+        assertThatThrownBy(() -> job.deploy(CHANGED, IN_PLACE))
+                .hasMessageContaining("the run of DB.S.R did not end within the --drain-timeout of 40");
+
+        assertThat(job.said().stream().takeWhile(line -> !line.startsWith("Going back")))
+                .filteredOn(line -> line.contains("waiting for the run of DB.S.R"))
+                .hasSize(2);
+        assertThat(account.tasks()).isEqualTo(OLD);
+    }
+
+    @Test
+    void ctrlCEndsTheWait() {
+        account.deploy(CHAIN);
+        Job job = patient(Interceptor.NONE).findingARun(5);
+        job.answering("CURRENT_TASK_GRAPHS", running -> job.interrupt().request() ? running : null);
+
+        assertThatThrownBy(() -> job.deploy(CHANGED, IN_PLACE)).hasMessageContaining("interrupted");
+
+        assertThat(job.sent("CURRENT_TASK_GRAPHS")).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "REPLACE, SELECT DATABASE_NAME, GRANT MONITOR ON TASK DB.S.B TO ROLE ANALYST",
+        "REPLACE, CREATE DYNAMIC, GRANT MONITOR ON TASK DB.S.B TO ROLE ANALYST",
+        "IN_PLACE, SELECT DATABASE_NAME, ALTER TASK DB.S.B SET TIMEZONE = 'UTC'",
+        "IN_PLACE, CREATE DYNAMIC, ALTER TASK DB.S.B SET TIMEZONE = 'UTC'"
+    })
+    void whatIsDoneToATaskDuringAWaitOrAFirstLoadTurnsTheReleaseBack(
+            Strategy strategy, String during, String meddling) {
+        account.deploy(CHAIN);
+        account.sql("ALTER TASK DB.S.R SUSPEND");
+        Job job = meddling(during, meddling).findingARun(during.startsWith("SELECT") ? 1 : 0);
+
+        assertThatThrownBy(() -> job.deploy(CHANGED + TABLE, Job.pruning(strategy)))
+                .hasMessageContainingAll("someone else meanwhile: task DB.S.B\n", "rolled back");
+
+        assertThat(account.grants()).hasSize(meddling.startsWith("GRANT") ? 1 : 0);
+    }
+
+    @Test
+    void aWaitIsNoObstacleToGrantsThatWereThereOrToTasksThatGoOrStay() {
+        account.deploy(CHAIN + OTHER_GRAPH);
+        account.sql("GRANT MONITOR ON TASK DB.S.A TO ROLE ANALYST");
+
+        meddling("SELECT DATABASE_NAME", "GRANT OPERATE ON TASK DB.S.R TO ROLE ANALYST")
+                .findingARun(1)
+                .deploy(CHANGED + OTHER_GRAPH, IN_PLACE);
+        patient(Interceptor.NONE).findingARun(1).deploy(CHAIN.replaceFirst(" +b: .*\n", "") + OTHER_GRAPH);
+
+        assertThat(account.grants()).containsExactly("MONITOR DB.S.A", "OPERATE DB.S.R");
+    }
+
+    @Test
+    void aPauseDuringAFirstLoadStopsTheReleaseOnlyIfItHoldsThatGraph() {
+        account.deploy(CHAIN + OTHER_GRAPH);
+        meddling("CREATE DYNAMIC", "ALTER TASK DB.S.X SUSPEND").deploy(CHANGED + OTHER_GRAPH + TABLE);
+
+        assertThatThrownBy(() -> meddling("CREATE DYNAMIC", "ALTER TASK DB.S.R SUSPEND")
+                        .deploy(CHAIN + OTHER_GRAPH + TABLE.replace("{t:", "{u:")))
+                .hasMessageContaining("suspended, resumed or replaced by someone else meanwhile: task DB.S.R");
+
+        assertThat(account.tasks()).contains("R suspended SELECT 'r'");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ALTER TASK DB.S.A MODIFY AS SELECT 0", "ALTER TASK DB.S.A UNSET QUERY_TAG"})
+    void whatReadsBackDifferentlyIsNotStarted(String meddling) {
+        Job job = meddling("CREATE TASK DB.S.B", meddling);
+
+        assertThatThrownBy(() -> job.deploy(CHAIN.replace("a: {", "a: {parameters: {query_tag: t}, ")))
+                .hasMessageContaining("differ from what was sent: task DB.S.A\n");
+
+        assertThat(job.sent(" RESUME")).isEmpty();
+    }
+
+    @Test
+    void aTaskThatIsMissingOrStillThereIsFoundToo() {
+        account.deploy(CHAIN);
+        String shorter = CHANGED.replaceFirst(" +b: .*\n", "");
+
+        assertThatThrownBy(() -> meddling(
+                                "CREATE TASK DB.S.A",
+                                "CREATE TASK DB.S.B WAREHOUSE = WH COMMENT = '[dagctl:1 shop/g]' AS SELECT 1")
+                        .deploy(shorter))
+                .hasMessageContaining("differ from what was sent: task DB.S.B");
+        assertThatThrownBy(
+                        () -> meddling("CREATE TASK DB.S.X", "DROP TASK DB.S.B").deploy(CHANGED + OTHER_GRAPH))
+                .hasMessageContaining("differ from what was sent: task DB.S.B");
+    }
+
+    @Test
+    void oneTaskStandsForAllWhoseParametersChangeAlike() {
+        account.deploy(CHAIN.replace("b: {", "b: {parameters: {query_tag: t}, ") + OTHER_GRAPH);
+        Job job = account.job();
+
+        job.deploy(CHAIN + OTHER_GRAPH.replace("sql:", "parameters: {query_tag: t}, sql:"));
+
+        assertThat(job.sent("SHOW PARAMETERS").stream().distinct())
+                .containsExactlyInAnyOrder("SHOW PARAMETERS IN TASK DB.S.B", "SHOW PARAMETERS IN TASK DB.S.X");
+    }
+
+    @Test
+    void aRoutineIsReadBackWithItsBody() {
+        assertThat(account.job().deploy("functions: {f: {returns: NUMBER, body: '1'}}"))
+                .isPresent();
+    }
+
+    @Test
+    void aResumeThatHadNoEffectIsAFailure() {
+        assertThatThrownBy(() -> account.job()
+                        .showing("SHOW TASKS", "state", "suspended")
+                        .deploy(CHAIN))
+                .hasMessageContaining("still suspended after being resumed");
+    }
+}

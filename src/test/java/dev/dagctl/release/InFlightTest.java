@@ -1,0 +1,66 @@
+package dev.dagctl.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.dagctl.acceptance.Sent;
+import dev.dagctl.account.Refused;
+import dev.dagctl.sql.SchemaName;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Statements that outlive their request. */
+class InFlightTest {
+
+    private static final SchemaName SCHEMA = SchemaName.parse("DB.S");
+
+    @RegisterExtension
+    final Sandbox account = new Sandbox();
+
+    private static void cancel(Job job) {
+        Context context = job.context();
+        InFlight.cancel(context, SCHEMA, context.actor());
+    }
+
+    @Test
+    void eachIsCancelledOnceAndAwaited() {
+        Job job = account.job().findingInFlight(3);
+
+        cancel(job);
+
+        assertThat(job.sent("CANCEL_QUERY")).containsExactly("SELECT SYSTEM$CANCEL_QUERY('q1')");
+        assertThat(job.sent("QUERY_HISTORY")).hasSize(4);
+        assertThat(job.said()).containsExactly("Cancelling statement q1, still in flight from tester");
+    }
+
+    @Test
+    void oneThatDoesNotEndOrCannotBeCancelledIsAnError() {
+        Job slowClock = account.job(
+                Sent.before("SELECT SYSTEM$CANCEL", () -> account.timer().advance(Duration.ofMinutes(5))));
+
+        assertThatThrownBy(() -> cancel(slowClock.findingInFlight(9)))
+                .hasMessageEndingWith("although they were cancelled: q1");
+        assertThatThrownBy(() -> cancel(
+                        account.job(Sent.refusing("SELECT SYSTEM$CANCEL")).findingInFlight(1)))
+                .isInstanceOf(Refused.class);
+    }
+
+    @Test
+    void aHistoryThatCannotBeReadIsAWarning() {
+        Job job = account.job().refusedWith(3001, "QUERY_HISTORY");
+
+        cancel(job);
+
+        assertThat(job.said()).containsExactly("warning: cannot see whether tester has statements in flight: refused");
+    }
+
+    @Test
+    void oursAreAwaitedForAsLongAsSnowflakeLetsThemRun() {
+        Context context = account.job().findingInFlight(9).context();
+
+        assertThatThrownBy(() ->
+                        InFlight.await(context, SCHEMA, () -> account.timer().advance(Duration.ofDays(1))))
+                .hasMessageContaining("still running after 2");
+    }
+}

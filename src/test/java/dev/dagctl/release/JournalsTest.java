@@ -1,0 +1,180 @@
+package dev.dagctl.release;
+
+import static dev.dagctl.definition.Declared.blueprint;
+import static dev.dagctl.release.Job.IN_PLACE;
+import static dev.dagctl.release.Sandbox.CHAIN;
+import static dev.dagctl.release.Sandbox.CHANGED;
+import static dev.dagctl.release.Sandbox.NEW;
+import static dev.dagctl.release.Sandbox.OLD;
+import static dev.dagctl.release.Sandbox.OTHER_GRAPH;
+import static dev.dagctl.standin.Interceptor.Verdict.PROCEED;
+import static dev.dagctl.standin.Interceptor.Verdict.REFUSE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.dagctl.acceptance.Rehearsal;
+import dev.dagctl.acceptance.Sent;
+import dev.dagctl.definition.Declared;
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.JournalEntry;
+import dev.dagctl.plan.Directives;
+import dev.dagctl.plan.Step;
+import dev.dagctl.sql.SchemaName;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What the journal remembers, as finishing, undoing and rolling back show it. */
+class JournalsTest {
+
+    private static final Optional<Integer> PREVIOUS = Optional.empty();
+
+    @RegisterExtension
+    final Sandbox account = new Sandbox();
+
+    private static Blueprint twoSchemas(String first, String second) {
+        return Declared.files(Rehearsal.HEADER + first, Rehearsal.HEADER.replace(": S", ": Z") + "graphs:\n" + second);
+    }
+
+    @Test
+    void rollbackPassesOverReleasesThatFailedOrChangedNoDefinition() {
+        account.deploy(CHAIN);
+        assertThatThrownBy(() -> account.job().rollback(PREVIOUS)).hasMessageContaining("no earlier release");
+        account.deploy(CHANGED);
+        assertThatThrownBy(() ->
+                        account.job(Sent.refusingOnTheWayForward("CREATE TASK")).deploy(CHAIN + OTHER_GRAPH))
+                .hasMessageContaining("rolled back");
+        account.sql("ALTER TASK DB.S.R SUSPEND", "ALTER TASK DB.S.B MODIFY AS SELECT 0", "ALTER TASK DB.S.R RESUME");
+        account.deploy(CHANGED);
+        Job job = account.job();
+
+        assertThat(job.rollback(PREVIOUS)).map(Landed::number).contains(5);
+
+        assertThat(account.tasks()).isEqualTo(OLD);
+        assertThat(job.sent("PART = 'ENTRY'"))
+                .as("once for the plan, and once under the lock")
+                .hasSize(2);
+        assertThatThrownBy(() -> job.rollback(Optional.of(3))).hasMessageContaining("no release 3 that landed");
+        job.rollback(Optional.of(2));
+        assertThat(account.tasks()).isEqualTo(NEW);
+    }
+
+    @Test
+    void aReleaseOfSomeFilesRemembersTheOthersButNotWhatWasDropped() {
+        String view = "views: {v: {query: SELECT 1 AS n}}\n";
+        account.deploy(CHAIN + "      c: {after: b, sql: SELECT 1}\n" + OTHER_GRAPH + view);
+
+        account.deploy(CHANGED.replace("  g:", "  renamed:"));
+
+        Blueprint remembered =
+                Journals.read(account.job().transport(), blueprint("")).asOf(2);
+        assertThat(remembered).isEqualTo(blueprint(CHANGED.replace("  g:", "  renamed:") + OTHER_GRAPH + view));
+        assertThat(account.job()
+                        .plan("")
+                        .account()
+                        .head(SchemaName.parse("DB.S"))
+                        .deployed()
+                        .keySet())
+                .isEqualTo(remembered.resources().keySet());
+    }
+
+    @Test
+    void aNodesTableThatIsLeftBehindIsNoPartOfTheDefinition() {
+        account.deploy(CHAIN + "      t: {after: b, dynamic_table: SELECT n FROM db.public.one}\n");
+
+        account.deploy(CHAIN);
+
+        assertThat(Journals.read(account.job().transport(), blueprint("")).asOf(2))
+                .isEqualTo(blueprint(CHAIN));
+    }
+
+    @Test
+    void anOpenReleaseIsUndoneInItsOwnWayAndKeepsTheDefinitionsBeforeIt() {
+        account.deploy(CHAIN);
+        account.dieDeploying(CHANGED, IN_PLACE, "ALTER TASK DB.S.R RESUME");
+        assertThat(account.releases()).endsWith("2 deploy open");
+        Job job = account.job();
+
+        job.rollback(PREVIOUS);
+
+        assertThat(account.tasks()).isEqualTo(OLD);
+        assertThat(job.sent("DROP TASK")).isEmpty();
+        Journals journals = Journals.read(job.transport(), blueprint(""));
+        assertThat(journals.entries())
+                .map(JournalEntry::summary)
+                .containsExactly(
+                        "3 to create, 0 to change, 0 to drop",
+                        "0 to create, 1 to change, 0 to drop",
+                        "undoes release 2");
+        assertThat(journals.asOf(3)).isEqualTo(blueprint(CHAIN));
+    }
+
+    @Test
+    void aFailureAfterACrashGoesBackToTheLastGoodVersionWithEveryGrant() {
+        account.deploy(CHAIN);
+        account.sql("GRANT MONITOR ON TASK DB.S.B TO ROLE ANALYST");
+        account.dieDeploying(CHANGED, IN_PLACE, "ALTER TASK DB.S.R RESUME");
+
+        assertThatThrownBy(() -> account.job(Sent.refusingOnTheWayForward("CREATE TASK DB.S.B"))
+                        .deploy(CHAIN.replace("'a'", "'third'")))
+                .hasMessageContaining("rolled back");
+
+        assertThat(account.tasks()).isEqualTo(OLD);
+        assertThat(account.grants()).containsExactly("MONITOR DB.S.B");
+    }
+
+    @Test
+    void theGrantsOfATaskThatADeadReleaseDroppedComeBackWhenItIsFinished() {
+        account.deploy(CHAIN + OTHER_GRAPH);
+        account.sql("GRANT MONITOR ON TASK DB.S.B TO ROLE ANALYST");
+        account.dieDeploying(CHANGED + OTHER_GRAPH, Directives.PLAIN, "CREATE TASK DB.S.B");
+
+        assertThat(account.job().plan(CHANGED).account().openRelease()).hasValueSatisfying(open -> {
+            assertThat(open.graphs()).isEqualTo(open.changedGraphs()).containsExactly("g");
+            assertThat(open.inPlace()).isEmpty();
+            assertThat(open.grants()).hasSize(1);
+        });
+        account.deploy(CHANGED);
+
+        assertThat(account.grants()).containsExactly("MONITOR DB.S.B");
+    }
+
+    @Test
+    void aGraphThatSnowflakeStoppedIsNotTakenForPausedAfterAFailedRelease() {
+        account.deploy(CHAIN + OTHER_GRAPH);
+        account.sql("ALTER TASK DB.S.R SUSPEND");
+        Job failing = account.job(Sent.refusingOnTheWayForward("CREATE TASK DB.S.B"))
+                .showing("SHOW TASKS", "last_suspended_reason", "SUSPENDED_DUE_TO_ERRORS");
+        assertThatThrownBy(() -> failing.deploy(CHANGED + OTHER_GRAPH)).hasMessageContaining("rolled back");
+        account.deploy(CHAIN + OTHER_GRAPH.replace("'y'", "'y2'"));
+        assertThat(account.tasks()).contains("R suspended SELECT 'r'");
+
+        account.deploy(CHANGED);
+
+        assertThat(account.tasks()).containsAll(NEW);
+        account.sql("ALTER TASK DB.S.R SUSPEND");
+        assertThat(account.job().plan(CHAIN).plan().objects(Step.Action.RESUME)).hasSize(2);
+    }
+
+    @Test
+    void aReleaseThatDiedBetweenClosingTwoJournalsIsRolledBackAsIfItHadLanded() {
+        account.sql("CREATE SCHEMA DB.Z");
+        account.job().deploy(twoSchemas(CHAIN, OTHER_GRAPH), Directives.PLAIN);
+        Blueprint changed = twoSchemas(CHANGED, OTHER_GRAPH.replace("'y'", "'y2'"));
+        Job dying = account.job(statement -> statement.text().startsWith("INSERT INTO DB.Z")
+                        && statement.text().contains("OUTCOME")
+                ? REFUSE
+                : PROCEED);
+        assertThatThrownBy(() -> dying.deploy(changed, Directives.PLAIN)).hasMessageContaining("has landed, but");
+        assertThat(Journals.read(dying.transport(), changed).entries())
+                .map(JournalEntry::outcome)
+                .containsExactly(JournalEntry.Outcome.DONE, JournalEntry.Outcome.OPEN);
+
+        account.job().deployer().rollback(changed, PREVIOUS, Directives.PLAIN);
+
+        assertThat(account.job()
+                        .plan(twoSchemas(CHAIN, OTHER_GRAPH), Directives.PLAIN)
+                        .isPending())
+                .isFalse();
+    }
+}

@@ -1,0 +1,203 @@
+package dev.dagctl.release;
+
+import static dev.dagctl.definition.Declared.blueprint;
+import static dev.dagctl.release.Job.IN_PLACE;
+import static dev.dagctl.release.Job.inWords;
+import static dev.dagctl.release.Job.rebuilding;
+import static dev.dagctl.release.Job.table;
+import static dev.dagctl.release.Sandbox.CHAIN;
+import static dev.dagctl.release.Sandbox.CHANGED;
+import static dev.dagctl.release.Sandbox.OTHER_GRAPH;
+import static dev.dagctl.release.Sandbox.TABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dagctl.definition.Declared;
+import dev.dagctl.model.Blueprint;
+import dev.dagctl.model.Strategy;
+import dev.dagctl.plan.Directives;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What stands in the way of a release, privileges aside. */
+class PreflightChecksTest {
+
+    private static final String WIDER = TABLE.replace("SELECT n", "SELECT n, 1 AS m");
+
+    @RegisterExtension
+    final Sandbox account = new Sandbox();
+
+    private List<String> rebuilds(String sections) {
+        Proposal proposal = account.job().plan(sections);
+        assertThat(proposal.findings()).isEmpty();
+        return proposal.plan().changes().stream()
+                .flatMap(change -> change.rebuild().stream()
+                        .map(reason -> change.id().name().name() + ": " + reason))
+                .toList();
+    }
+
+    @Test
+    void aMissingSchemaIsToldFromAMissingDatabase() {
+        Blueprint elsewhere =
+                Declared.files("database: DB\nschema: GONE\nwarehouse: WH\n" + TABLE, "database: NOWHERE\nschema: S\n");
+
+        assertThat(inWords(account.job().plan(elsewhere, Directives.PLAIN).findings()))
+                .isEqualTo(inWords(Deployer.examine(account.job().transport(), elsewhere, Directives.PLAIN, List.of())
+                        .findings()))
+                .satisfiesExactly(
+                        first -> assertThat(first).startsWith("error: schema DB.GONE does not exist"),
+                        second -> assertThat(second).startsWith("error: database NOWHERE, and with it"));
+    }
+
+    @Test
+    void rebuildMustNameADeclaredTable() {
+        assertThat(account.job().preflight(CHAIN + TABLE, rebuilding("a")))
+                .containsExactly("error: --rebuild a names no declared object");
+        assertThat(account.job().preflight(CHAIN + TABLE, rebuilding("t"))).isEmpty();
+    }
+
+    @Test
+    void aPlainTableClashesWithATableButNotWithATaskOrARoutine() {
+        account.sql("CREATE TABLE DB.S.T (N INT)", "CREATE TABLE DB.S.A (N INT)", "CREATE TABLE DB.S.F (N INT)");
+
+        assertThat(account.job().preflight(CHAIN + TABLE + "functions: {f: {returns: NUMBER, body: '1'}}"))
+                .singleElement()
+                .asString()
+                .startsWith("error: DB.S.T is the name of a table that dagctl does not manage");
+        account.sql("ALTER TABLE DB.S.T SET COMMENT = '[dagctl:1 shop/]'");
+        assertThat(account.job().preflight(TABLE)).isEmpty();
+    }
+
+    @Test
+    void aMissingSourceIsAnErrorAndAMissingTriggerAWarning() {
+        assertThat(account.job().preflight("""
+                graphs: {g: {on_stream: typo, nodes: {r: {sql: SELECT n FROM later}}}}
+                views: {v: {query: SELECT n FROM lost}, w: {query: SELECT n FROM v}}
+                procedures: {p: {returns: NUMBER, body: BEGIN DELETE FROM later; END}}
+                """))
+                .containsExactly(
+                        "error: view DB.S.V reads DB.S.LOST, which does not exist or which this role may not read | create it, or GRANT SELECT ON TABLE DB.S.LOST TO ROLE ACCOUNTADMIN;",
+                        "warning: task DB.S.R waits for DB.S.TYPO, which does not exist or which this role may not read | create it, or GRANT SELECT ON STREAM DB.S.TYPO TO ROLE ACCOUNTADMIN;");
+        assertThat(account.job().refusedWith(1, "SELECT * FROM DB.PUBLIC.ONE").preflight(TABLE))
+                .isEmpty();
+        assertThat(account.job()
+                        .preflight("graphs: {g: {nodes: {a: {sql: SELECT 1}}}}\nviews: {v: {query: SELECT n FROM a}}"))
+                .hasSize(1);
+    }
+
+    @Test
+    void eachKindAsksWhatItNeedsTo() {
+        account.sql("CREATE VIEW DB.S.V AS SELECT n FROM db.public.one");
+
+        assertThat(account.job().preflight("streams: {s: {source: v}}"))
+                .containsExactly(
+                        "error: the source of stream DB.S.S is not a plain table | give the stream source_type: view");
+    }
+
+    @Test
+    void aQuotedNameIsRefusedWhereTheAccountWouldFoldIt() {
+        String quoted = CHAIN.replace("b: {", "'\"b\"': {");
+        Job folding = account.job().showing("QUOTED_IDENTIFIERS", "value", "true");
+
+        assertThat(folding.preflight(quoted)).singleElement().asString().contains("other names for task DB.S.\"b\" |");
+        assertThat(folding.preflight(CHAIN)).isEmpty();
+        assertThat(account.job().preflight(quoted)).isEmpty();
+    }
+
+    @Test
+    void hazardsAndTagsStopAReleaseButNotItsWayBack() {
+        account.deploy(CHAIN + OTHER_GRAPH + TABLE);
+        Job tagged = account.job().answering("TAG_REFERENCES", real -> table("NAME", "COST"));
+
+        assertThat(tagged.preflight(CHANGED, Job.pruning(Strategy.REPLACE)))
+                .map(finding -> finding.replaceFirst("[:|][^:|]*$", ""))
+                .containsExactly(
+                        "error: dynamic table DB.S.T needs --allow drop-data: the object is dropped with its data | if you mean it, add --allow drop-data",
+                        "error: making task DB.S.A anew would lose its tags: COST ",
+                        "error: making task DB.S.B anew would lose its tags: COST ",
+                        "error: making task DB.S.R anew would lose its tags: COST ");
+        account.dieDeploying(CHANGED, Directives.PLAIN, "ALTER TASK DB.S.R RESUME");
+        assertThat(tagged.rollback(Optional.empty())).isPresent();
+    }
+
+    @Test
+    void aNewTypeIsFollowedThroughChangedSourcesWithTheirOwnColumnNames() {
+        String tables = """
+                dynamic_tables:
+                  t: {target_lag: 1h, columns: [k], query: SELECT n FROM db.public.one}
+                  u: {target_lag: 1h, query: SELECT t.k FROM t}
+                  w: {target_lag: 1h, query: SELECT x.k FROM u AS x}
+                """;
+        account.deploy(tables);
+        String readers = tables.replace("FROM t}", "FROM t WHERE true}").replace("AS x}", "AS x WHERE true}");
+
+        assertThat(rebuilds(readers.replace("SELECT n", "SELECT DISTINCT n"))).isEmpty();
+        assertThat(rebuilds(readers.replace("SELECT n", "SELECT n > 0")))
+                .map(reason -> reason.replaceFirst("from .* to", "to"))
+                .containsExactly(
+                        "T: column K changes to BOOLEAN",
+                        "U: column K changes to BOOLEAN",
+                        "W: column K changes to BOOLEAN");
+    }
+
+    @Test
+    void aQueryIsDescribedWithItsOwnFunctionsAndOnlyIfItsRowsAreMadeAnew() {
+        String function = "functions: {f: {args: {x: NUMBER}, returns: NUMBER, body: x}}\n";
+        account.deploy(TABLE + function);
+        Job job = account.job();
+
+        job.plan(TABLE.replace("1h", "2h") + function.replace("body: x", "body: x + 1"));
+        assertThat(job.sent("FROM DB.PUBLIC.ONE")).isEmpty();
+        assertThat(job.plan(TABLE.replace("SELECT n", "SELECT n + 0 AS o, f(n) AS m, abs(n) AS a") + function)
+                        .findings())
+                .isEmpty();
+        assertThat(job.sent("FROM DB.PUBLIC.ONE")).singleElement().asString().contains("DB.S.F(n)", " abs(n)");
+    }
+
+    @Test
+    void aQueryThatDoesNotCompileIsAnErrorAndOneThatCannotBeDescribedAWarningUnlessItIsRebuiltAnyway() {
+        account.deploy(TABLE);
+        Job blind = account.job().refusedWith(2003, "SELECT n, 1");
+
+        assertThat(account.job().preflight(TABLE.replace("SELECT n", "SELECT typo"), rebuilding("t")))
+                .singleElement()
+                .asString()
+                .startsWith("error: the new query of dynamic table DB.S.T does not compile");
+        assertThat(blind.preflight(WIDER))
+                .singleElement()
+                .asString()
+                .startsWith("warning: cannot tell whether dynamic table DB.S.T can be altered in place");
+        assertThat(blind.preflight(WIDER, rebuilding("t"))).isEmpty();
+    }
+
+    @Test
+    void aStrangersStreamIsLookedForOnlyWhereATableIsDisturbed() {
+        String incremental = TABLE.replace("{target", "{refresh_mode: incremental, target");
+        account.deploy(CHAIN + incremental);
+        account.sql("CREATE STREAM DB.S.THEIRS ON DYNAMIC TABLE DB.S.T");
+        Job job = account.job();
+
+        job.preflight(CHANGED + incremental.replace("1h", "2h"));
+        assertThat(job.sent("SHOW STREAMS")).isEmpty();
+        assertThat(job.preflight(CHAIN + incremental.replace("SELECT n", "SELECT n, 1 AS m")))
+                .anyMatch(finding -> finding.contains("breaks what is not declared here: stream DB.S.THEIRS"));
+    }
+
+    @Test
+    void grantsAreReadOnlyWhereTheyAreAtStakeAndStrangersAreNotReadAtAll() {
+        account.deploy(CHAIN + OTHER_GRAPH + TABLE);
+        account.sql("CREATE TASK DB.S.STRANGER WAREHOUSE = WH AS SELECT 1");
+        Job job = account.job();
+
+        job.plan(
+                blueprint(CHANGED.replace("b: {", "b: {grants: {monitor: [analyst]}, ")
+                        + OTHER_GRAPH.replace("schedule", "enabled: false, schedule")
+                        + WIDER),
+                IN_PLACE);
+
+        assertThat(job.sent("SHOW GRANTS ON"))
+                .containsExactlyInAnyOrder("SHOW GRANTS ON TASK DB.S.B", "SHOW GRANTS ON DYNAMIC TABLE DB.S.T");
+        assertThat(job.sent("STRANGER")).isEmpty();
+    }
+}

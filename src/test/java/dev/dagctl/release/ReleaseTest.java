@@ -1,0 +1,218 @@
+package dev.dagctl.release;
+
+import static dev.dagctl.definition.Declared.blueprint;
+import static dev.dagctl.release.Job.IN_PLACE;
+import static dev.dagctl.release.Job.inWords;
+import static dev.dagctl.release.Sandbox.CHAIN;
+import static dev.dagctl.release.Sandbox.CHANGED;
+import static dev.dagctl.release.Sandbox.OLD;
+import static dev.dagctl.release.Sandbox.OTHER_GRAPH;
+import static dev.dagctl.release.Sandbox.TABLE;
+import static dev.dagctl.standin.Interceptor.Verdict.REFUSE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.dagctl.acceptance.Sent;
+import dev.dagctl.account.Transport;
+import dev.dagctl.model.OpenRelease;
+import dev.dagctl.model.Strategy;
+import dev.dagctl.sql.QualifiedName;
+import dev.dagctl.standin.Interceptor;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** How a release ends, and what it then tells its owner. */
+class ReleaseTest {
+
+    @RegisterExtension
+    final Sandbox account = new Sandbox();
+
+    @Test
+    void aFailureBringsBackTheOldVersionAndNamesWhatIsStale() {
+        account.deploy(CHAIN + TABLE);
+        Job job = account.job(Sent.refusingOnTheWayForward("CREATE TASK DB.S.B"));
+        String changed = CHANGED.replace("a: {", "a: {grants: {monitor: [analyst]}, ")
+                + TABLE.replace("SELECT n", "SELECT n, 1 AS m");
+
+        assertThatThrownBy(() -> job.deploy(changed))
+                .hasMessageContainingAll(
+                        "release 2 failed: could not create task DB.S.B",
+                        "rolled back",
+                        "DB.S.T is stale until its next refresh; ALTER DYNAMIC TABLE DB.S.T REFRESH; refreshes it now");
+
+        assertThat(account.tasks()).isEqualTo(OLD);
+        assertThat(account.releases()).containsExactly("1 deploy done", "2 deploy undone");
+    }
+
+    @Test
+    void theWayBackTakesAwayOnlyTheGrantsThatTheReleaseGave() {
+        account.deploy(CHAIN);
+        account.sql("GRANT OPERATE ON TASK DB.S.B TO ROLE ANALYST");
+        String granting = CHANGED.replace("b: {", "b: {grants: {monitor: [analyst], operate: [analyst]}, ");
+
+        assertThatThrownBy(() -> account.job(Sent.refusingOnTheWayForward("ALTER TASK DB.S.R RESUME"))
+                        .deploy(granting, IN_PLACE))
+                .hasMessageContaining("rolled back");
+
+        assertThat(account.grants()).containsExactly("OPERATE DB.S.B");
+    }
+
+    @Test
+    void aDroppedTableComesBackBeforeAnythingElseIsTouched() {
+        account.deploy(CHAIN + TABLE);
+
+        assertThatThrownBy(() -> account.job(Sent.refusingOnTheWayForward("CREATE TASK DB.S.B"))
+                        .deploy(CHANGED, Job.pruning(Strategy.REPLACE)))
+                .hasMessageContaining("rolled back");
+
+        assertThat(account.state()).containsKey("T");
+    }
+
+    @Test
+    void ifTheWayBackFailsThreeTimesItSaysWhatIsOff() {
+        account.deploy(CHAIN + OTHER_GRAPH);
+        Job job = account.job(Sent.refusing("CREATE TASK DB.S.B"));
+
+        assertThatThrownBy(() -> job.deploy(CHANGED + OTHER_GRAPH))
+                .hasMessageContainingAll("Going back failed too", "Release 2 is still open")
+                .hasMessageEndingWith("graphs are OFF: DB.S.R");
+
+        assertThat(job.sent("QUERY_HISTORY")).hasSize(3);
+        Proposal next = account.job().plan(CHAIN + OTHER_GRAPH);
+        assertThat(next.rootsOff()).map(QualifiedName::toString).containsExactly("DB.S.R");
+        assertThat(next.account().openRelease()).map(OpenRelease::stage).contains(OpenRelease.Stage.GOING_BACK);
+    }
+
+    @Test
+    void withNoAccountToAskItSaysWhatMayBeOff() {
+        assertThatThrownBy(() -> account.job(Sent.dyingAt("CREATE DYNAMIC")).deploy(CHAIN + TABLE))
+                .hasMessageEndingWith("No root is off.");
+        assertThat(account.job().plan(CHAIN + TABLE).account().openRelease()).hasValueSatisfying(open -> {
+            assertThat(open.stage()).isEqualTo(OpenRelease.Stage.PREPARING);
+            assertThat(open.offSince()).isEmpty();
+        });
+        account.letTheLeaseExpire();
+        account.deploy(CHAIN);
+
+        assertThatThrownBy(() -> account.job(Sent.dyingAt("DROP TASK")).deploy(CHANGED))
+                .hasMessageEndingWith("may be suspended, and their graphs OFF: DB.S.R");
+    }
+
+    @Test
+    void aReleaseThatLostItsLockDoesNotEvenGoBack() {
+        account.deploy(CHAIN);
+        Transport other = account.job().transport();
+        Job job = account.job(Sent.before(
+                "DESCRIBE TABLE", () -> Unlock.find(other, blueprint("")).free(other)));
+
+        assertThatThrownBy(() -> job.deploy(CHANGED))
+                .hasMessageStartingWith("this deploy has lost its lock")
+                .hasMessageEndingWith("No root is off.");
+
+        assertThat(job.sent("SUSPEND")).isEmpty();
+        assertThat(account.job().plan(CHAIN).rootsOff()).isEmpty();
+    }
+
+    @Test
+    void ctrlCCancelsNothingOnTheWayBackOrAfterTheEnd() {
+        AtomicReference<Job> failing = new AtomicReference<>();
+        Interceptor impatience =
+                Sent.before("SELECT QUERY_ID", () -> failing.get().interrupt().request());
+        failing.set(account.job(
+                statement -> statement.text().startsWith("CREATE TASK") ? REFUSE : impatience.before(statement)));
+        Job landing = account.job();
+
+        assertThatThrownBy(() -> failing.get().deploy(CHAIN)).hasMessageContaining("rolled back");
+        landing.deploy(CHAIN);
+        landing.interrupt().request();
+
+        assertThat(failing.get().transport().cancels() + landing.transport().cancels())
+                .isZero();
+    }
+
+    @Test
+    void aFaultOfOurOwnGoesBackToo() {
+        Job job = account.job().answering("ALTER TASK DB.S.R RESUME", real -> {
+            throw new IllegalStateException("oops");
+        });
+
+        assertThatThrownBy(() -> job.deploy(CHAIN))
+                .hasMessageContainingAll("IllegalStateException: oops", "rolled back");
+
+        assertThat(account.tasks()).isEmpty();
+    }
+
+    @Test
+    void aTaskThatHasVanishedIsProbedForBeforeAnySuspend() {
+        account.deploy(CHAIN);
+        account.sql("ALTER TASK DB.S.R SUSPEND", "DROP TASK DB.S.B", "ALTER TASK DB.S.R RESUME");
+        Job hidden = account.job(
+                Sent.before("CREATE TASK DB.S.B", () -> account.sql("CREATE TASK DB.S.B WAREHOUSE = WH AS SELECT 1")));
+
+        assertThatThrownBy(() -> hidden.deploy(CHAIN))
+                .hasMessageContaining("task DB.S.B exists, but has another owner");
+        assertThat(hidden.sent("SUSPEND")).isEmpty();
+        assertThat(hidden.sent("DESCRIBE TABLE")).hasSize(1);
+        account.sql("DROP TASK DB.S.B");
+        account.deploy(CHAIN);
+
+        assertThat(account.tasks()).isEqualTo(OLD);
+    }
+
+    @Test
+    void aTickThatFellWhileItsRootWasOffIsNamedEitherWay() {
+        String hourly = CHAIN.replace("5m", "30 * * * * UTC");
+        String missed = "graph g missed its run at 2026-01-05T%s:30:00Z, while its root was suspended";
+        Runnable anHour = () -> account.timer().advance(Duration.ofHours(1));
+        assertThat(account.job(Sent.before("CREATE TASK", anHour))
+                        .deploy(hourly + OTHER_GRAPH)
+                        .orElseThrow()
+                        .aftermath())
+                .isEmpty();
+        assertThat(account.job()
+                        .deploy(hourly.replace("'b'", "'b2'") + OTHER_GRAPH)
+                        .orElseThrow()
+                        .aftermath())
+                .isEmpty();
+
+        Landed landed = account.job(Sent.before("CREATE TASK", anHour))
+                .deploy(hourly + OTHER_GRAPH.replace("'y'", "'y2'"))
+                .orElseThrow();
+
+        assertThat(inWords(landed.aftermath()))
+                .containsExactly("warning: " + missed.formatted(11) + " | dagctl run-root g runs it now");
+        Job failing = account.job(Sent.once("CREATE OR ALTER", () -> {
+            anHour.run();
+            return REFUSE;
+        }));
+        assertThatThrownBy(() -> failing.deploy(hourly.replace("'b'", "'b2'"), IN_PLACE))
+                .hasMessageContaining(missed.formatted(12));
+    }
+
+    @Test
+    void theGraphsThatAReleaseReachedAreListedSourcesFirstWithTheirPauses() {
+        String graphs = """
+                graphs:
+                  a_reader: {schedule: 5m, nodes: {reader: {sql: SELECT n FROM t}}}
+                  b_untouched: {schedule: 5m, enabled: false, nodes: {other: {sql: SELECT 1}}}
+                  c_manual: {nodes: {t: {dynamic_table: 'SELECT n FROM db.public.one'}}}
+                  d_running: {schedule: 5m, nodes: {running: {sql: SELECT 1}}}
+                """;
+        account.deploy(graphs);
+        account.sql("ALTER TASK DB.S.READER SUSPEND");
+
+        Landed landed = account.job()
+                .deploy(graphs.replace("n FROM db", "n, 1 AS m FROM db") + "views: {v: {query: SELECT 1 AS n}}")
+                .orElseThrow();
+
+        assertThat(landed.changedGraphs()).containsExactly("c_manual", "a_reader");
+        assertThat(landed.proposal().blueprint().graphs().keySet())
+                .filteredOn(landed::leavesPaused)
+                .containsExactly("a_reader");
+        assertThat(inWords(landed.aftermath()))
+                .containsExactly(
+                        "note: dynamic table DB.S.T is stale until its next refresh | dagctl run-root c_manual runs it now");
+    }
+}
