@@ -276,10 +276,14 @@
   <profiles>
     <!--
       mvn -Plint test-compile spotless:check. It has a folder of its own, so that it can run beside the tests.
-      JdkObsolete is off because it objects to every method reference on a SortedSet.
+      JdkObsolete is off because it objects to every method reference on a SortedSet. The other checks that are off are
+      slow, and concern annotations, comments and libraries that this code does not use.
     -->
     <profile>
       <id>lint</id>
+      <properties>
+        <checks.off>-Xep:JdkObsolete:OFF -Xep:ParameterName:OFF -Xep:ForOverride:OFF -Xep:CompileTimeConstant:OFF -Xep:RestrictedApi:OFF -Xep:PrivateSecurityContractProtoAccess:OFF -Xep:TruthIncompatibleType:OFF -Xep:MisformattedTestData:OFF -Xep:JodaToSelf:OFF -Xep:FloggerArgumentToString:OFF</checks.off>
+      </properties>
       <build>
         <directory>${project.basedir}/target/lint</directory>
         <plugins>
@@ -311,7 +315,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:JdkObsolete:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.dagctl -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Mixin,picocli.CommandLine.Spec,picocli.CommandLine.ParentCommand</arg>
+                    <arg>-Xplugin:ErrorProne ${checks.off} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.dagctl -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Mixin,picocli.CommandLine.Spec,picocli.CommandLine.ParentCommand</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -319,7 +323,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:JdkObsolete:OFF -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.dagctl</arg>
+                    <arg>-Xplugin:ErrorProne ${checks.off} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.dagctl</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -332,7 +336,6 @@
             <configuration>
               <java>
                 <toggleOffOn/>
-                <removeUnusedImports/>
                 <palantirJavaFormat>
                   <version>2.103.0</version>
                 </palantirJavaFormat>

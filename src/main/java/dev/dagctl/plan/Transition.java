@@ -40,43 +40,45 @@ final class Transition {
                 List.of());
     }
 
+
+    /** Parents before their children. */
     private static List<Change> changes(Snapshot account, Goal goal, Impact impact) {
-        boolean anyDataChanges = impact.differing().stream()
-                .anyMatch(id -> !id.isTask() && account.find(id).isPresent());
-        Set<ObjectId> remaining = new HashSet<>(account.objects().keySet());
-        remaining.addAll(goal.resources().keySet());
-        remaining.removeAll(goal.removed());
-        Catalog catalog =
-                new Catalog(remaining.stream().filter(id -> anyDataChanges).map(impact::version));
-        Dag<ObjectId> readers = Dag.of(
-                remaining.stream()
-                        .filter(id -> anyDataChanges
-                                && RefreshTask.tableOf(impact.version(id)).isEmpty())
-                        .toList(),
+        Set<ObjectId> read = Sorted.set(impact.differing().stream()
+                .filter(id -> !id.isTask() && account.find(id).isPresent() && !goal.removed().contains(id)));
+        // Telling who reads what takes a pass over all SQL, which most plans can do without.
+        Dag<ObjectId> readers = readers(read.isEmpty() ? Set.of() : remaining(account, goal), impact);
+        return Dag.of(impact.differing(), id -> impact.version(id).links().above()).order().stream()
+                .map(id -> new Change(
+                        id,
+                        account.resource(id),
+                        Optional.ofNullable(goal.resources().get(id)),
+                        Optional.ofNullable(goal.rebuilds().causes().get(id)).map(Rebuilds.Cause::reason),
+                        wasChangedByHand(id, account),
+                        read.contains(id) ? readers.descendantsUpTo(id, impact.differing()::contains) : new TreeSet<>()))
+                .toList();
+    }
+
+    /** Whoever's objects are there after the release. */
+    private static Set<ObjectId> remaining(Snapshot account, Goal goal) {
+        return Sorted.set(Stream.concat(account.objects().keySet().stream(), goal.resources().keySet().stream())
+                .filter(id -> !goal.removed().contains(id)));
+    }
+
+    /** Each object after those that it uses. A task that only refreshes a table is no reader of it. */
+    private static Dag<ObjectId> readers(Set<ObjectId> objects, Impact impact) {
+        Catalog catalog = new Catalog(objects.stream().map(impact::version));
+        return Dag.of(
+                objects.stream().filter(id -> RefreshTask.tableOf(impact.version(id)).isEmpty()).toList(),
                 id -> Kinds.of(id).mentions(impact.version(id)).stream()
                         .flatMap(mention -> catalog.named(mention).stream())
                         .map(Resource::id)
                         .toList());
-        Dag<ObjectId> order =
-                Dag.of(impact.differing(), id -> impact.version(id).links().above());
-        List<Change> changes = new ArrayList<>();
-        for (ObjectId id : order.order()) {
-            Optional<Resource> found = account.resource(id);
-            boolean byHand = account.openRelease()
-                            .filter(open -> open.held().contains(id))
-                            .isEmpty()
-                    && account.deployedAs(id).isPresent()
-                    && !account.deployedAs(id).equals(found.map(Kinds.of(id)::fingerprint));
-            boolean hasReaders = !id.isTask() && found.isPresent() && remaining.contains(id);
+    }
 
-            changes.add(new Change(
-                    id,
-                    found,
-                    Optional.ofNullable(goal.resources().get(id)),
-                    Optional.ofNullable(goal.rebuilds().causes().get(id)).map(Rebuilds.Cause::reason),
-                    byHand,
-                    hasReaders ? readers.descendantsUpTo(id, impact.differing()::contains) : new TreeSet<>()));
-        }
-        return changes;
+    private static boolean wasChangedByHand(ObjectId id, Snapshot account) {
+        boolean held = account.head(id.name().schema()).open().filter(open -> open.held().contains(id)).isPresent();
+        return !held
+                && account.deployedAs(id).isPresent()
+                && !account.deployedAs(id).equals(account.resource(id).map(Kinds.of(id)::fingerprint));
     }
 }

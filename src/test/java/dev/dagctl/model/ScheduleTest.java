@@ -57,4 +57,10 @@ class ScheduleTest {
         assertThat(Schedule.parse("0 0 1-31 * MON UTC").meaning())
                 .isNotEqualTo(Schedule.parse("0 0 * * MON UTC").meaning());
     }
+
+    @Test
+    void aCronsMeaningIsAsJournalsHaveFingerprintedIt() {
+        assertThat(Schedule.parse("0 3 L 1 1-2 UTC").meaning()).isEqualTo(
+                "[[0], [3], CronField[values=[], last=[31], restricted=true], [1], CronField[values=[1, 2], last=[], restricted=true], UTC]");
+    }
 }

@@ -50,11 +50,11 @@ class DataStepsTest {
 
     @Test
     void aNameThatPassesToAnotherKindIsFreedFirstWithNoPrune() {
-        String asView = TABLES.replaceFirst(" +a: .*\n", "") + "views: {a: {query: SELECT n FROM t}}\n";
+        String asView = TABLES.replaceFirst(" +a: .*\n", "") + "views: {a: {query: SELECT n FROM t}, reader: {query: SELECT n FROM a}}";
 
         Planned planned = deployed(TABLES).plan(asView);
 
-        assertThat(planned.steps(OBJECTS)).isEqualTo("drop A [drop-data], create A");
+        assertThat(planned.steps(OBJECTS)).isEqualTo("drop A [drop-data], create A, create READER");
         assertThat(planned.findings()).isEmpty();
     }
 
@@ -224,5 +224,23 @@ class DataStepsTest {
 
         assertThat(planned.steps(SUSPEND)).isEqualTo("suspend REFRESH_OWN");
         assertThat(names(planned.change("T").downstream())).containsExactly("A", "OWN", "X");
+    }
+
+    @Test
+    void grantsAreGivenAgainOnlyWhereAReplaceCannotCopyThem() {
+        String notebook = "notebooks: {n: {source: '@stage/n', version: one}}";
+        Scene scene = deployed(notebook).granted("USAGE", "N");
+
+        assertThat(scene.plan(notebook.replace("one", "two")).steps()).isEqualTo("replace N, grant N");
+        assertThat(scene.plan(notebook).steps()).isEmpty();
+    }
+
+    @Test
+    void whatIsNewOrGoesHasNoDownstream() {
+        Planned planned = deployed(TABLES + VIEW).plan(NEW_QUERY + "views: {w: {query: SELECT n FROM t}, x: {query: SELECT n FROM w}}", PRUNE);
+
+        assertThat(planned.change("W").downstream()).isEmpty();
+        assertThat(planned.change("V").downstream()).isEmpty();
+        assertThat(names(planned.change("T").downstream())).containsExactly("A", "W");
     }
 }

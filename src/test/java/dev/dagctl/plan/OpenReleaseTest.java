@@ -9,6 +9,7 @@ import static dev.dagctl.plan.Scene.OTHER_GRAPH;
 import static dev.dagctl.plan.Scene.deployed;
 import static dev.dagctl.plan.Scene.rebuilding;
 import static dev.dagctl.plan.Step.Phase.CREATE;
+import static dev.dagctl.plan.Step.Phase.RESUME;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dagctl.model.Found;
@@ -224,5 +225,52 @@ class OpenReleaseTest {
                         .steps())
                 .map(Step::describe)
                 .containsExactly("create dynamic table DB.S.T", "create stream DB.S.S", "grant on stream DB.S.S");
+    }
+
+    @Test
+    void aGraphThatTheReleaseDoesNotHoldCountsAsItIsNow() {
+        Scene before = deployed(CHAIN + OTHER_GRAPH);
+        Scene dead = before.opening(before.plan(CHANGED + OTHER_GRAPH)).changed("graphs:\n" + OTHER_GRAPH.replace("'y'", "'by hand'"), "Y").paused("X");
+
+        Planned planned = dead.plan(CHAIN + OTHER_GRAPH, IN_PLACE);
+
+        assertThat(planned.steps()).isEqualTo("alter Y");
+        assertThat(planned.change("Y").byHand()).isTrue();
+    }
+
+    @Test
+    void theWayBackHaltsAGraphWhoseOwnTableReadsWhatItChanges() {
+        String graphs = """
+                graphs:
+                  g: {schedule: 5m, nodes: {own: {dynamic_table: SELECT n FROM v}}}
+                  h: {schedule: 5m, nodes: {x: {sql: SELECT n FROM own}}}
+                views: {v: {query: SELECT n FROM source}}
+                """;
+        String changed = graphs.replace("n FROM source", "m AS n FROM source");
+        Scene before = deployed(graphs);
+
+        Planned back = before.opening(before.plan(changed)).changed(changed, "V").undo(before);
+
+        assertThat(back.steps()).isEqualTo("suspend REFRESH_OWN, replace V, resume REFRESH_OWN");
+    }
+
+    @Test
+    void anAdoptedChildIsHungOnItsParentAgainWhenTheWayBackRemakesThat() {
+        Scene before = deployed(CHAIN).marked(null, "B");
+
+        Planned back = before.opening(before.plan(CHANGED, ADOPT)).changed(CHANGED, "A", "B").paused("R").undo(before);
+
+        assertThat(back.statements(CREATE)).containsExactly("CREATE TASK R", "CREATE TASK A", "CREATE OR ALTER TASK B");
+        assertThat(back.steps(RESUME)).isEqualTo("resume B, resume A, resume R");
+    }
+
+    @Test
+    void theWayBackDoesNotResetAStreamThatSomeoneElseBroke() {
+        String stream = "streams: {s: {source: raw}}";
+        Scene before = deployed(stream);
+        Scene dead = before.opening(before.plan(stream.replace("raw", "raw, comment: new")))
+                .edited(found -> found.with(found.resource().without("source"::equals)).defective("has no source", ""), "S");
+
+        assertThat(dead.undo(before).steps()).isEmpty();
     }
 }

@@ -117,19 +117,13 @@ class OwnershipTest {
     }
 
     @Test
-    void soIsAChildOfOursThatAnUndeclaredGraphClaims() {
-        Scene scene = deployed(CHAIN + OTHER_GRAPH)
-                .edited(
-                        task -> task.with(Resource.of(
-                                task.id(),
-                                task.resource().marker(),
-                                task.resource().properties(),
-                                Links.after(List.of(QualifiedName.parse("DB.S.A"), QualifiedName.parse("DB.S.X"))))),
-                        "Y")
-                .marked(new Marker("other", "h"), "X");
+    void anUndeclaredGraphIsKeptButForATaskThatHangsOnWhatIsDropped() {
+        Scene scene = deployed(HANGER + OTHER_GRAPH);
 
-        assertThat(scene.plan(CHAIN).findings())
-                .anyMatch(finding -> finding.contains("task Y") || finding.contains("task X"));
+        assertThat(names(scene.plan(HANGER).plan().goal().resources().keySet())).contains("X", "Y");
+        Scene claimed = scene.marked(new Marker("shop", "h"), "Z");
+        String newRoot = "graphs: {g: {schedule: 5m, nodes: {top: {sql: SELECT 1}}}}";
+        assertThat(claimed.plan(newRoot).findings()).contains("error: task Z is not declared here, but hangs on task A, and this deploy would cut it off");
     }
 
     @Test

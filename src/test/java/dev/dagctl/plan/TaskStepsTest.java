@@ -20,15 +20,16 @@ import org.junit.jupiter.api.Test;
 class TaskStepsTest {
 
     private static final String CHANGED = CHAIN.replace("'a'", "'new'");
-    private static final String FINALIZER = "      f: {finalizer: true, sql: SELECT 'f'}\n";
+    private static final String FINALIZER = "      at_last: {finalizer: true, sql: SELECT 'f'}\n";
 
     @Test
     void aNewGraphGoesUpFromItsRootWhichStartsLast() {
         Planned first = Scene.EMPTY.plan(CHAIN + FINALIZER);
 
         assertThat(first.steps())
-                .isEqualTo("create R, create A, create B, create F, resume F, resume B, resume A, resume R");
+                .isEqualTo("create R, create A, create B, create AT_LAST, resume AT_LAST, resume B, resume A, resume R");
         assertThat(first.plan().drained()).isEmpty();
+assertThat(names(first.plan().changes().stream().map(Change::id).toList())).startsWith("R", "A");
         assertThat(first.plan().summary()).isEqualTo("4 to create, 0 to change, 0 to drop");
     }
 
@@ -47,7 +48,7 @@ class TaskStepsTest {
 
         assertThat(planned.steps())
                 .isEqualTo(
-                        "suspend R, drop F, drop B, drop A, drop R, create R, create A, create B, create F, resume F, resume B, resume A, resume R");
+                        "suspend R, drop AT_LAST, drop B, drop A, drop R, create R, create A, create B, create AT_LAST, resume AT_LAST, resume B, resume A, resume R");
         assertThat(names(planned.plan().drained())).containsExactly("R");
         assertThat(planned.plan().summary()).isEqualTo("0 to create, 1 to change, 0 to drop");
     }
@@ -102,10 +103,10 @@ class TaskStepsTest {
 
         assertThat(scene.plan(CHAIN + FINALIZER.replace("finalizer: true", "after: b"), IN_PLACE)
                         .statements(DETACH))
-                .containsExactly("ALTER TASK F UNSET FINALIZE");
+                .containsExactly("ALTER TASK AT_LAST UNSET FINALIZE");
         assertThat(scene.plan(CHAIN + FINALIZER.replace("'f'", "'new'"), IN_PLACE)
                         .steps())
-                .isEqualTo("suspend R, alter F, resume R");
+                .isEqualTo("suspend R, alter AT_LAST, resume R");
     }
 
     @Test

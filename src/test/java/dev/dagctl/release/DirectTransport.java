@@ -1,5 +1,6 @@
 package dev.dagctl.release;
 
+import java.util.HashMap;
 import dev.dagctl.account.Refused;
 import dev.dagctl.account.Result;
 import dev.dagctl.account.Transport;
@@ -30,8 +31,10 @@ final class DirectTransport implements Transport {
     private final AtomicInteger cancels = new AtomicInteger();
     private volatile BiFunction<String, Result, Result> answers = (statement, result) -> result;
 
-    DirectTransport(StandIn standIn) {
-        session = standIn.openSession(Map.of("query_tag", tag));
+    DirectTransport(StandIn standIn, Map<String, String> login) {
+Map<String, String> tagged = new HashMap<>(login);
+tagged.put("query_tag", tag);
+session = standIn.openSession(tagged);
     }
 
     /** Passes each answer through this function too, which may throw. */

@@ -67,8 +67,10 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         standIn.intercept(statement -> interceptors
                 .getOrDefault(statement.queryTag(), Interceptor.NONE)
                 .before(Rehearsal.unwrapped(statement)));
-        admin = new DirectTransport(standIn);
-        sql("CREATE DATABASE DB", "CREATE SCHEMA DB.S", "CREATE WAREHOUSE WH", "CREATE ROLE ANALYST");
+        // A user of its own keeps the test's statements out of the query history that releases read.
+standIn.openSession(Map.of()).executeAll("CREATE USER OBSERVER; GRANT ROLE ACCOUNTADMIN TO USER OBSERVER", 2);
+admin = new DirectTransport(standIn, Map.of("user", "OBSERVER", "role", "ACCOUNTADMIN"));
+        sql("CREATE DATABASE DB", "CREATE SCHEMA DB.S", "CREATE WAREHOUSE WH", "USE WAREHOUSE WH", "CREATE ROLE ANALYST");
         sql("CREATE TABLE DB.PUBLIC.ONE AS SELECT 1 AS N");
     }
 
@@ -89,7 +91,7 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     /** The interceptor sees this job's statements alone. */
     Job job(Interceptor interceptor) {
-        DirectTransport transport = new DirectTransport(standIn);
+DirectTransport transport = new DirectTransport(standIn, Map.of());
         interceptors.put(transport.tag(), interceptor);
         return new Job(transport, timer);
     }
@@ -103,9 +105,7 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
                         "GRANT USAGE ON SCHEMA DB.S TO ROLE %s",
                         "GRANT USAGE ON WAREHOUSE WH TO ROLE %s")
                 .forEach(statement -> sql(statement.formatted(role)));
-        Job job = job();
-        job.transport().execute(List.of(Sql.of("USE ROLE %s", Sql.keywords(role)), Sql.of("USE WAREHOUSE WH")));
-        return job;
+        return new Job(new DirectTransport(standIn, Map.of("role", role, "warehouse", "WH")), timer);
     }
 
     void deploy(String sections) {

@@ -1,5 +1,6 @@
 package dev.dagctl.standin.engine;
 
+import java.util.Map;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -9,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of all tables. DuckDB is opened when it is first needed. Safe to use from many threads. */
 public final class Engine implements AutoCloseable {
-    private final Database database;
+    private record Count(long writes, long rows) {}
+
+private final Database database;
+private final Map<String, Count> counts = new ConcurrentHashMap<>();
     private final WriteLocks locks = new WriteLocks();
     private final Set<Execution> running = ConcurrentHashMap.newKeySet();
 
@@ -39,6 +43,7 @@ public final class Engine implements AutoCloseable {
     /** Frees a table's rows. */
     public void drop(StoredTable table) {
         database.drop(table);
+counts.remove(table.storageName());
     }
 
     /** Grows whenever the table may have been changed. It starts from 0 in each process. */
@@ -51,10 +56,17 @@ public final class Engine implements AutoCloseable {
         database.retainOnly(storageNames);
     }
 
-    /** The number of committed rows. */
-    public long rowCount(StoredTable table) {
-        try {
-            return new Execution(database, locks, null, false).rowCount(table);
+    /** The number of committed rows. Each SHOW TABLES asks, so it is counted only after a write. */
+public long rowCount(StoredTable table) {
+long writes = writes(table);
+Count known = counts.get(table.storageName());
+if (known != null && known.writes() == writes) {
+return known.rows();
+}
+try {
+long rows = new Execution(database, locks, null, false).rowCount(table);
+counts.put(table.storageName(), new Count(writes, rows));
+return rows;
         } catch (Execution.TableGone dropped) {
             return 0;
         }
