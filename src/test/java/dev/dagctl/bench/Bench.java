@@ -57,7 +57,7 @@ public final class Bench implements Callable<Integer> {
             switch (suite) {
                 case RELEASES -> releases();
                 case OFFLINE -> OfflineBench.run();
-                case DATA -> DataBench.run(rows);
+                case DATA -> new DataBench().run(rows);
             }
             System.out.println();
         }

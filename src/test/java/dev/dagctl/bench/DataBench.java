@@ -12,7 +12,9 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -45,9 +47,12 @@ final class DataBench {
                     "ILIKE '%free followers%' OR feed.body ILIKE '%link in bio%'",
             "LATERAL FLATTEN(INPUT => post.hashtags) AS hashtag", "unnest(post.hashtags) AS hashtag(value)");
 
-    private DataBench() {}
+    /** By table, the seconds of each time that it was built. */
+    private final Map<String, List<Double>> inStandIn = new HashMap<>();
 
-    static void run(int rows) throws Exception {
+    private final Map<String, List<Double>> inDuckDb = new HashMap<>();
+
+    void run(int rows) throws Exception {
         try (Workspace workspace = new Workspace()) {
             String definition =
                     Workspace.CHECKOUT.resolve("graphs/reporting.yaml").toString();
@@ -75,12 +80,21 @@ final class DataBench {
                 System.out.printf(
                         "The core graph on %,d observations: %.1f s in the stand-in, %.1f s in DuckDB alone; %.2f times%n",
                         rows, standIn, alone, standIn / alone);
+                System.out.printf("%n| Table | Seconds in the stand-in | Seconds in DuckDB alone |%n|---|--:|--:|%n");
+                TABLES.forEach(table ->
+                        System.out.printf("| %s | %s | %s |%n", table, inStandIn.get(table), inDuckDb.get(table)));
             }
         }
     }
 
-    private static double lengthOfRun(String output) {
+    private double lengthOfRun(String output) {
         JsonNode nodes = Json.parse(output.substring(output.indexOf('{'))).path("nodes");
+        nodes.forEach(node -> note(
+                inStandIn,
+                node.path("name").asText(),
+                Duration.between(
+                        Instant.parse(node.path("started").asText()),
+                        Instant.parse(node.path("completed").asText()))));
         List<Instant> moments = Stream.of("started", "completed")
                 .flatMap(field -> nodes.findValuesAsText(field).stream())
                 .map(Instant::parse)
@@ -120,19 +134,25 @@ final class DataBench {
         duck.execute("DETACH store");
     }
 
-    private static double build(Statement duck) throws IOException, SQLException {
+    private double build(Statement duck) throws IOException, SQLException {
         long began = System.nanoTime();
         for (String table : TABLES) {
             String query = read("reporting/" + table + ".sql");
             for (Map.Entry<String, String> words : RESPELLED.entrySet()) {
                 query = query.replace(words.getKey(), words.getValue());
             }
+            long started = System.nanoTime();
             duck.execute("CREATE OR REPLACE TABLE %s AS\n%s".formatted(table, query));
+            note(inDuckDb, table, Duration.ofNanos(System.nanoTime() - started));
         }
         return (System.nanoTime() - began) / 1e9;
     }
 
     private static String read(String file) throws IOException {
         return Files.readString(Workspace.CHECKOUT.resolve("sql").resolve(file));
+    }
+
+    private static void note(Map<String, List<Double>> times, String table, Duration time) {
+        times.computeIfAbsent(table, unused -> new ArrayList<>()).add(Math.round(time.toMillis() / 100.0) / 10.0);
     }
 }
