@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -45,6 +46,12 @@ public final class Clauses {
         return comment.isEmpty()
                 ? Sql.of("ALTER %s UNSET COMMENT", resource.id().sql())
                 : set(resource.id(), comment);
+    }
+
+    /** Sets what the statement that made or restated the object had to leave out, if there is anything. */
+    public static Optional<Sql> setApart(Resource resource) {
+        List<Sql> apart = of(resource, property -> property.is(Property.Trait.SET_APART));
+        return apart.isEmpty() ? Optional.empty() : Optional.of(set(resource.id(), apart));
     }
 
     static Sql set(ObjectId object, List<Sql> clauses) {

@@ -1,5 +1,7 @@
 package dev.dagctl.kinds;
 
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import static dev.dagctl.kinds.Property.Trait.ALTERABLE;
 import static dev.dagctl.kinds.Property.Trait.AT_CREATION;
 import static dev.dagctl.kinds.Property.Trait.CLAUSE;
@@ -8,6 +10,7 @@ import static dev.dagctl.kinds.Property.Trait.ON_NODE;
 import static dev.dagctl.kinds.Property.Trait.PARAMETER;
 import static dev.dagctl.kinds.Property.Trait.PRESERVED;
 import static dev.dagctl.kinds.Property.Trait.REQUIRED;
+import static dev.dagctl.kinds.Property.Trait.SET_APART;
 
 import dev.dagctl.model.Column;
 import dev.dagctl.model.Finding;
@@ -57,6 +60,7 @@ public final class DynamicTableKind implements DataKind {
     static final String REFRESH_MODE = "refresh_mode";
     private static final String INITIALIZE = "initialize";
     private static final String FROZEN = "frozen_where";
+private static final String SECONDARY_ROLES = "secondary_roles";
 
     // spotless:off
     private static final List<Property> PROPERTIES = List.of(
@@ -70,9 +74,11 @@ public final class DynamicTableKind implements DataKind {
         Property.of("cluster_by",     "CLUSTER BY",   "cluster_by", Parenthesized.EXPRESSIONS,                               ON_NODE, CLAUSE),
         Property.of("data_retention", "DATA_RETENTION_TIME_IN_DAYS",     "", Forms.SCALAR,                                   PRESERVED, PARAMETER),
         Property.of("data_extension", "MAX_DATA_EXTENSION_TIME_IN_DAYS", "", Forms.SCALAR,                                   PRESERVED, PARAMETER),
+        Property.of("log_level",      "LOG_LEVEL",    "",           Forms.WORD,                                              PRESERVED, PARAMETER, SET_APART),
         Property.of(Property.COMMENT, "COMMENT",      "comment",    Forms.TEXT,                                              ON_NODE, ALTERABLE),
         Property.of(FROZEN,           "FROZEN WHERE", "",           Parenthesized.EXPRESSIONS,                               PRESERVED, CLAUSE),
         Property.of("execute_as",     "EXECUTE AS USER", "execute_as_user", Forms.NAME,                                      PRESERVED, CLAUSE),
+        Property.of(SECONDARY_ROLES,  "USE SECONDARY ROLES", "",    new SecondaryRoles(),                                    PRESERVED, CLAUSE),
         Property.of(QUERY,            "AS",           "",           Forms.SQL,                                               REQUIRED, CLAUSE));
     // spotless:on
 
@@ -135,6 +141,7 @@ public final class DynamicTableKind implements DataKind {
                         TRANSIENT, String.valueOf(ddl.modifiers().contains("TRANSIENT")),
                         INITIALIZE, ddl.option("INITIALIZE").orElse(""),
                         FROZEN, frozenRegion(row),
+SECONDARY_ROLES, row.text("execute_as_user").matches("|null") ? "" : row.text("secondary_role_names"),
                         REFRESH_MODE, mode));
         Found found = new Found(
                 normalized(table), row.text("owner"), table.text(QUERY).isPresent(), null);
@@ -300,10 +307,8 @@ public final class DynamicTableKind implements DataKind {
         SortedSet<String> changed = Clauses.changedKeys(found, wanted);
         if (!changed.stream().allMatch(key -> property(key).is(ALTERABLE))) {
             Sql restated = statement(Sql.of("CREATE OR ALTER"), wanted, Sql.NOTHING);
-            return List.of(
-                    isRedefined(found, wanted)
-                            ? Alteration.of(restated, Hazard.REINITIALIZE)
-                            : Alteration.of(restated));
+            Alteration whole = isRedefined(found, wanted) ? Alteration.of(restated, Hazard.REINITIALIZE) : Alteration.of(restated);
+return Stream.concat(Stream.of(whole), Clauses.setApart(wanted).map(Alteration::of).stream()).toList();
         }
         List<Sql> statements = new ArrayList<>();
         List<Sql> settings = new ArrayList<>(Clauses.of(
@@ -351,8 +356,10 @@ public final class DynamicTableKind implements DataKind {
         Sql header =
                 Clauses.words(verb, Clauses.one(table, TRANSIENT), table.id().sql(), Clauses.value(table, COLUMNS));
         List<Sql> lines = new ArrayList<>(List.of(scheduler(table)));
-        lines.addAll(Clauses.of(table, property -> !PLACED.contains(property.key())));
-        lines.add(copy);
+        Predicate<Property> followsCopy = property -> property.is(PRESERVED) && property.is(CLAUSE);
+lines.addAll(Clauses.of(table, followsCopy.negate().and(property -> !PLACED.contains(property.key()) && !property.is(SET_APART))));
+lines.add(copy);
+lines.addAll(Clauses.of(table, followsCopy));
         return Sql.of(
                 isCustom(table) ? "%s\nREFRESH USING (\n%s\n)" : "%s\nAS\n%s",
                 Clauses.lines(header, lines),

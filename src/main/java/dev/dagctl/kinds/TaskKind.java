@@ -177,8 +177,7 @@ public final class TaskKind implements Kind {
     /** Restates a task that exists, after {@link #unsetObsolete}. */
     public List<Sql> alter(Resource task) {
         Sql restated = statement(Sql.of("CREATE OR ALTER"), task, property -> !property.is(SET_APART));
-        List<Sql> apart = Clauses.of(task, property -> property.is(SET_APART));
-        return apart.isEmpty() ? List.of(restated) : List.of(restated, Clauses.set(task.id(), apart));
+        return Stream.concat(Stream.of(restated), Clauses.setApart(task).stream()).toList();
     }
 
     public static Sql names(Collection<QualifiedName> tasks) {

@@ -1,6 +1,7 @@
 package dev.dagctl.plan;
 
 import dev.dagctl.kinds.Catalog;
+import dev.dagctl.kinds.Clauses;
 import dev.dagctl.kinds.DataKind;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.model.Dag;
@@ -67,6 +68,9 @@ final class DataSteps {
                 steps.add(Step.of(phase, Action.CREATE, id, Kinds.of(id).create(resource)));
             } else if (impact.differing().contains(id)) {
                 change(found.get(), resource);
+            }
+            if (found.isEmpty() || goal.rebuilds().includes(id)) {
+                Clauses.setApart(resource).ifPresent(sql -> steps.add(Step.of(phase, Action.ALTER, id, sql)));
             }
             if (waits || (found.isPresent() && impact.differing().contains(id))) {
                 aboutToChange.add(id);

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * The state that a plan leads to. Objects that it neither lists nor removes are someone else's.
  *
  * @param resources every object of the project as it should be, also those that stay as they are
-  * @param removed what exists and has to go
+ * @param removed what exists and has to go
  * @param started the tasks that should be on
  * @param replaced the graphs whose tasks are all made anew if one differs
  * @param declaredUses by graph, what it reads and writes beyond what its SQL shows

@@ -8,9 +8,7 @@ import dev.dagctl.model.ObjectId;
 import dev.dagctl.model.Resource;
 import dev.dagctl.model.Snapshot;
 import dev.dagctl.model.Sorted;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -40,11 +38,12 @@ final class Transition {
                 List.of());
     }
 
-
     /** Parents before their children. */
     private static List<Change> changes(Snapshot account, Goal goal, Impact impact) {
         Set<ObjectId> read = Sorted.set(impact.differing().stream()
-                .filter(id -> !id.isTask() && account.find(id).isPresent() && !goal.removed().contains(id)));
+                .filter(id -> !id.isTask()
+                        && account.find(id).isPresent()
+                        && !goal.removed().contains(id)));
         // Telling who reads what takes a pass over all SQL, which most plans can do without.
         Dag<ObjectId> readers = readers(read.isEmpty() ? Set.of() : remaining(account, goal), impact);
         return Dag.of(impact.differing(), id -> impact.version(id).links().above()).order().stream()
@@ -54,7 +53,9 @@ final class Transition {
                         Optional.ofNullable(goal.resources().get(id)),
                         Optional.ofNullable(goal.rebuilds().causes().get(id)).map(Rebuilds.Cause::reason),
                         wasChangedByHand(id, account),
-                        read.contains(id) ? readers.descendantsUpTo(id, impact.differing()::contains) : new TreeSet<>()))
+                        read.contains(id)
+                                ? readers.descendantsUpTo(id, impact.differing()::contains)
+                                : new TreeSet<>()))
                 .toList();
     }
 
@@ -68,7 +69,9 @@ final class Transition {
     private static Dag<ObjectId> readers(Set<ObjectId> objects, Impact impact) {
         Catalog catalog = new Catalog(objects.stream().map(impact::version));
         return Dag.of(
-                objects.stream().filter(id -> RefreshTask.tableOf(impact.version(id)).isEmpty()).toList(),
+                objects.stream()
+                        .filter(id -> RefreshTask.tableOf(impact.version(id)).isEmpty())
+                        .toList(),
                 id -> Kinds.of(id).mentions(impact.version(id)).stream()
                         .flatMap(mention -> catalog.named(mention).stream())
                         .map(Resource::id)
@@ -76,7 +79,10 @@ final class Transition {
     }
 
     private static boolean wasChangedByHand(ObjectId id, Snapshot account) {
-        boolean held = account.head(id.name().schema()).open().filter(open -> open.held().contains(id)).isPresent();
+        boolean held = account.head(id.name().schema())
+                .open()
+                .filter(open -> open.held().contains(id))
+                .isPresent();
         return !held
                 && account.deployedAs(id).isPresent()
                 && !account.deployedAs(id).equals(account.resource(id).map(Kinds.of(id)::fingerprint));

@@ -155,7 +155,7 @@ class ByHandTest {
     void whatHasNoKeyIsPreservedOrTheChangeIsRefused() {
         dagctl.deploy(TABLES + CHAIN).assertSucceeded();
         dagctl.sql(
-                "ALTER DYNAMIC TABLE BASE SET DATA_RETENTION_TIME_IN_DAYS = 7",
+                "ALTER DYNAMIC TABLE BASE SET DATA_RETENTION_TIME_IN_DAYS = 7 LOG_LEVEL = 'WARN'",
                 "CREATE TAG COST",
                 "ALTER TASK A SET TAG COST = 'x'");
         dagctl.assertPlanIsEmpty();
@@ -166,6 +166,9 @@ class ByHandTest {
 
         assertThat(dagctl.rows("SHOW PARAMETERS LIKE 'DATA_RETENTION%' IN TABLE BASE", "value"))
                 .containsExactly("7");
+        dagctl.release("--rebuild", "base", "--allow", "rebuild").assertSucceeded();
+        assertThat(dagctl.rows("SHOW PARAMETERS IN TABLE BASE", "key", "value"))
+                .contains("DATA_RETENTION_TIME_IN_DAYS 7", "LOG_LEVEL WARN");
     }
 
     @ParameterizedTest

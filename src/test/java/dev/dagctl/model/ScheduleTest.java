@@ -60,7 +60,8 @@ class ScheduleTest {
 
     @Test
     void aCronsMeaningIsAsJournalsHaveFingerprintedIt() {
-        assertThat(Schedule.parse("0 3 L 1 1-2 UTC").meaning()).isEqualTo(
-                "[[0], [3], CronField[values=[], last=[31], restricted=true], [1], CronField[values=[1, 2], last=[], restricted=true], UTC]");
+        assertThat(Schedule.parse("0 3 L 1 1-2 UTC").meaning())
+                .isEqualTo(
+                        "[[0], [3], CronField[values=[], last=[31], restricted=true], [1], CronField[values=[1, 2], last=[], restricted=true], UTC]");
     }
 }

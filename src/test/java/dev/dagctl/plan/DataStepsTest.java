@@ -50,7 +50,8 @@ class DataStepsTest {
 
     @Test
     void aNameThatPassesToAnotherKindIsFreedFirstWithNoPrune() {
-        String asView = TABLES.replaceFirst(" +a: .*\n", "") + "views: {a: {query: SELECT n FROM t}, reader: {query: SELECT n FROM a}}";
+        String asView = TABLES.replaceFirst(" +a: .*\n", "")
+                + "views: {a: {query: SELECT n FROM t}, reader: {query: SELECT n FROM a}}";
 
         Planned planned = deployed(TABLES).plan(asView);
 
@@ -237,10 +238,32 @@ class DataStepsTest {
 
     @Test
     void whatIsNewOrGoesHasNoDownstream() {
-        Planned planned = deployed(TABLES + VIEW).plan(NEW_QUERY + "views: {w: {query: SELECT n FROM t}, x: {query: SELECT n FROM w}}", PRUNE);
+        Planned planned = deployed(TABLES + VIEW)
+                .plan(NEW_QUERY + "views: {w: {query: SELECT n FROM t}, x: {query: SELECT n FROM w}}", PRUNE);
 
         assertThat(planned.change("W").downstream()).isEmpty();
         assertThat(planned.change("V").downstream()).isEmpty();
         assertThat(names(planned.change("T").downstream())).containsExactly("A", "W");
+    }
+
+    @Test
+    void aLogLevelIsSetAgainWhereverTheTableIsStatedAnew() {
+        Scene before = deployed(TABLES)
+                .edited(
+                        table ->
+                                table.with(table.resource().withProperties(Map.of("log_level", Value.exactly("WARN")))),
+                        "T");
+        String again = "ALTER DYNAMIC TABLE T SET LOG_LEVEL = 'WARN'";
+
+        assertThat(before.plan(NEW_QUERY).statements(OBJECTS))
+                .containsExactly("CREATE OR ALTER DYNAMIC TABLE T", again);
+        assertThat(before.plan(TABLES, rebuilding("t")).statements(OBJECTS))
+                .containsExactly("CREATE OR REPLACE DYNAMIC TABLE T", again);
+        assertThat(before.opening(before.plan("", PRUNE))
+                        .without("A", "T")
+                        .undo(before)
+                        .statements(PREPARE))
+                .contains(again);
+        assertThat(before.plan(TABLES.replace("1h", "30m")).steps()).isEqualTo("alter T");
     }
 }

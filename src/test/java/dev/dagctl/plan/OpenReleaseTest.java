@@ -230,7 +230,9 @@ class OpenReleaseTest {
     @Test
     void aGraphThatTheReleaseDoesNotHoldCountsAsItIsNow() {
         Scene before = deployed(CHAIN + OTHER_GRAPH);
-        Scene dead = before.opening(before.plan(CHANGED + OTHER_GRAPH)).changed("graphs:\n" + OTHER_GRAPH.replace("'y'", "'by hand'"), "Y").paused("X");
+        Scene dead = before.opening(before.plan(CHANGED + OTHER_GRAPH))
+                .changed("graphs:\n" + OTHER_GRAPH.replace("'y'", "'by hand'"), "Y")
+                .paused("X");
 
         Planned planned = dead.plan(CHAIN + OTHER_GRAPH, IN_PLACE);
 
@@ -249,7 +251,8 @@ class OpenReleaseTest {
         String changed = graphs.replace("n FROM source", "m AS n FROM source");
         Scene before = deployed(graphs);
 
-        Planned back = before.opening(before.plan(changed)).changed(changed, "V").undo(before);
+        Planned back =
+                before.opening(before.plan(changed)).changed(changed, "V").undo(before);
 
         assertThat(back.steps()).isEqualTo("suspend REFRESH_OWN, replace V, resume REFRESH_OWN");
     }
@@ -258,7 +261,10 @@ class OpenReleaseTest {
     void anAdoptedChildIsHungOnItsParentAgainWhenTheWayBackRemakesThat() {
         Scene before = deployed(CHAIN).marked(null, "B");
 
-        Planned back = before.opening(before.plan(CHANGED, ADOPT)).changed(CHANGED, "A", "B").paused("R").undo(before);
+        Planned back = before.opening(before.plan(CHANGED, ADOPT))
+                .changed(CHANGED, "A", "B")
+                .paused("R")
+                .undo(before);
 
         assertThat(back.statements(CREATE)).containsExactly("CREATE TASK R", "CREATE TASK A", "CREATE OR ALTER TASK B");
         assertThat(back.steps(RESUME)).isEqualTo("resume B, resume A, resume R");
@@ -269,7 +275,10 @@ class OpenReleaseTest {
         String stream = "streams: {s: {source: raw}}";
         Scene before = deployed(stream);
         Scene dead = before.opening(before.plan(stream.replace("raw", "raw, comment: new")))
-                .edited(found -> found.with(found.resource().without("source"::equals)).defective("has no source", ""), "S");
+                .edited(
+                        found -> found.with(found.resource().without("source"::equals))
+                                .defective("has no source", ""),
+                        "S");
 
         assertThat(dead.undo(before).steps()).isEmpty();
     }

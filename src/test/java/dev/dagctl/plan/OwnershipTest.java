@@ -12,11 +12,8 @@ import static dev.dagctl.plan.Step.Phase.DETACH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dagctl.model.Found;
-import dev.dagctl.model.Links;
 import dev.dagctl.model.Marker;
-import dev.dagctl.model.Resource;
 import dev.dagctl.model.TaskState;
-import dev.dagctl.sql.QualifiedName;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -123,7 +120,8 @@ class OwnershipTest {
         assertThat(names(scene.plan(HANGER).plan().goal().resources().keySet())).contains("X", "Y");
         Scene claimed = scene.marked(new Marker("shop", "h"), "Z");
         String newRoot = "graphs: {g: {schedule: 5m, nodes: {top: {sql: SELECT 1}}}}";
-        assertThat(claimed.plan(newRoot).findings()).contains("error: task Z is not declared here, but hangs on task A, and this deploy would cut it off");
+        assertThat(claimed.plan(newRoot).findings())
+                .contains("error: task Z is not declared here, but hangs on task A, and this deploy would cut it off");
     }
 
     @Test

@@ -27,9 +27,11 @@ class TaskStepsTest {
         Planned first = Scene.EMPTY.plan(CHAIN + FINALIZER);
 
         assertThat(first.steps())
-                .isEqualTo("create R, create A, create B, create AT_LAST, resume AT_LAST, resume B, resume A, resume R");
+                .isEqualTo(
+                        "create R, create A, create B, create AT_LAST, resume AT_LAST, resume B, resume A, resume R");
         assertThat(first.plan().drained()).isEmpty();
-assertThat(names(first.plan().changes().stream().map(Change::id).toList())).startsWith("R", "A");
+        assertThat(names(first.plan().changes().stream().map(Change::id).toList()))
+                .startsWith("R", "A");
         assertThat(first.plan().summary()).isEqualTo("4 to create, 0 to change, 0 to drop");
     }
 

@@ -1,6 +1,5 @@
 package dev.dagctl.release;
 
-import java.util.HashMap;
 import dev.dagctl.account.Refused;
 import dev.dagctl.account.Result;
 import dev.dagctl.account.Transport;
@@ -13,6 +12,7 @@ import dev.dagctl.standin.StandIn;
 import dev.dagctl.standin.result.SqlError;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -32,9 +32,9 @@ final class DirectTransport implements Transport {
     private volatile BiFunction<String, Result, Result> answers = (statement, result) -> result;
 
     DirectTransport(StandIn standIn, Map<String, String> login) {
-Map<String, String> tagged = new HashMap<>(login);
-tagged.put("query_tag", tag);
-session = standIn.openSession(tagged);
+        Map<String, String> tagged = new HashMap<>(login);
+        tagged.put("query_tag", tag);
+        session = standIn.openSession(tagged);
     }
 
     /** Passes each answer through this function too, which may throw. */

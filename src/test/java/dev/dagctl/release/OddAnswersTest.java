@@ -128,6 +128,32 @@ class OddAnswersTest {
                 .anyMatch(step -> step.sql().toString().contains("FROZEN WHERE (n < 5)\n"));
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "ALL | USE SECONDARY ROLES ALL",
+                "[\"ANALYST\", \"on call\"] | USE SECONDARY ROLES ANALYST, \"on call\"",
+                "ANALYST,ON_CALL | USE SECONDARY ROLES ANALYST, ON_CALL",
+                "NONE | AS",
+                "[] | AS"
+            })
+    void secondaryRolesAreKeptHoweverTheyAreShown(String shown, String nextLine) {
+        Job job = account.job()
+                .showing("SHOW DYNAMIC", "execute_as_user", "LOADER")
+                .showing("SHOW DYNAMIC", "secondary_role_names", shown);
+
+        assertThat(job.plan(NEW_QUERY)
+                        .plan()
+                        .steps(Step.Phase.OBJECTS)
+                        .get(0)
+                        .sql()
+                        .toString()
+                        .lines()
+                        .map(String::strip))
+                .containsSequence("EXECUTE AS USER LOADER", nextLine);
+    }
+
     @Test
     void aRebuildIsRefusedForAColumnsTagEvenIfPoliciesCannotBeListed() {
         Job job = account.job()

@@ -68,9 +68,14 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
                 .getOrDefault(statement.queryTag(), Interceptor.NONE)
                 .before(Rehearsal.unwrapped(statement)));
         // A user of its own keeps the test's statements out of the query history that releases read.
-standIn.openSession(Map.of()).executeAll("CREATE USER OBSERVER; GRANT ROLE ACCOUNTADMIN TO USER OBSERVER", 2);
-admin = new DirectTransport(standIn, Map.of("user", "OBSERVER", "role", "ACCOUNTADMIN"));
-        sql("CREATE DATABASE DB", "CREATE SCHEMA DB.S", "CREATE WAREHOUSE WH", "USE WAREHOUSE WH", "CREATE ROLE ANALYST");
+        standIn.openSession(Map.of()).executeAll("CREATE USER OBSERVER; GRANT ROLE ACCOUNTADMIN TO USER OBSERVER", 2);
+        admin = new DirectTransport(standIn, Map.of("user", "OBSERVER", "role", "ACCOUNTADMIN"));
+        sql(
+                "CREATE DATABASE DB",
+                "CREATE SCHEMA DB.S",
+                "CREATE WAREHOUSE WH",
+                "USE WAREHOUSE WH",
+                "CREATE ROLE ANALYST");
         sql("CREATE TABLE DB.PUBLIC.ONE AS SELECT 1 AS N");
     }
 
@@ -91,7 +96,7 @@ admin = new DirectTransport(standIn, Map.of("user", "OBSERVER", "role", "ACCOUNT
 
     /** The interceptor sees this job's statements alone. */
     Job job(Interceptor interceptor) {
-DirectTransport transport = new DirectTransport(standIn, Map.of());
+        DirectTransport transport = new DirectTransport(standIn, Map.of());
         interceptors.put(transport.tag(), interceptor);
         return new Job(transport, timer);
     }

@@ -98,7 +98,8 @@ public record Parameter(String name, Scope scope, String type, Setting.Form form
             case ACCOUNT -> true;
             case DATABASE, SCHEMA -> scope != Scope.SESSION;
             case TASK -> scope != Scope.TABLE;
-            case TABLE, DYNAMIC_TABLE -> scope == Scope.TABLE;
+            case TABLE -> scope == Scope.TABLE;
+            case DYNAMIC_TABLE -> scope == Scope.TABLE || name.equals("LOG_LEVEL");
             case USER -> scope == Scope.SESSION;
             default -> false;
         };

@@ -1,8 +1,8 @@
 package dev.dagctl.standin.engine;
 
-import java.util.Map;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 public final class Engine implements AutoCloseable {
     private record Count(long writes, long rows) {}
 
-private final Database database;
-private final Map<String, Count> counts = new ConcurrentHashMap<>();
+    private final Database database;
+    private final Map<String, Count> counts = new ConcurrentHashMap<>();
     private final WriteLocks locks = new WriteLocks();
     private final Set<Execution> running = ConcurrentHashMap.newKeySet();
 
@@ -43,7 +43,7 @@ private final Map<String, Count> counts = new ConcurrentHashMap<>();
     /** Frees a table's rows. */
     public void drop(StoredTable table) {
         database.drop(table);
-counts.remove(table.storageName());
+        counts.remove(table.storageName());
     }
 
     /** Grows whenever the table may have been changed. It starts from 0 in each process. */
@@ -57,16 +57,16 @@ counts.remove(table.storageName());
     }
 
     /** The number of committed rows. Each SHOW TABLES asks, so it is counted only after a write. */
-public long rowCount(StoredTable table) {
-long writes = writes(table);
-Count known = counts.get(table.storageName());
-if (known != null && known.writes() == writes) {
-return known.rows();
-}
-try {
-long rows = new Execution(database, locks, null, false).rowCount(table);
-counts.put(table.storageName(), new Count(writes, rows));
-return rows;
+    public long rowCount(StoredTable table) {
+        long writes = writes(table);
+        Count known = counts.get(table.storageName());
+        if (known != null && known.writes() == writes) {
+            return known.rows();
+        }
+        try {
+            long rows = new Execution(database, locks, null, false).rowCount(table);
+            counts.put(table.storageName(), new Count(writes, rows));
+            return rows;
         } catch (Execution.TableGone dropped) {
             return 0;
         }

@@ -46,6 +46,10 @@ final class DynamicTables {
         String written = custom ? cursor.parenthesized().strip() : request.restAsWritten();
         String query = custom ? written : cursor.textFrom(first);
         cursor.expectEnd();
+        // Documented for ALTER alone.
+        if (creation.properties().containsKey("LOG_LEVEL")) {
+            throw Errors.invalidProperty("LOG_LEVEL", Kind.DYNAMIC_TABLE.name());
+        }
         String mode = creation.properties().getOrDefault("REFRESH_MODE", "AUTO");
         if (!mode.equals("AUTO") && custom != mode.equals(CUSTOM)) {
             throw Errors.refusal("REFRESH USING and REFRESH_MODE = %s go together.", CUSTOM);

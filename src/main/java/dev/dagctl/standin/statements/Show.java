@@ -205,7 +205,7 @@ final class Show {
             Entry entry = request.access()
                     .get(request.catalog().holderOf(key).map(Entry::key).orElse(key));
             values = parameters
-                    .filter(parameter -> parameter.appliesTo(kind))
+                    .filter(parameter -> parameter.appliesTo(entry.key().kind()))
                     .map(parameter -> parameter.on(entry, request.catalog()));
         } else {
             values = parameters
