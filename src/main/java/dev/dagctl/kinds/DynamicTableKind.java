@@ -1,7 +1,5 @@
 package dev.dagctl.kinds;
 
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import static dev.dagctl.kinds.Property.Trait.ALTERABLE;
 import static dev.dagctl.kinds.Property.Trait.AT_CREATION;
 import static dev.dagctl.kinds.Property.Trait.CLAUSE;
@@ -40,6 +38,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** A dynamic table. One with no target lag has its scheduler off, and only its node's task refreshes it. */
 public final class DynamicTableKind implements DataKind {
@@ -60,7 +60,7 @@ public final class DynamicTableKind implements DataKind {
     static final String REFRESH_MODE = "refresh_mode";
     private static final String INITIALIZE = "initialize";
     private static final String FROZEN = "frozen_where";
-private static final String SECONDARY_ROLES = "secondary_roles";
+    private static final String SECONDARY_ROLES = "secondary_roles";
 
     // spotless:off
     private static final List<Property> PROPERTIES = List.of(
@@ -136,13 +136,20 @@ private static final String SECONDARY_ROLES = "secondary_roles";
         Resource table = Shown.with(
                 Shown.read(this, row, Links.NONE),
                 Map.of(
-                        QUERY, ddl.query(),
-                        COLUMNS, ddl.columns(),
-                        TRANSIENT, String.valueOf(ddl.modifiers().contains("TRANSIENT")),
-                        INITIALIZE, ddl.option("INITIALIZE").orElse(""),
-                        FROZEN, frozenRegion(row),
-SECONDARY_ROLES, row.text("execute_as_user").matches("|null") ? "" : row.text("secondary_role_names"),
-                        REFRESH_MODE, mode));
+                        QUERY,
+                        ddl.query(),
+                        COLUMNS,
+                        ddl.columns(),
+                        TRANSIENT,
+                        String.valueOf(ddl.modifiers().contains("TRANSIENT")),
+                        INITIALIZE,
+                        ddl.option("INITIALIZE").orElse(""),
+                        FROZEN,
+                        frozenRegion(row),
+                        SECONDARY_ROLES,
+                        row.text("execute_as_user").matches("|null") ? "" : row.text("secondary_role_names"),
+                        REFRESH_MODE,
+                        mode));
         Found found = new Found(
                 normalized(table), row.text("owner"), table.text(QUERY).isPresent(), null);
         return table.text(LAG).isPresent() && row.text("scheduling_state").equalsIgnoreCase("SUSPENDED")
@@ -307,8 +314,10 @@ SECONDARY_ROLES, row.text("execute_as_user").matches("|null") ? "" : row.text("s
         SortedSet<String> changed = Clauses.changedKeys(found, wanted);
         if (!changed.stream().allMatch(key -> property(key).is(ALTERABLE))) {
             Sql restated = statement(Sql.of("CREATE OR ALTER"), wanted, Sql.NOTHING);
-            Alteration whole = isRedefined(found, wanted) ? Alteration.of(restated, Hazard.REINITIALIZE) : Alteration.of(restated);
-return Stream.concat(Stream.of(whole), Clauses.setApart(wanted).map(Alteration::of).stream()).toList();
+            Alteration whole =
+                    isRedefined(found, wanted) ? Alteration.of(restated, Hazard.REINITIALIZE) : Alteration.of(restated);
+            return Stream.concat(Stream.of(whole), Clauses.setApart(wanted).map(Alteration::of).stream())
+                    .toList();
         }
         List<Sql> statements = new ArrayList<>();
         List<Sql> settings = new ArrayList<>(Clauses.of(
@@ -357,9 +366,11 @@ return Stream.concat(Stream.of(whole), Clauses.setApart(wanted).map(Alteration::
                 Clauses.words(verb, Clauses.one(table, TRANSIENT), table.id().sql(), Clauses.value(table, COLUMNS));
         List<Sql> lines = new ArrayList<>(List.of(scheduler(table)));
         Predicate<Property> followsCopy = property -> property.is(PRESERVED) && property.is(CLAUSE);
-lines.addAll(Clauses.of(table, followsCopy.negate().and(property -> !PLACED.contains(property.key()) && !property.is(SET_APART))));
-lines.add(copy);
-lines.addAll(Clauses.of(table, followsCopy));
+        lines.addAll(Clauses.of(
+                table,
+                followsCopy.negate().and(property -> !PLACED.contains(property.key()) && !property.is(SET_APART))));
+        lines.add(copy);
+        lines.addAll(Clauses.of(table, followsCopy));
         return Sql.of(
                 isCustom(table) ? "%s\nREFRESH USING (\n%s\n)" : "%s\nAS\n%s",
                 Clauses.lines(header, lines),

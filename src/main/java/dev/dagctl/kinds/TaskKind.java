@@ -177,7 +177,8 @@ public final class TaskKind implements Kind {
     /** Restates a task that exists, after {@link #unsetObsolete}. */
     public List<Sql> alter(Resource task) {
         Sql restated = statement(Sql.of("CREATE OR ALTER"), task, property -> !property.is(SET_APART));
-        return Stream.concat(Stream.of(restated), Clauses.setApart(task).stream()).toList();
+        return Stream.concat(Stream.of(restated), Clauses.setApart(task).stream())
+                .toList();
     }
 
     public static Sql names(Collection<QualifiedName> tasks) {

@@ -11,9 +11,7 @@ import dev.dagctl.sql.SchemaName;
 import dev.dagctl.sql.Sql;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -26,6 +24,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -35,6 +34,7 @@ final class Lease implements AutoCloseable {
     private static final Duration RENEW_AFTER = Duration.ofSeconds(15);
     private static final Duration HEARTBEAT = Duration.ofMillis(500);
     private static final int ATTEMPTS = 3;
+    private static final int MAX_LOOKS = 10;
 
     private final Context context;
     private final String project;
@@ -63,32 +63,30 @@ final class Lease implements AutoCloseable {
 
     /** Waits, without writing, until no one else holds the lock. Empty if the schema cannot be seen. */
     static Optional<Ledger> awaitFree(Context context, String project, SchemaName schema, Instant deadline) {
-        Deque<Ledger> seen = new ArrayDeque<>();
         Set<Actor> announced = new HashSet<>();
+        AtomicReference<Optional<Ledger>> latest = new AtomicReference<>(Optional.empty());
         boolean free = context.await(Duration.between(context.now(), deadline), () -> {
             context.interrupt().throwIfRequested();
-            seen.clear();
-            Refused.unlessMissing(() -> Ledger.read(context.transport(), project, schema))
-                    .ifPresent(seen::add);
-            Optional<Actor> other = seen.stream()
-                    .findAny()
-                    .flatMap(read -> read.lockHolder(context.now()))
-                    .filter(holder -> !context.isUs(holder));
+            Optional<Ledger> ledger = Refused.unlessMissing(() -> Ledger.read(context.transport(), project, schema));
+            latest.set(ledger);
+            Optional<Actor> other =
+                    ledger.flatMap(read -> read.lockHolder(context.now())).filter(holder -> !context.isUs(holder));
             other.filter(holder -> context.now().isBefore(deadline) && announced.add(holder))
                     .ifPresent(
                             holder -> context.say("Waiting for the lock on %s, held by %s".formatted(schema, holder)));
             return other.isEmpty();
         });
+        Optional<Ledger> ledger = Objects.requireNonNull(latest.get());
         if (!free) {
-            throw new LockHeld(seen.getFirst().lock().orElseThrow());
+            throw new LockHeld(ledger.flatMap(Ledger::lock).orElseThrow());
         }
-        return seen.stream().findAny();
+        return ledger;
     }
 
     private void take(SchemaName schema, Instant deadline) {
         Failure failure = new Failure("the lock on %s keeps changing hands".formatted(schema));
         // Whatever CREATE answered, or if it did not, the next look tells who has the lock.
-        for (int attempt = 0; attempt <= ATTEMPTS * ATTEMPTS; attempt++) {
+        for (int look = 0; look < MAX_LOOKS; look++) {
             Optional<Ledger> ledger = awaitFree(context, project, schema, deadline);
             ledger.flatMap(Ledger::openRelease).ifPresent(open -> ousted.add(open.actor()));
             List<LockTable> locks = ledger.map(Ledger::locks).orElse(List.of());
@@ -98,7 +96,7 @@ final class Lease implements AutoCloseable {
             if (last.holder().filter(context::isUs).isPresent()) {
                 hold(last);
                 for (LockTable earlier : locks.subList(0, locks.size() - 1)) {
-                    earlier.holder().filter(holder -> !context.isUs(holder)).ifPresent(ousted::add);
+                    earlier.holder().ifPresent(ousted::add);
                     sendRepeatable(earlier.drop());
                 }
                 return;

@@ -157,7 +157,8 @@ class ExecutionTest {
 
         job.deploy(CHAIN + OTHER_GRAPH.replace("sql:", "parameters: {query_tag: t}, sql:"));
 
-        assertThat(job.sent("SHOW PARAMETERS").stream().distinct())
+        assertThat(job.sent("").stream().dropWhile(sql -> !sql.endsWith("SUSPEND")))
+                .filteredOn(sql -> sql.startsWith("SHOW PARAMETERS"))
                 .containsExactlyInAnyOrder("SHOW PARAMETERS IN TASK DB.S.B", "SHOW PARAMETERS IN TASK DB.S.X");
     }
 
@@ -173,5 +174,16 @@ class ExecutionTest {
                         .showing("SHOW TASKS", "state", "suspended")
                         .deploy(CHAIN))
                 .hasMessageContaining("still suspended after being resumed");
+    }
+
+    @Test
+    void switchingAGraphOffReadsNoneOfItsTasks() {
+        account.deploy(CHAIN);
+        Job job = account.job();
+
+        job.deploy(CHAIN.replace("schedule:", "enabled: false\n    schedule:"));
+
+        assertThat(account.tasks()).contains("R suspended SELECT 'r'");
+        assertThat(job.sent(" TASK DB.S.")).containsExactly("ALTER TASK DB.S.R SUSPEND");
     }
 }

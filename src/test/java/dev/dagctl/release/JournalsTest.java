@@ -7,6 +7,7 @@ import static dev.dagctl.release.Sandbox.CHANGED;
 import static dev.dagctl.release.Sandbox.NEW;
 import static dev.dagctl.release.Sandbox.OLD;
 import static dev.dagctl.release.Sandbox.OTHER_GRAPH;
+import static dev.dagctl.release.Sandbox.TABLE;
 import static dev.dagctl.standin.Interceptor.Verdict.PROCEED;
 import static dev.dagctl.standin.Interceptor.Verdict.REFUSE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,7 +21,9 @@ import dev.dagctl.model.JournalEntry;
 import dev.dagctl.plan.Directives;
 import dev.dagctl.plan.Step;
 import dev.dagctl.sql.SchemaName;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -61,14 +64,14 @@ class JournalsTest {
 
     @Test
     void aReleaseOfSomeFilesRemembersTheOthersButNotWhatWasDropped() {
-        String view = "views: {v: {query: SELECT 1 AS n}}\n";
-        account.deploy(CHAIN + "      c: {after: b, sql: SELECT 1}\n" + OTHER_GRAPH + view);
+        String others = "  lone: {nodes: {lone: {sql: SELECT 1}}}\nviews: {v: {query: SELECT 1 AS n}}\n";
+        account.deploy(CHAIN + "      c: {after: b, sql: SELECT 1}\n" + OTHER_GRAPH + others);
 
         account.deploy(CHANGED.replace("  g:", "  renamed:"));
 
         Blueprint remembered =
                 Journals.read(account.job().transport(), blueprint("")).asOf(2);
-        assertThat(remembered).isEqualTo(blueprint(CHANGED.replace("  g:", "  renamed:") + OTHER_GRAPH + view));
+        assertThat(remembered).isEqualTo(blueprint(CHANGED.replace("  g:", "  renamed:") + OTHER_GRAPH + others));
         assertThat(account.job()
                         .plan("")
                         .account()
@@ -166,6 +169,12 @@ class JournalsTest {
                 ? REFUSE
                 : PROCEED);
         assertThatThrownBy(() -> dying.deploy(changed, Directives.PLAIN)).hasMessageContaining("has landed, but");
+        assertThat(account.job()
+                        .plan(changed, Directives.PLAIN)
+                        .account()
+                        .heads()
+                        .values())
+                .allMatch(head -> head.seals().size() == 1 && head.reasons().isEmpty());
         assertThat(Journals.read(dying.transport(), changed).entries())
                 .map(JournalEntry::outcome)
                 .containsExactly(JournalEntry.Outcome.DONE, JournalEntry.Outcome.OPEN);
@@ -176,5 +185,30 @@ class JournalsTest {
                         .plan(twoSchemas(CHAIN, OTHER_GRAPH), Directives.PLAIN)
                         .isPending())
                 .isFalse();
+    }
+
+    @Test
+    void afterDestroyNothingIsDeclared() {
+        account.deploy(CHAIN);
+
+        account.job()
+                .deploy(CHAIN, new Directives(Optional.empty(), false, Set.of(Directives.Removal.DECLARED), List.of()));
+
+        assertThat(Journals.read(account.job().transport(), blueprint(""))
+                        .asOf(2)
+                        .resources())
+                .isEmpty();
+    }
+
+    @Test
+    void aReleaseRecordsWhatItWillHoldButDuringAFirstLoadHoldsNoTask() {
+        account.deploy(CHAIN + OTHER_GRAPH);
+
+        account.dieDeploying(CHANGED + OTHER_GRAPH + TABLE, Directives.PLAIN, "CREATE DYNAMIC");
+
+        Journals journals = Journals.read(account.job().transport(), blueprint(""));
+        assertThat(journals.in(SchemaName.parse("DB.S")).before(2).resources().keySet())
+                .isEqualTo(blueprint(CHAIN).resources().keySet());
+        assertThat(journals.before().resources()).isEmpty();
     }
 }

@@ -102,6 +102,22 @@ class LeaseTest {
     }
 
     @Test
+    void theWaitEndsAsSoonAsTheLockIsFreed() {
+        abandonLock();
+        Job job = account.job().answering("SHOW TABLES", stillHeld -> {
+            if (lock().generation() == 1) {
+                unlock();
+            }
+            return stillHeld;
+        });
+
+        try (Lease lease = take(job, 10)) {
+            assertThat(lease.ousted()).isEmpty();
+            assertThat(lock().generation()).isEqualTo(3);
+        }
+    }
+
+    @Test
     void ctrlCEndsTheWait() {
         abandonLock();
         Job job = account.job();

@@ -200,4 +200,35 @@ class PreflightChecksTest {
                 .containsExactlyInAnyOrder("SHOW GRANTS ON TASK DB.S.B", "SHOW GRANTS ON DYNAMIC TABLE DB.S.T");
         assertThat(job.sent("STRANGER")).isEmpty();
     }
+
+    @Test
+    void whatHasNoQueryIsNotDescribedAndWhatTakesNoTagsIsNotAsked() {
+        String objects = "streams: {s: {source: db.public.one}}\nnotebooks: {n: {source: '@files/n', version: one}}";
+        account.sql("CREATE STAGE DB.S.FILES");
+        account.deploy(objects);
+        Job job = account.job();
+
+        assertThat(job.preflight(objects.replace("public.one", "public.one, append_only: true")
+                        .replace("version: one", "version: two")))
+                .isEmpty();
+
+        assertThat(job.sent("TAG_REFERENCES")).singleElement().asString().contains("'DB.S.S'");
+    }
+
+    @Test
+    void aQueryThatGrowsTooLongWithItsChangedSourcesIsAWarning() {
+        account.deploy(TABLE);
+        StringBuilder views =
+                new StringBuilder("views:\n  v0: {query: SELECT '%s' AS n}\n".formatted("x".repeat(70_000)));
+        for (int view = 1; view <= 4; view++) {
+            views.append(
+                    "  v%s: {query: SELECT n FROM v%2$s UNION ALL SELECT n FROM v%2$s}\n".formatted(view, view - 1));
+        }
+
+        assertThat(account.job().preflight(TABLE.replace("db.public.one", "v4") + views))
+                .singleElement()
+                .asString()
+                .startsWith("warning")
+                .contains("too long to describe");
+    }
 }

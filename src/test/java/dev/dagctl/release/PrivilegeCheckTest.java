@@ -8,6 +8,9 @@ import static dev.dagctl.release.Sandbox.CHANGED;
 import static dev.dagctl.release.Sandbox.OTHER_GRAPH;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dagctl.acceptance.Rehearsal;
+import dev.dagctl.definition.Declared;
+import dev.dagctl.model.Blueprint;
 import dev.dagctl.plan.Directives;
 import dev.dagctl.plan.Step;
 import java.util.List;
@@ -189,5 +192,18 @@ class PrivilegeCheckTest {
         job.plan(CHAIN);
 
         assertThat(job.transport().requests()).hasSize(2);
+    }
+
+    @Test
+    void eachSchemaIsAskedOnlyAboutItsOwnObjects() {
+        Job job = deployer("D");
+        account.sql("CREATE SCHEMA DB.Z WITH MANAGED ACCESS", "GRANT USAGE, CREATE TABLE ON SCHEMA DB.Z TO ROLE D");
+        Blueprint both = Declared.files(
+                Rehearsal.HEADER + CHAIN.replace("b: {", "b: {grants: {monitor: [public]}, "),
+                "database: DB\nschema: Z\n");
+
+        assertThat(Deployer.examine(job.transport(), both, Directives.PLAIN, List.of())
+                        .findings())
+                .isEmpty();
     }
 }

@@ -50,7 +50,8 @@ class ReleaseTest {
     void theWayBackTakesAwayOnlyTheGrantsThatTheReleaseGave() {
         account.deploy(CHAIN);
         account.sql("GRANT OPERATE ON TASK DB.S.B TO ROLE ANALYST");
-        String granting = CHANGED.replace("b: {", "b: {grants: {monitor: [analyst], operate: [analyst]}, ");
+        String granting = CHANGED.replace("b: {", "b: {grants: {monitor: [analyst], operate: [analyst]}, ")
+                .replace("r: {", "r: {grants: {monitor: [analyst]}, ");
 
         assertThatThrownBy(() -> account.job(Sent.refusingOnTheWayForward("ALTER TASK DB.S.R RESUME"))
                         .deploy(granting, IN_PLACE))
@@ -154,6 +155,11 @@ class ReleaseTest {
         assertThatThrownBy(() -> hidden.deploy(CHAIN))
                 .hasMessageContaining("task DB.S.B exists, but has another owner");
         assertThat(hidden.sent("SUSPEND")).isEmpty();
+        assertThat(hidden.sent("CREATE TASK"))
+                .singleElement()
+                .asString()
+                .contains("WAREHOUSE = WH")
+                .doesNotContain("AFTER");
         assertThat(hidden.sent("DESCRIBE TABLE")).hasSize(1);
         account.sql("DROP TASK DB.S.B");
         account.deploy(CHAIN);
@@ -198,7 +204,7 @@ class ReleaseTest {
                   a_reader: {schedule: 5m, nodes: {reader: {sql: SELECT n FROM t}}}
                   b_untouched: {schedule: 5m, enabled: false, nodes: {other: {sql: SELECT 1}}}
                   c_manual: {nodes: {t: {dynamic_table: 'SELECT n FROM db.public.one'}}}
-                  d_running: {schedule: 5m, nodes: {running: {sql: SELECT 1}}}
+                  d_running: {schedule: 5m, nodes: {namesake: {task_name: t, sql: SELECT 1}}}
                 """;
         account.deploy(graphs);
         account.sql("ALTER TASK DB.S.READER SUSPEND");

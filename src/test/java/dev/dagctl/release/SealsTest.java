@@ -5,6 +5,7 @@ import static dev.dagctl.release.Sandbox.CHANGED;
 import static dev.dagctl.release.Sandbox.OTHER_GRAPH;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dagctl.acceptance.Sent;
 import dev.dagctl.plan.Change;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -81,5 +82,16 @@ class SealsTest {
         account.sql("ALTER TASK DB.S.A SET TIMEZONE = 'UTC'", "ALTER TASK DB.S.R RESUME");
 
         assertThat(changes(CHANGED + OTHER_GRAPH)).containsExactly("DB.S.A", "DB.S.Y");
+    }
+
+    @Test
+    void aGraphThatIsEditedDuringTheReleaseOfAnotherGetsNoSeal() {
+        account.deploy(CHAIN + OTHER_GRAPH);
+        Runnable edit = () -> account.sql(
+                "ALTER TASK DB.S.X SUSPEND", "ALTER TASK DB.S.Y SET TIMEZONE = 'UTC'", "ALTER TASK DB.S.X RESUME");
+
+        account.job(Sent.before("CREATE TASK", edit)).deploy(CHANGED + OTHER_GRAPH);
+
+        assertThat(changes(CHANGED + OTHER_GRAPH)).containsExactly("DB.S.Y");
     }
 }

@@ -53,13 +53,13 @@ class SenderTest {
     }
 
     @Test
-    void graphsShareARequestAsFarAsTheyFitAndEachRootStartsAlone() {
+    void wholeGraphsShareARequestAsFarAsTheyFitAndEachRootStartsAlone() {
         Job job = account.job();
 
-        job.deploy(chains(1, 200, 50, 2, 1));
+        job.deploy(chains(1, 3, 248, 2, 1));
 
-        assertThat(requestsWith("CREATE TASK DB", job)).containsExactlyInAnyOrder(250L, 3L);
-        assertThat(requestsWith("RESUME", job)).containsExactly(249L, 1L, 1L, 1L, 1L);
+        assertThat(requestsWith("CREATE TASK DB", job)).containsExactlyInAnyOrder(3L, 250L, 1L);
+        assertThat(requestsWith("RESUME", job)).containsExactly(250L, 1L, 1L, 1L, 1L);
     }
 
     @Test
