@@ -24,14 +24,14 @@ public final class Bench implements Callable<Integer> {
     @Parameters(paramLabel = "SUITE", description = "Any of releases, offline and data.")
     private List<Suite> suites = List.of(Suite.values());
 
-    @Option(names = "--sizes", split = ",", description = "Numbers of tasks.")
-    private List<Integer> sizes = List.of(10, 100, 1000, 10_000);
+    @Option(names = "--sizes", split = ",", description = "Numbers of tasks, in the order of measuring.")
+    private List<Integer> sizes = List.of(10_000, 1000, 100, 10);
 
     @Option(names = "--shapes", split = ",", description = "Above 1,000 tasks only the last is used.")
     private List<Shape> shapes = List.of(Shape.values());
 
     @Option(names = "--plain-up-to", description = "The largest size for which the plain path is measured too.")
-    private int plainUpTo = 1000;
+    private int plainUpTo = 10_000;
 
     @Option(names = "--request-ms", description = "The delay of each HTTP request.")
     private int requestMillis = 300;
@@ -40,7 +40,7 @@ public final class Bench implements Callable<Integer> {
     private int statementMillis = 30;
 
     @Option(names = "--jobs", description = "How many projects to measure at once. They mostly wait.")
-    private int jobs = 3;
+    private int jobs = 4;
 
     @Option(names = "--rows", description = "Observations, for the data suite.")
     private int rows = 16_000_000;

@@ -21,9 +21,13 @@ final class OfflineBench {
                             .seconds());
             double validate = Workspace.median(
                     21, () -> workspace.dagctl("validate", reporting).seconds());
+            double idle = Workspace.median(
+                    21, () -> workspace.dagctl("validate", "--version").seconds());
             System.out.printf(
-                    "validate of the reporting pipeline: %.0f ms; an empty Java program: %.0f ms; %.1f times%n%n",
+                    "validate of the reporting pipeline: %.0f ms; an empty Java program: %.0f ms; %.1f times%n",
                     validate * 1000, empty * 1000, validate / empty);
+            System.out.printf(
+                    "validate --version, which reads no file: %.0f ms; %.1f times%n%n", idle * 1000, idle / empty);
 
             workspace.environment().put("DAGCTL_JAVA_OPTS", "-Xmx512m");
             for (int size : List.of(1000, 10_000)) {
