@@ -370,6 +370,8 @@
               <targetTests>${mutated}</targetTests>
               <excludedTestClasses>*PropertiesTest</excludedTestClasses>
               <threads>2</threads>
+              <!-- The first test in a JVM loads DuckDB, which must not pass for a mutant that hangs. -->
+              <timeoutConstant>15000</timeoutConstant>
               <outputFormats>HTML,XML</outputFormats>
               <jvmArgs>-Djunit.jupiter.execution.parallel.enabled=false</jvmArgs>
             </configuration>
