@@ -45,7 +45,7 @@ final class Execution {
         send(Step.Phase.PREPARE);
         if (!goesBack) {
             readBack.requireNoNewGrants();
-            readBack.requireOthersUnedited();
+            readBack.requireKeptTasksAsFound();
         }
     }
 
@@ -64,8 +64,8 @@ final class Execution {
         send(Step.Phase.RESUME);
         List<Found> resumed = readBack.requireStarted();
         if (suspicious) {
-            // This takes a request for each task, and so comes when the roots are on again.
-            readBack.requireOthersUnedited();
+            // It is slow, and so comes when the roots are on again.
+            readBack.requireKeptTasksAsWanted();
         }
         return resumed;
     }

@@ -38,7 +38,9 @@ final class ReadBack {
     }
 
     void requireDefinitions() {
-        Set<ObjectId> written = written();
+        Set<ObjectId> written = Sorted.set(plan.steps().stream()
+                .filter(step -> step.phase() != Step.Phase.SUSPEND && step.phase() != Step.Phase.RESUME)
+                .map(Step::object));
         Map<ObjectId, Found> live = new HashMap<>(inspector.listAround(written));
         Set<ObjectId> witnesses = witnesses(written);
         Parallel.map(
@@ -59,30 +61,35 @@ final class ReadBack {
     /** For after a long wait: a grant made meanwhile would go with its task. */
     void requireNoNewGrants() {
         Set<ObjectId> dropped = plan.objects(Step.Action.DROP);
-        requireNone(
-                Parallel.map(
-                                staying()
-                                        .filter(task -> dropped.contains(task.id()))
-                                        .toList(),
-                                inspector::withGrants)
-                        .stream()
-                        .filter(task -> !plan.goal()
-                                .resource(task.id())
-                                .grants()
-                                .containsAll(task.resource().grants())));
+        List<Found> remade =
+                staying().filter(task -> dropped.contains(task.id())).toList();
+        requireOfAll(
+                Parallel.map(remade, inspector::withGrants),
+                task -> plan.goal()
+                        .resource(task.id())
+                        .grants()
+                        .containsAll(task.resource().grants()));
     }
 
-    /** For after a long wait: a parameter set meanwhile on a task that no step writes would be sealed in as deployed. */
-    void requireOthersUnedited() {
-        Set<ObjectId> written = written();
-        Set<ObjectId> others = Sorted.set(staying().map(Found::id).filter(id -> !written.contains(id)));
-        List<Found> live = inspector.listAround(others).values().stream()
-                .filter(task -> others.contains(task.id()))
+    /** For after a first load: a parameter set meanwhile would be sealed in as deployed. */
+    void requireKeptTasksAsFound() {
+        requireOfAll(
+                keptTasks(), task -> before.resource(task.id()).orElseThrow().matches(task.resource()));
+    }
+
+    /** The same for when the steps have been sent. */
+    void requireKeptTasksAsWanted() {
+        requireOfAll(keptTasks(), task -> isAsWanted(task.id(), task, true));
+    }
+
+    /** The held tasks that are not made anew, as they are now. This takes a request for each. */
+    private List<Found> keptTasks() {
+        Set<ObjectId> dropped = plan.objects(Step.Action.DROP);
+        Set<ObjectId> kept = Sorted.set(staying().map(Found::id).filter(id -> !dropped.contains(id)));
+        List<Found> listed = inspector.listAround(kept).values().stream()
+                .filter(task -> kept.contains(task.id()))
                 .toList();
-        requireNone(Parallel.map(live, inspector::withDetails).stream()
-                .filter(task -> before.resource(task.id())
-                        .filter(task.resource()::matches)
-                        .isEmpty()));
+        return Parallel.map(listed, inspector::withDetails);
     }
 
     /** The held tasks that are there before the release and after it. */
@@ -92,17 +99,12 @@ final class ReadBack {
                 .flatMap(id -> before.find(id).stream());
     }
 
-    private static void requireNone(Stream<Found> edited) {
-        List<ObjectId> tasks = edited.map(Found::id).toList();
-        if (!tasks.isEmpty()) {
-            throw new Failure("edited or granted on by someone else meanwhile: " + Words.list(tasks));
+    private static void requireOfAll(List<Found> tasks, Predicate<Found> untouched) {
+        List<ObjectId> edited =
+                tasks.stream().filter(untouched.negate()).map(Found::id).toList();
+        if (!edited.isEmpty()) {
+            throw new Failure("edited or granted on by someone else meanwhile: " + Words.list(edited));
         }
-    }
-
-    private Set<ObjectId> written() {
-        return Sorted.set(plan.steps().stream()
-                .filter(step -> step.phase() != Step.Phase.SUSPEND && step.phase() != Step.Phase.RESUME)
-                .map(Step::object));
     }
 
     /** Parameters take a request for each task while the roots are off, so one task stands for all that changed alike. */

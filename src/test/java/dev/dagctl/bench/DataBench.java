@@ -108,8 +108,8 @@ final class DataBench {
     private static void prepare(Statement duck, Path store) throws IOException, SQLException {
         duck.execute("SET memory_limit = '3GB'; SET autoinstall_known_extensions = false; CREATE SCHEMA raw");
         // This rewrite of QUALIFY doubles the time of the largest table. The stand-in's casts happen to escape it.
-duck.execute("SET disabled_optimizers = 'top_n_window_elimination'");
-duck.execute("CREATE MACRO zeroifnull(x) AS coalesce(x, 0); CREATE MACRO to_number(x) AS CAST(x AS BIGINT)");
+        duck.execute("SET disabled_optimizers = 'top_n_window_elimination'");
+        duck.execute("CREATE MACRO zeroifnull(x) AS coalesce(x, 0); CREATE MACRO to_number(x) AS CAST(x AS BIGINT)");
         duck.execute("ATTACH '%s' AS store (READ_ONLY)".formatted(store.resolve("standin-data/rows-1.duckdb")));
         Map<String, JsonNode> sources = new TreeMap<>();
         for (String line : Files.readAllLines(store.resolve("catalog.jsonl"))) {

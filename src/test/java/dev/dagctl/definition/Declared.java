@@ -12,6 +12,16 @@ import java.util.Map;
 
 /** Definitions for tests that need no project folder. */
 public final class Declared {
+    public static final String CHAIN = """
+        graphs:
+          g:
+            schedule: 5m
+            nodes:
+              r: {sql: SELECT 'r'}
+              a: {after: r, sql: SELECT 'a'}
+              b: {after: a, sql: SELECT 'b'}
+        """;
+
     private Declared() {}
 
     /** These sections, in the project shop and the schema DB.S. */

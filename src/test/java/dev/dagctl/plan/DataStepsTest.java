@@ -1,7 +1,7 @@
 package dev.dagctl.plan;
 
+import static dev.dagctl.definition.Declared.CHAIN;
 import static dev.dagctl.plan.Planned.names;
-import static dev.dagctl.plan.Scene.CHAIN;
 import static dev.dagctl.plan.Scene.OTHER_GRAPH;
 import static dev.dagctl.plan.Scene.PRUNE;
 import static dev.dagctl.plan.Scene.deployed;
@@ -22,7 +22,6 @@ import org.junit.jupiter.api.Test;
 
 /** Tables, views, streams and routines: when they change, what that costs, and whom it reaches. */
 class DataStepsTest {
-
     private static final String TABLES = """
             dynamic_tables:
               t: {target_lag: 1h, refresh_mode: incremental, query: SELECT n FROM source}

@@ -1,8 +1,8 @@
 package dev.dagctl.plan;
 
+import static dev.dagctl.definition.Declared.CHAIN;
 import static dev.dagctl.plan.Planned.names;
 import static dev.dagctl.plan.Scene.ADOPT;
-import static dev.dagctl.plan.Scene.CHAIN;
 import static dev.dagctl.plan.Scene.IN_PLACE;
 import static dev.dagctl.plan.Scene.NOON;
 import static dev.dagctl.plan.Scene.OTHER_GRAPH;
@@ -19,7 +19,6 @@ import org.junit.jupiter.api.Test;
 
 /** Plans that start from a release that stopped halfway: onwards, and back. */
 class OpenReleaseTest {
-
     private static final String CHANGED = CHAIN.replace("'a'", "'new'");
     private static final String TABLE = """
             dynamic_tables: {t: {target_lag: 1h, refresh_mode: incremental, query: SELECT n FROM source}}

@@ -1,8 +1,8 @@
 package dev.dagctl.plan;
 
+import static dev.dagctl.definition.Declared.CHAIN;
 import static dev.dagctl.plan.Planned.names;
 import static dev.dagctl.plan.Scene.ADOPT;
-import static dev.dagctl.plan.Scene.CHAIN;
 import static dev.dagctl.plan.Scene.IN_PLACE;
 import static dev.dagctl.plan.Scene.OTHER_GRAPH;
 import static dev.dagctl.plan.Scene.PRUNE;
@@ -20,7 +20,6 @@ import org.junit.jupiter.api.Test;
 
 /** What is the project's to change, and what is someone else's. */
 class OwnershipTest {
-
     private static final String CHANGED = CHAIN.replace("'b'", "'new'");
     private static final String VIEW = "views: {v: {query: SELECT n FROM source}}\n";
     private static final String HANGER = CHAIN + "      z: {after: a, sql: SELECT 1}\n";

@@ -38,15 +38,6 @@ record Scene(Snapshot account) {
     static final Actor SOMEONE = new Actor("on-call", "", "U", "tag", NOON);
     static final Scene EMPTY = new Scene(Snapshot.EMPTY);
 
-    static final String CHAIN = """
-            graphs:
-              g:
-                schedule: 5m
-                nodes:
-                  r: {sql: SELECT 'r'}
-                  a: {after: r, sql: SELECT 'a'}
-                  b: {after: a, sql: SELECT 'b'}
-            """;
     static final String OTHER_GRAPH = """
               h:
                 schedule: 5m

@@ -1,7 +1,7 @@
 package dev.dagctl.plan;
 
+import static dev.dagctl.definition.Declared.CHAIN;
 import static dev.dagctl.plan.Scene.ADOPT;
-import static dev.dagctl.plan.Scene.CHAIN;
 import static dev.dagctl.plan.Scene.IN_PLACE;
 import static dev.dagctl.plan.Scene.OTHER_GRAPH;
 import static dev.dagctl.plan.Scene.SOMEONE;
@@ -16,7 +16,6 @@ import org.junit.jupiter.api.Test;
 
 /** Which tasks are on after a release. */
 class SwitchesTest {
-
     private static final String CHANGED = CHAIN.replace("'b'", "'new'");
     private static final String FAILURES = "SUSPENDED_DUE_TO_ERRORS";
 

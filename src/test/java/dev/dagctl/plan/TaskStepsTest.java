@@ -1,7 +1,7 @@
 package dev.dagctl.plan;
 
+import static dev.dagctl.definition.Declared.CHAIN;
 import static dev.dagctl.plan.Planned.names;
-import static dev.dagctl.plan.Scene.CHAIN;
 import static dev.dagctl.plan.Scene.IN_PLACE;
 import static dev.dagctl.plan.Scene.OTHER_GRAPH;
 import static dev.dagctl.plan.Scene.deployed;
@@ -18,7 +18,6 @@ import org.junit.jupiter.api.Test;
 
 /** Which tasks come down and go up, and in what order. */
 class TaskStepsTest {
-
     private static final String CHANGED = CHAIN.replace("'a'", "'new'");
     private static final String FINALIZER = "      at_last: {finalizer: true, sql: SELECT 'f'}\n";
 

@@ -1,8 +1,8 @@
 package dev.dagctl.release;
 
+import static dev.dagctl.definition.Declared.CHAIN;
 import static dev.dagctl.definition.Declared.blueprint;
 import static dev.dagctl.release.Job.table;
-import static dev.dagctl.release.Sandbox.CHAIN;
 import static dev.dagctl.release.Sandbox.CHANGED;
 import static dev.dagctl.release.Sandbox.OLD;
 import static dev.dagctl.release.Sandbox.OTHER_GRAPH;
@@ -44,7 +44,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** From the first look to the lock: what is approved is what is sent. */
 class DeployerTest {
-
     @RegisterExtension
     final Sandbox account = new Sandbox();
 

@@ -1,7 +1,7 @@
 package dev.dagctl.release;
 
+import static dev.dagctl.definition.Declared.CHAIN;
 import static dev.dagctl.release.Job.IN_PLACE;
-import static dev.dagctl.release.Sandbox.CHAIN;
 import static dev.dagctl.release.Sandbox.CHANGED;
 import static dev.dagctl.release.Sandbox.NEW;
 import static dev.dagctl.release.Sandbox.OLD;
@@ -23,7 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The time between the first suspend and the last resume: the wait for runs, and what is read back. */
 class ExecutionTest {
-
     @RegisterExtension
     final Sandbox account = new Sandbox();
 
@@ -51,7 +50,7 @@ class ExecutionTest {
                 .toList();
         assertThat(requests.indexOf("ALTER TASK DB.S.R RESUME") - requests.indexOf("ALTER TASK DB.S.R SUSPEND"))
                 .isEqualTo(6);
-        assertThat(job.sent("SHOW PARAMETERS")).hasSize(polls == 0 ? 1 : 3);
+        assertThat(job.sent("SHOW PARAMETERS")).hasSize(polls == 0 ? 1 : 4);
         assertThat(account.tasks()).isEqualTo(NEW);
     }
 
@@ -97,6 +96,16 @@ class ExecutionTest {
                 .hasMessageContainingAll("someone else meanwhile: task DB.S.B\n", "rolled back");
 
         assertThat(account.grants()).hasSize(meddling.startsWith("GRANT") ? 1 : 0);
+    }
+
+    @Test
+    void soDoesAnEditOfATaskThatOnlyGetsAGrant() {
+        account.deploy(CHAIN);
+        Job job = meddling("SELECT DATABASE_NAME", "ALTER TASK DB.S.B SET TIMEZONE = 'UTC'")
+                .findingARun(1);
+
+        assertThatThrownBy(() -> job.deploy(CHANGED.replace("b: {", "b: {grants: {monitor: [analyst]}, "), IN_PLACE))
+                .hasMessageContainingAll("someone else meanwhile: task DB.S.B", "rolled back");
     }
 
     @Test

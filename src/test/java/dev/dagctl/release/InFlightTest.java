@@ -12,7 +12,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Statements that outlive their request. */
 class InFlightTest {
-
     private static final SchemaName SCHEMA = SchemaName.parse("DB.S");
 
     @RegisterExtension

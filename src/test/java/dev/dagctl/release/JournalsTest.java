@@ -1,8 +1,8 @@
 package dev.dagctl.release;
 
+import static dev.dagctl.definition.Declared.CHAIN;
 import static dev.dagctl.definition.Declared.blueprint;
 import static dev.dagctl.release.Job.IN_PLACE;
-import static dev.dagctl.release.Sandbox.CHAIN;
 import static dev.dagctl.release.Sandbox.CHANGED;
 import static dev.dagctl.release.Sandbox.NEW;
 import static dev.dagctl.release.Sandbox.OLD;
@@ -29,7 +29,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What the journal remembers, as finishing, undoing and rolling back show it. */
 class JournalsTest {
-
     private static final Optional<Integer> PREVIOUS = Optional.empty();
 
     @RegisterExtension

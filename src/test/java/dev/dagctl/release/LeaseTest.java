@@ -1,7 +1,7 @@
 package dev.dagctl.release;
 
+import static dev.dagctl.definition.Declared.CHAIN;
 import static dev.dagctl.definition.Declared.blueprint;
-import static dev.dagctl.release.Sandbox.CHAIN;
 import static dev.dagctl.standin.Interceptor.Verdict.LOSE_REPLY;
 import static dev.dagctl.standin.Interceptor.Verdict.LOSE_REQUEST;
 import static dev.dagctl.standin.Interceptor.Verdict.PROCEED;
@@ -33,7 +33,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The lock: taking it, keeping it, losing it and freeing it. */
 class LeaseTest {
-
     private static final SchemaName SCHEMA = SchemaName.parse("DB.S");
     private static final Sql WRITE = Sql.of("CREATE OR REPLACE VIEW DB.S.WRITTEN AS SELECT 1 AS N");
 

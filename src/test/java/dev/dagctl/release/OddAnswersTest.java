@@ -25,7 +25,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a real account may answer and the stand-in never does. */
 class OddAnswersTest {
-
     private static final String GRAPH = """
             graphs:
               g:

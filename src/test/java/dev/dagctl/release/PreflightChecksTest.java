@@ -1,11 +1,11 @@
 package dev.dagctl.release;
 
+import static dev.dagctl.definition.Declared.CHAIN;
 import static dev.dagctl.definition.Declared.blueprint;
 import static dev.dagctl.release.Job.IN_PLACE;
 import static dev.dagctl.release.Job.inWords;
 import static dev.dagctl.release.Job.rebuilding;
 import static dev.dagctl.release.Job.table;
-import static dev.dagctl.release.Sandbox.CHAIN;
 import static dev.dagctl.release.Sandbox.CHANGED;
 import static dev.dagctl.release.Sandbox.OTHER_GRAPH;
 import static dev.dagctl.release.Sandbox.TABLE;
@@ -22,7 +22,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What stands in the way of a release, privileges aside. */
 class PreflightChecksTest {
-
     private static final String WIDER = TABLE.replace("SELECT n", "SELECT n, 1 AS m");
 
     @RegisterExtension

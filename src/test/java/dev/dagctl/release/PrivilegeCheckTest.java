@@ -1,9 +1,9 @@
 package dev.dagctl.release;
 
+import static dev.dagctl.definition.Declared.CHAIN;
 import static dev.dagctl.definition.Declared.blueprint;
 import static dev.dagctl.release.Job.IN_PLACE;
 import static dev.dagctl.release.Job.inWords;
-import static dev.dagctl.release.Sandbox.CHAIN;
 import static dev.dagctl.release.Sandbox.CHANGED;
 import static dev.dagctl.release.Sandbox.OTHER_GRAPH;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,7 +19,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What a role with few privileges is told. */
 class PrivilegeCheckTest {
-
     @RegisterExtension
     final Sandbox account = new Sandbox();
 

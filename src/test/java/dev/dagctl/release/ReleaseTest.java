@@ -1,9 +1,9 @@
 package dev.dagctl.release;
 
+import static dev.dagctl.definition.Declared.CHAIN;
 import static dev.dagctl.definition.Declared.blueprint;
 import static dev.dagctl.release.Job.IN_PLACE;
 import static dev.dagctl.release.Job.inWords;
-import static dev.dagctl.release.Sandbox.CHAIN;
 import static dev.dagctl.release.Sandbox.CHANGED;
 import static dev.dagctl.release.Sandbox.OLD;
 import static dev.dagctl.release.Sandbox.OTHER_GRAPH;
@@ -25,7 +25,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** How a release ends, and what it then tells its owner. */
 class ReleaseTest {
-
     @RegisterExtension
     final Sandbox account = new Sandbox();
 

@@ -29,16 +29,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A fresh stand-in with the schema DB.S, and plain SQL to see what is in it; register it with RegisterExtension. */
 final class Sandbox implements BeforeEachCallback, AfterEachCallback {
-    static final String CHAIN = """
-        graphs:
-          g:
-            schedule: 5m
-            nodes:
-              r: {sql: SELECT 'r'}
-              a: {after: r, sql: SELECT 'a'}
-              b: {after: a, sql: SELECT 'b'}
-        """;
-    static final String CHANGED = CHAIN.replace("'a'", "'new'");
+    static final String CHANGED = Declared.CHAIN.replace("'a'", "'new'");
     static final String OTHER_GRAPH =
             "  h: {schedule: 5m, nodes: {x: {sql: SELECT 'x'}, y: {after: x, sql: SELECT 'y'}}}\n";
     static final String TABLE = "dynamic_tables: {t: {target_lag: 1h, query: 'SELECT n FROM db.public.one'}}\n";

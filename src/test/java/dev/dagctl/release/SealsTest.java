@@ -1,6 +1,6 @@
 package dev.dagctl.release;
 
-import static dev.dagctl.release.Sandbox.CHAIN;
+import static dev.dagctl.definition.Declared.CHAIN;
 import static dev.dagctl.release.Sandbox.CHANGED;
 import static dev.dagctl.release.Sandbox.OTHER_GRAPH;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,7 +13,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What keeps a plan from reading the parameters of every task. */
 class SealsTest {
-
     private static final String TAGGED = CHAIN.replace("b: {", "b: {parameters: {query_tag: t}, ");
 
     @RegisterExtension

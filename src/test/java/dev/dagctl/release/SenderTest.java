@@ -1,7 +1,7 @@
 package dev.dagctl.release;
 
+import static dev.dagctl.definition.Declared.CHAIN;
 import static dev.dagctl.release.Job.IN_PLACE;
-import static dev.dagctl.release.Sandbox.CHAIN;
 import static dev.dagctl.release.Sandbox.OLD;
 import static dev.dagctl.release.Sandbox.TABLE;
 import static dev.dagctl.standin.Interceptor.Verdict.LOSE_REPLY;
@@ -26,7 +26,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** How steps become requests, and what follows when one fails. */
 class SenderTest {
-
     @RegisterExtension
     final Sandbox account = new Sandbox();
 
