@@ -133,23 +133,17 @@ public final class DynamicTableKind implements DataKind {
         String mode = configured.equalsIgnoreCase("AUTO")
                 ? configured
                 : ddl.option("REFRESH_MODE").orElse(configured);
+        String roles = row.text("execute_as_user").matches("|null") ? "" : row.text("secondary_role_names");
         Resource table = Shown.with(
                 Shown.read(this, row, Links.NONE),
                 Map.of(
-                        QUERY,
-                        ddl.query(),
-                        COLUMNS,
-                        ddl.columns(),
-                        TRANSIENT,
-                        String.valueOf(ddl.modifiers().contains("TRANSIENT")),
-                        INITIALIZE,
-                        ddl.option("INITIALIZE").orElse(""),
-                        FROZEN,
-                        frozenRegion(row),
-                        SECONDARY_ROLES,
-                        row.text("execute_as_user").matches("|null") ? "" : row.text("secondary_role_names"),
-                        REFRESH_MODE,
-                        mode));
+                        QUERY, ddl.query(),
+                        COLUMNS, ddl.columns(),
+                        TRANSIENT, String.valueOf(ddl.modifiers().contains("TRANSIENT")),
+                        INITIALIZE, ddl.option("INITIALIZE").orElse(""),
+                        FROZEN, frozenRegion(row),
+                        SECONDARY_ROLES, roles,
+                        REFRESH_MODE, mode));
         Found found = new Found(
                 normalized(table), row.text("owner"), table.text(QUERY).isPresent(), null);
         return table.text(LAG).isPresent() && row.text("scheduling_state").equalsIgnoreCase("SUSPENDED")
