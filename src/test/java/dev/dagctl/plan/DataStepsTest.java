@@ -206,7 +206,7 @@ class DataStepsTest {
 
     @Test
     void soIsOneThatOnlySaysThatItReadsIt() {
-        String graph = CHAIN.replace("sql: SELECT 'b'", "sql: CALL opaque(), reads: [t]");
+        String graph = "graphs: {g: {schedule: 5m, nodes: {r: {sql: CALL opaque(), reads: [t]}}}}\n";
 
         assertThat(deployed(graph + TABLES).plan(graph + NEW_QUERY).steps(SUSPEND))
                 .isEqualTo("suspend R");

@@ -55,10 +55,10 @@ class SenderTest {
     void wholeGraphsShareARequestAsFarAsTheyFitAndEachRootStartsAlone() {
         Job job = account.job();
 
-        job.deploy(chains(1, 3, 248, 2, 1));
+        job.deploy(chains(1, 3, 248, 2, 2, 247));
 
-        assertThat(requestsWith("CREATE TASK DB", job)).containsExactlyInAnyOrder(3L, 250L, 1L);
-        assertThat(requestsWith("RESUME", job)).containsExactly(250L, 1L, 1L, 1L, 1L);
+        assertThat(requestsWith("CREATE TASK DB", job)).containsExactlyInAnyOrder(3L, 250L, 249L);
+        assertThat(requestsWith("RESUME", job)).hasSize(7).endsWith(1L, 1L, 1L, 1L, 1L);
     }
 
     @Test
@@ -98,6 +98,24 @@ class SenderTest {
         assertThat(job.sent("CREATE TASK DB.S.R")).hasSize(1);
         assertThat(job.sent("QUERY_HISTORY")).hasSize(3);
         assertThat(job.said()).contains("  no answer to a batch of 3 statements; looking at what became of it");
+    }
+
+    @Test
+    void bothHalvesOfABatchThatFailedInPassingAreSent() {
+        account.job(Sent.once("CREATE TASK DB.S.A", () -> REFUSE)).deploy(CHAIN);
+
+        assertThat(account.tasks()).isEqualTo(OLD);
+    }
+
+    @Test
+    void aBatchThatCtrlCCancelledIsNotLookedInto() {
+        AtomicReference<Job> job = new AtomicReference<>();
+        job.set(account.job(
+                Sent.once("CREATE TASK DB.S.A", () -> job.get().interrupt().request() ? LOSE_REQUEST : null)));
+
+        assertThatThrownBy(() -> job.get().deploy(CHAIN)).hasMessageContainingAll("interrupted", "rolled back");
+
+        assertThat(job.get().said()).noneMatch(line -> line.contains("no answer"));
     }
 
     @Test
