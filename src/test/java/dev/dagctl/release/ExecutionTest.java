@@ -109,16 +109,19 @@ class ExecutionTest {
     }
 
     @Test
-    void aWaitIsNoObstacleToGrantsThatWereThereOrToTasksThatGoOrStay() {
+    void aWaitIsNoObstacleToOldGrantsOrStrangersAndReadsNoTaskThatWasJustMade() {
         account.deploy(CHAIN + OTHER_GRAPH);
-        account.sql("GRANT MONITOR ON TASK DB.S.A TO ROLE ANALYST");
+        account.sql(
+                "GRANT MONITOR ON TASK DB.S.A TO ROLE ANALYST", "CREATE TASK DB.S.STRANGER WAREHOUSE = WH AS SELECT 1");
+        Job replacing = patient(Interceptor.NONE).findingARun(1);
 
         meddling("SELECT DATABASE_NAME", "GRANT OPERATE ON TASK DB.S.R TO ROLE ANALYST")
                 .findingARun(1)
                 .deploy(CHANGED + OTHER_GRAPH, IN_PLACE);
-        patient(Interceptor.NONE).findingARun(1).deploy(CHAIN.replaceFirst(" +b: .*\n", "") + OTHER_GRAPH);
+        replacing.deploy(CHAIN.replaceFirst(" +b: .*\n", "") + OTHER_GRAPH);
 
         assertThat(account.grants()).containsExactly("MONITOR DB.S.A", "OPERATE DB.S.R");
+        assertThat(replacing.sent("SHOW PARAMETERS")).isEmpty();
     }
 
     @Test
