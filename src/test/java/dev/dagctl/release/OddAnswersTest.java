@@ -17,9 +17,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -35,12 +35,17 @@ class OddAnswersTest {
             """;
     private static final String NEW_QUERY = GRAPH.replace("SELECT n", "SELECT n * 2 AS n");
 
-    @RegisterExtension
-    final Sandbox account = new Sandbox();
+    private static final Sandbox account = new Sandbox();
 
-    @BeforeEach
-    void deploy() {
+    @BeforeAll
+    static void deploy() {
+        account.start();
         account.deploy(GRAPH);
+    }
+
+    @AfterAll
+    static void stop() {
+        account.stop();
     }
 
     @Test

@@ -54,6 +54,11 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     @Override
     public void beforeEach(ExtensionContext context) {
+        start();
+    }
+
+    /** For tests that only read, and so can share one. */
+    void start() {
         standIn = StandIn.inMemory(timer);
         standIn.intercept(statement -> interceptors
                 .getOrDefault(statement.queryTag(), Interceptor.NONE)
@@ -72,6 +77,10 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     @Override
     public void afterEach(ExtensionContext context) {
+        stop();
+    }
+
+    void stop() {
         standIn.close();
     }
 
