@@ -153,11 +153,7 @@ class DataStepsTest {
     @Test
     void aBrokenObjectIsAWarningAndIsMadeAnewOnlyOnRequest() {
         String stream = "streams: {s: {source: raw}}";
-        Scene scene = deployed(stream)
-                .edited(
-                        found -> found.with(found.resource().without("source"::equals))
-                                .defective("has no source", ""),
-                        "S");
+        Scene scene = deployed(stream).orphaned("S");
 
         assertThat(scene.plan(stream).steps()).isEmpty();
         assertThat(scene.plan(stream).findings()).containsExactly("warning: stream S has no source");

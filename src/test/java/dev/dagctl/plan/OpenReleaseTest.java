@@ -138,11 +138,7 @@ class OpenReleaseTest {
     @Test
     void aStreamThatWasFoundBrokenCannotBeMadeAgainAndStays() {
         String stream = "streams: {s: {source: raw}}";
-        Scene before = deployed(stream)
-                .edited(
-                        found -> found.with(found.resource().without("source"::equals))
-                                .defective("has no source", ""),
-                        "S");
+        Scene before = deployed(stream).orphaned("S");
 
         Planned back = before.opening(before.plan(stream, rebuilding("s")))
                 .changed(stream, "S")
@@ -274,10 +270,7 @@ class OpenReleaseTest {
         String stream = "streams: {s: {source: raw}}";
         Scene before = deployed(stream);
         Scene dead = before.opening(before.plan(stream.replace("raw", "raw, comment: new")))
-                .edited(
-                        found -> found.with(found.resource().without("source"::equals))
-                                .defective("has no source", ""),
-                        "S");
+                .orphaned("S");
 
         assertThat(dead.undo(before).steps()).isEmpty();
     }

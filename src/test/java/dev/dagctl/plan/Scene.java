@@ -98,6 +98,12 @@ record Scene(Snapshot account) {
                 task -> new Found(task.resource(), "OWNER", true, new TaskState("", false, reason, "", "")), tasks);
     }
 
+    /** With the stream as it is shown once its source has been dropped. */
+    Scene orphaned(String stream) {
+        return edited(
+                found -> found.with(found.resource().without("source"::equals)).defective("has no source", ""), stream);
+    }
+
     Scene granted(String privilege, String name) {
         return edited(found -> found.with(found.resource().withGrants(List.of(toAnalyst(privilege)))), name);
     }
