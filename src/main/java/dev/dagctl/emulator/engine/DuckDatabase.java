@@ -11,9 +11,11 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.InstantSource;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
@@ -39,14 +41,62 @@ final class DuckDatabase implements AutoCloseable {
 
     private final @Nullable Path folder;
     private final Set<String> tables = ConcurrentHashMap.newKeySet();
+    private final TableVersions versions;
+    /** For each clone that is still a view, the table that holds its rows. */
+    private final Map<String, String> shared = new ConcurrentHashMap<>();
+
     private final Set<String> sequences = new HashSet<>();
     private final Set<String> dropped = new LinkedHashSet<>();
     private @Nullable DuckDBConnection rootConnection;
     private @Nullable Set<String> toRetain;
     private boolean closed;
 
-    DuckDatabase(@Nullable Path folder) {
+    DuckDatabase(@Nullable Path folder, InstantSource clock) {
         this.folder = folder;
+        this.versions = new TableVersions(this, clock);
+    }
+
+    TableVersions versions() {
+        return versions;
+    }
+
+    long rowCount(String storageName) {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement();
+                ResultSet count = statement.executeQuery("SELECT count(*) FROM " + storageName)) {
+            count.next();
+            return count.getLong(1);
+        } catch (SQLException failure) {
+            throw DuckErrorTranslator.translate(failure, UnaryOperator.identity());
+        }
+    }
+
+    /** Creates a clone as a view of its source. It gets its own rows when either of them is changed or the source is dropped. */
+    void share(StoredTable clone, String source) {
+        synchronized (shared) {
+            String owner = shared.getOrDefault(source, source);
+            String columns = DmlTranslator.columnList(clone.columns().size());
+            run(List.of("CREATE VIEW %s AS SELECT %s FROM %s".formatted(clone.storageName(), columns, owner)));
+            shared.put(clone.storageName(), owner);
+        }
+        markCreated(clone.storageName());
+    }
+
+    /** Copies the rows of this clone, or of the clones of this table, so that it can be changed. */
+    void unshare(String storageName) {
+        if (shared.containsKey(storageName) || shared.containsValue(storageName)) {
+            synchronized (shared) {
+                Map.copyOf(shared).forEach((clone, source) -> {
+                    if (clone.equals(storageName) || source.equals(storageName)) {
+                        run(List.of(
+                                "CREATE TABLE %1$s_own AS FROM %1$s".formatted(clone),
+                                "DROP VIEW " + clone,
+                                "ALTER TABLE %1$s_own RENAME TO %1$s".formatted(clone)));
+                        shared.remove(clone);
+                    }
+                });
+            }
+        }
     }
 
     /** Opens a separate connection for one statement. */
@@ -68,7 +118,9 @@ final class DuckDatabase implements AutoCloseable {
     }
 
     void markCreated(String storageName) {
-        tables.add(storageName);
+        if (tables.add(storageName)) {
+            versions.created(storageName);
+        }
     }
 
     /** Lets a statement that resolved a name just before a drop distinguish the dropped table from an empty one. */
@@ -104,7 +156,13 @@ final class DuckDatabase implements AutoCloseable {
         }
         if (hasTable(storageName)) {
             try {
-                run(List.of("DROP TABLE IF EXISTS " + storageName));
+                if (shared.remove(storageName) != null) {
+                    run(List.of("DROP VIEW IF EXISTS " + storageName));
+                } else {
+                    unshare(storageName);
+                    run(List.of("DROP TABLE IF EXISTS " + storageName));
+                }
+                versions.forget(storageName);
                 tables.remove(storageName);
             } catch (SqlError stillWritten) {
                 // Nothing refers to the table any more, and the next start frees its rows.
@@ -182,6 +240,13 @@ final class DuckDatabase implements AutoCloseable {
                 try (ResultSet names = statement.executeQuery("SELECT table_name FROM duckdb_tables()")) {
                     while (names.next()) {
                         tables.add(names.getString(1));
+                    }
+                }
+                try (ResultSet views = statement.executeQuery(
+                        "SELECT view_name, regexp_extract(sql, 'FROM (\\w+)', 1) FROM duckdb_views() WHERE NOT internal")) {
+                    while (views.next()) {
+                        tables.add(views.getString(1));
+                        shared.put(views.getString(1), views.getString(2));
                     }
                 }
             }

@@ -24,6 +24,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -93,6 +94,13 @@ final class EngineExecution implements TableStorage {
         boolean written = database.hasTable(table.storageName());
         requireNotDropped(table);
         return written ? Optional.of(table.storageName()) : Optional.empty();
+    }
+
+    @Override
+    public Optional<String> committedAt(StoredTable table, Instant time) {
+        locks.acquire(TableVersions.lockName(table.storageName()), this, this::isCanceled);
+        requireNotDropped(table);
+        return database.versions().rowsAt(table.storageName(), time);
     }
 
     @Override
@@ -365,6 +373,8 @@ final class EngineExecution implements TableStorage {
     private String lockAndCreate(StoredTable table) {
         String name = table.storageName();
         lock(table);
+        locks.acquire(TableVersions.lockName(name), this, this::isCanceled);
+        database.versions().beginChange(name, this);
         if (!database.hasTable(name)) {
             update(DmlTranslator.createEmpty(name, table));
             database.markCreated(name);

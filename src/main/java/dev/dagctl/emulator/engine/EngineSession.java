@@ -6,6 +6,8 @@ import dev.dagctl.emulator.engine.model.StatementContext;
 import dev.dagctl.emulator.engine.model.StoredTable;
 import dev.dagctl.emulator.engine.model.TableColumn;
 import dev.dagctl.emulator.engine.syntax.DmlParser;
+import dev.dagctl.emulator.engine.syntax.TimeTravelClause;
+import dev.dagctl.emulator.engine.translation.DmlTranslator;
 import dev.dagctl.emulator.engine.translation.LoadTranslator;
 import dev.dagctl.emulator.engine.translation.StatementTranslator;
 import dev.dagctl.emulator.engine.translation.TranslatedDml;
@@ -19,6 +21,7 @@ import dev.dagctl.emulator.result.SqlResult;
 import dev.dagctl.emulator.result.SqlValue;
 import dev.dagctl.emulator.result.StatementType;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -30,6 +33,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +42,8 @@ import org.jspecify.annotations.Nullable;
  * of a transaction.
  */
 public final class EngineSession implements AutoCloseable {
+    private static final Pattern CLOCK_FUNCTION =
+            Pattern.compile("CURRENT_TIMESTAMP|LOCALTIMESTAMP|SYSDATE|SYSTIMESTAMP|GETDATE", Pattern.CASE_INSENSITIVE);
     private static final int MAX_LOOKUPS = 10;
     private static final int MAX_INTERRUPTS = 200;
     private static final Duration BETWEEN_INTERRUPTS = Duration.ofMillis(5);
@@ -59,7 +65,11 @@ public final class EngineSession implements AutoCloseable {
 
     /** Runs a query, INSERT, UPDATE, DELETE, MERGE or TRUNCATE; see {@link FragmentParser#isEngineStatement}. */
     public SqlResult execute(String sql, StatementContext context) {
-        return DmlParser.atDml(new SqlCursor(sql))
+        boolean dml = DmlParser.atDml(new SqlCursor(sql));
+        if (!dml) {
+            noteClockRead(sql);
+        }
+        return dml
                 ? consumingStreams(execution ->
                         execution.executeDml(execution.translator(context).dml(DmlParser.parse(new SqlCursor(sql)))))
                 : transactional(
@@ -113,6 +123,7 @@ public final class EngineSession implements AutoCloseable {
 
     /** Evaluates one expression, which may contain subqueries. */
     public SqlValue evaluate(String expression, StatementContext context) {
+        noteClockRead(expression);
         return transactional(
                 false,
                 execution -> execution.evaluate(execution.translator(context).expression(expression)));
@@ -141,6 +152,29 @@ public final class EngineSession implements AutoCloseable {
                             : columns);
             execution.fill(table, translator.storable(rows, table.columns()));
             return table;
+        });
+    }
+
+    /** Returns the time that an AT or BEFORE clause names. */
+    public Instant instant(TimeTravelClause clause, StatementContext context) {
+        return outsideTransaction(execution -> execution.translator(context).instant(clause));
+    }
+
+    /** Creates a table with the rows that another had at a time. A large table's rows are shared until either changes. */
+    public StoredTable cloneAt(StoredTable table, @Nullable Instant time) {
+        return outsideTransaction(execution -> {
+            StoredTable clone = StoredTable.empty(table.columns());
+            locks.acquire(TableVersions.lockName(table.storageName()), execution, execution::isCanceled);
+            (time == null ? execution.committed(table) : execution.committedAt(table, time)).ifPresent(rows -> {
+                if (database.rowCount(rows) > TableVersions.SMALL_TABLE_ROWS) {
+                    database.share(clone, rows);
+                } else {
+                    execution.fill(
+                            clone,
+                            "SELECT " + DmlTranslator.columnList(clone.columns().size()) + " FROM " + rows);
+                }
+            });
+            return clone;
         });
     }
 
@@ -244,6 +278,12 @@ public final class EngineSession implements AutoCloseable {
         }
     }
 
+    private void noteClockRead(String sql) {
+        if (CLOCK_FUNCTION.matcher(sql).find()) {
+            database.versions().clockWasRead();
+        }
+    }
+
     private void endTransaction(Consumer<EngineTransaction> finalStep) {
         EngineTransaction open = transaction.getAndSet(null);
         if (open != null) {
@@ -306,6 +346,7 @@ public final class EngineSession implements AutoCloseable {
                 }
             }
         } finally {
+            database.versions().endChanges(execution);
             locks.releaseAll(execution);
             running.remove(execution);
             runningInEngine.remove(execution);

@@ -111,6 +111,8 @@ final class EngineTransaction {
             } else {
                 statements.add("INSERT INTO " + name + " FROM " + draft.name());
             }
+            locks.acquire(TableVersions.lockName(name), this, canceled);
+            database.versions().beginChange(name, this);
             written.add(name);
         });
         if (!statements.isEmpty()) {
@@ -128,6 +130,7 @@ final class EngineTransaction {
             pinnedSnapshots.values().forEach(database::drop);
             pinnedSnapshots.clear();
         } finally {
+            database.versions().endChanges(this);
             locks.releaseAll(this);
         }
     }

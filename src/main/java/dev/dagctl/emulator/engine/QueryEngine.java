@@ -3,6 +3,7 @@ package dev.dagctl.emulator.engine;
 import dev.dagctl.emulator.engine.model.StoredSequence;
 import dev.dagctl.emulator.engine.model.StoredTable;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,17 +20,17 @@ public final class QueryEngine implements AutoCloseable {
     private final WriteLocks locks = new WriteLocks();
     private final Set<EngineExecution> running = ConcurrentHashMap.newKeySet();
 
-    private QueryEngine(@Nullable Path folder) {
-        this.database = new DuckDatabase(folder);
+    private QueryEngine(@Nullable Path folder, InstantSource clock) {
+        this.database = new DuckDatabase(folder, clock);
     }
 
-    public static QueryEngine inMemory() {
-        return new QueryEngine(null);
+    public static QueryEngine inMemory(InstantSource clock) {
+        return new QueryEngine(null, clock);
     }
 
     /** Creates an engine that keeps its files in this folder. Only one process at a time may use the folder. */
-    public static QueryEngine inFolder(Path folder) {
-        return new QueryEngine(folder);
+    public static QueryEngine inFolder(Path folder, InstantSource clock) {
+        return new QueryEngine(folder, clock);
     }
 
     /** Opens a handle for one session or task run. It uses no resources until it runs a statement. */

@@ -2,6 +2,7 @@ package dev.dagctl.emulator.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.InstantSource;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
@@ -13,7 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * functions skip NULLs.
  */
 class NullArgumentTest {
-    private static final QueryEngine ENGINE = QueryEngine.inMemory();
+    private static final QueryEngine ENGINE = QueryEngine.inMemory(InstantSource.system());
     private static final Pattern ARGUMENT = Pattern.compile("<([^>]*)>");
 
     @AfterAll

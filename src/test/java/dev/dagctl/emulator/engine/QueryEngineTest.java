@@ -17,6 +17,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Tests transactions, locks, cancellation and storage directly on the engine, without a server. */
 @Timeout(60)
 class QueryEngineTest {
-    private final QueryEngine engine = QueryEngine.inMemory();
+    private final QueryEngine engine = QueryEngine.inMemory(InstantSource.system());
     private final EngineSession one = engine.openSession();
     private final EngineSession other = engine.openSession();
     private final TestCatalog catalog = new TestCatalog();
@@ -180,7 +181,7 @@ class QueryEngineTest {
     void createsItsFolderOnTheFirstWriteAndKeepsOnlyCommittedRows(@TempDir Path temporary) {
         Path folder = temporary.resolve("it's é #1");
         StoredTable orphan;
-        try (QueryEngine first = QueryEngine.inFolder(folder)) {
+        try (QueryEngine first = QueryEngine.inFolder(folder, InstantSource.system())) {
             EngineSession session = first.openSession();
             first.drop(catalog.create("LOCK", "(x INT)"));
             assertThat(run(session, "SELECT 1")).isEqualTo("1");
@@ -190,7 +191,7 @@ class QueryEngineTest {
             session.begin();
             run(session, "INSERT INTO t VALUES (2)");
         }
-        try (QueryEngine second = QueryEngine.inFolder(folder)) {
+        try (QueryEngine second = QueryEngine.inFolder(folder, InstantSource.system())) {
             second.retainOnly(Set.of(table.storageName()));
 
             assertThat(numbers(second.openSession())).isEqualTo("1");
@@ -201,7 +202,7 @@ class QueryEngineTest {
     @Test
     void duckDbCannotReadFiles(@TempDir Path folder) throws IOException {
         Path file = Files.writeString(folder.resolve("rows.csv"), "a\n1\n");
-        try (DuckDatabase database = new DuckDatabase(null)) {
+        try (DuckDatabase database = new DuckDatabase(null, InstantSource.system())) {
             assertThatThrownBy(() -> database.run(List.of("FROM read_csv('" + file + "')")))
                     .hasMessageContaining("disabled");
             assertThatThrownBy(() -> database.run(List.of("SET enable_external_access = true")))

@@ -146,13 +146,11 @@ final class AggregateFunctions {
                                         call.text(0),
                                         call.argument(1, ColumnType.VARIANT))),
                         false));
-        registry.add(
-                AGGREGATE,
-                "HASH_AGG",
-                1,
-                BuiltinFunctions.ANY_NUMBER,
-                call -> NumberFunctions.hash(
-                        List.of(aggregate(call, ColumnType.INTEGER, "sum", NumberFunctions.hash(call.arguments())))));
+        registry.add(AGGREGATE, "HASH_AGG", 1, BuiltinFunctions.ANY_NUMBER, call -> {
+            TypedSql sum = aggregate(call, ColumnType.INTEGER, "sum", NumberFunctions.hash(call.arguments()));
+            TypedSql hash = NumberFunctions.hash(List.of(sum));
+            return TypedSql.of(hash.type(), "CASE WHEN #0 IS NULL THEN 0 ELSE #1 END", sum, hash);
+        });
         registry.add(
                 "GROUPING GROUPING_ID",
                 1,

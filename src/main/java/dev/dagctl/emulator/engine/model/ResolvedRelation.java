@@ -1,13 +1,20 @@
 package dev.dagctl.emulator.engine.model;
 
 import dev.dagctl.emulator.result.SqlResult;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** What the catalog resolves a name in a FROM clause to. */
 public sealed interface ResolvedRelation {
-    record Table(StoredTable table) implements ResolvedRelation {}
+    /** A table's rows: the current ones, or those that it had at an earlier time. */
+    record Table(StoredTable table, @Nullable Instant at) implements ResolvedRelation {
+        public Table(StoredTable table) {
+            this(table, null);
+        }
+    }
 
     /**
      * A view, whose query is inlined in place of the name.

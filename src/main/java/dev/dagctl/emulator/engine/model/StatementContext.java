@@ -42,6 +42,11 @@ public interface StatementContext {
         return resolveRead(name);
     }
 
+    /** Resolves a name that is followed by AT or BEFORE. */
+    default ResolvedRelation resolveReadAt(QualifiedName name, Instant time) {
+        throw SqlError.unsupported("time travel");
+    }
+
     /** Reads the files of a stage. If the statement is only compiled, the result has no rows. */
     default StagedRows readStage(TableSource.Stage stage) {
         throw SqlError.unsupported("reading a stage");

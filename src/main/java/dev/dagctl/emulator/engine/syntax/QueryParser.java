@@ -243,7 +243,13 @@ public final class QueryParser {
     }
 
     TableSource source() {
-        TableSource source = aliased(unaliased());
+        TableSource unaliased = unaliased();
+        TableSource source = aliased(
+                unaliased instanceof TableSource.Table table
+                                && table.readMode() == TableSource.ReadMode.ROWS
+                                && TimeTravelClause.isNext(cursor)
+                        ? new TableSource.Historical(table, TimeTravelClause.read(cursor, this))
+                        : unaliased);
         return pivots.isNext() ? aliased(pivots.read(source)) : source;
     }
 

@@ -14,6 +14,9 @@ public sealed interface TableSource {
         }
     }
 
+    /** A table as it was at an earlier time. */
+    record Historical(Table table, TimeTravelClause time) implements TableSource {}
+
     enum ReadMode {
         ROWS,
         /** Inside DYNAMIC_TABLE_REFRESH_BOUNDARY. */

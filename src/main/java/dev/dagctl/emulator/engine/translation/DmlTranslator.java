@@ -42,10 +42,12 @@ public final class DmlTranslator {
     /** Returns a statement that atomically creates or replaces a DuckDB table with the rows of a query. */
     public static String replace(String target, int width, String query) {
         return "CREATE OR REPLACE TABLE %s AS SELECT * FROM (%s) AS stored(%s)"
-                .formatted(
-                        target,
-                        query,
-                        IntStream.range(0, width).mapToObj(index -> "c" + index).collect(Collectors.joining(", ")));
+                .formatted(target, query, columnList(width));
+    }
+
+    /** Returns the DuckDB names of a table's first columns. */
+    public static String columnList(int width) {
+        return IntStream.range(0, width).mapToObj(index -> "c" + index).collect(Collectors.joining(", "));
     }
 
     public static String createEmpty(String target, StoredTable table) {

@@ -13,8 +13,10 @@ import dev.dagctl.emulator.parsing.QualifiedName;
 import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.OutputColumn;
 import dev.dagctl.emulator.result.SqlError;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -80,18 +82,19 @@ final class FromClauseTranslator {
 
     /** Returns a table's rows, including the row id if it has one. */
     TranslatedQuery storedRowsOf(StoredTable table) {
+        return storedRowsOf(table, translator.storage.source(table));
+    }
+
+    private static TranslatedQuery storedRowsOf(StoredTable table, Optional<String> rows) {
         List<OutputColumn> columns =
                 table.storedColumns().stream().map(TableColumn::column).toList();
-        return translator
-                .storage
-                .source(table)
-                .map(source -> new TranslatedQuery("SELECT * FROM " + source, columns))
+        return rows.map(source -> new TranslatedQuery("SELECT * FROM " + source, columns))
                 .orElseGet(() -> TranslatedQuery.empty(columns));
     }
 
     TranslatedQuery rowsOf(ResolvedRelation relation, QualifiedName name) {
         if (relation instanceof ResolvedRelation.Table stored) {
-            return translator.streams.versionOf(stored.table()).orElseGet(() -> rowsOf(stored.table()));
+            return translator.streams.versionOf(stored.table()).orElseGet(() -> rowsOf(stored.table(), stored.at()));
         }
         if (relation instanceof ResolvedRelation.View view) {
             TranslatedQuery rows =
@@ -112,8 +115,9 @@ final class FromClauseTranslator {
                 : TranslatedQuery.of(((ResolvedRelation.ComputedRows) relation).result());
     }
 
-    private TranslatedQuery rowsOf(StoredTable table) {
-        TranslatedQuery stored = storedRowsOf(table);
+    private TranslatedQuery rowsOf(StoredTable table, @Nullable Instant at) {
+        TranslatedQuery stored =
+                at == null ? storedRowsOf(table) : storedRowsOf(table, translator.storage.committedAt(table, at));
         if (!table.tracked()) {
             return stored;
         }
@@ -138,6 +142,15 @@ final class FromClauseTranslator {
         if (source instanceof TableSource.Table table) {
             QualifiedName name = translator.expressions.name(table.name(), scope);
             return derived(read(name, table.readMode(), scope).renamed(names), alias.isEmpty() ? name.parts() : alias);
+        }
+        if (source instanceof TableSource.Historical past) {
+            QualifiedName name = translator.expressions.name(past.table().name(), scope);
+            if (translator.streams.active()
+                    || (name.parts().size() == 1 && scope.definitions().containsKey(name.name()))) {
+                throw SqlError.unsupported("time travel on a common table expression or under a stream");
+            }
+            ResolvedRelation rows = scope.context().resolveReadAt(name, translator.instant(past.time(), scope));
+            return derived(rowsOf(rows, name).renamed(names), alias.isEmpty() ? name.parts() : alias);
         }
         if (source instanceof TableSource.Stage stage) {
             if (!names.isEmpty() || translator.streams.active()) {

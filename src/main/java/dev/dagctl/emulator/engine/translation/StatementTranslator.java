@@ -8,6 +8,7 @@ import dev.dagctl.emulator.engine.model.TableColumn;
 import dev.dagctl.emulator.engine.syntax.DmlStatement;
 import dev.dagctl.emulator.engine.syntax.QueryParser;
 import dev.dagctl.emulator.engine.syntax.SqlExpression;
+import dev.dagctl.emulator.engine.syntax.TimeTravelClause;
 import dev.dagctl.emulator.engine.types.DuckTypeMapping;
 import dev.dagctl.emulator.engine.types.TimeZoneConverter;
 import dev.dagctl.emulator.engine.types.TypeConverter;
@@ -18,7 +19,12 @@ import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.OutputColumn;
 import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.result.SqlValue;
+import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.TemporalAccessor;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,6 +84,31 @@ public final class StatementTranslator {
         SqlExpression expression = new QueryParser(cursor).expressions().expression();
         cursor.expectEnd();
         return expressions.translate(expression, scope);
+    }
+
+    /** Returns the time that an AT or BEFORE clause names. */
+    public Instant instant(TimeTravelClause clause) {
+        return instant(clause, topScope);
+    }
+
+    /** Documented: a timestamp without a time zone is in UTC here. */
+    Instant instant(TimeTravelClause clause, ColumnScope scope) {
+        SqlValue value = expressions.constant(clause.value(), scope);
+        ColumnType type = clause.offset() ? TypedSql.COUNT : ColumnType.TIMESTAMP_NTZ;
+        Object content = value.content() instanceof OffsetDateTime || value.content() instanceof Instant
+                ? value.content()
+                : storage.evaluate(cast(value, type)).content();
+        Instant time;
+        if (content instanceof BigDecimal seconds) {
+            time = now.plusSeconds(seconds.intValue());
+        } else if (content instanceof LocalDateTime local) {
+            time = local.toInstant(ZoneOffset.UTC);
+        } else if (content instanceof TemporalAccessor zoned) {
+            time = Instant.from(zoned);
+        } else {
+            throw SqlError.unsupported("time travel to NULL");
+        }
+        return clause.before() ? time.minusNanos(1) : time;
     }
 
     public TypedSql cast(SqlValue value, ColumnType type) {

@@ -7,6 +7,7 @@ import dev.dagctl.emulator.engine.model.StoredTable;
 import dev.dagctl.emulator.engine.model.TableColumn;
 import dev.dagctl.emulator.engine.types.TypedSql;
 import dev.dagctl.emulator.result.SqlValue;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
@@ -14,6 +15,9 @@ import java.util.Optional;
 public interface TableStorage {
     /** Returns a DuckDB table or parenthesized query with the table's rows; empty if it has never been written to. */
     Optional<String> source(StoredTable table);
+
+    /** Like {@link #committed}, at an earlier time. Throws if the rows of that time were not kept. */
+    Optional<String> committedAt(StoredTable table, Instant time);
 
     /** Prepares the table for a change, waiting for other writers, and returns the DuckDB table to write to. */
     String target(StoredTable table, boolean appendsOnly);

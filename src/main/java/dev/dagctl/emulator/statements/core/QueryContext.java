@@ -133,6 +133,23 @@ public class QueryContext implements StatementContext {
     }
 
     @Override
+    public ResolvedRelation resolveReadAt(QualifiedName name, Instant time) {
+        if (purpose == Purpose.REFRESH || temporaryTable(scope.key(CatalogKind.TABLE, name)) != null) {
+            throw SqlError.unsupported("time travel on a temporary table or in a dynamic table");
+        }
+        CatalogEntry entry = requireReadable(name);
+        ResolvedRelation rows = unprotectedRowsOf(entry);
+        if (!isExecuting()) {
+            return rows;
+        }
+        if (!(rows instanceof ResolvedRelation.Table current)) {
+            throw SqlError.unsupported("time travel on a view or stream");
+        }
+        TimeTravelRules.requireAvailable(request.catalog(), entry, time);
+        return handlers().filterRows(request, entry, new ResolvedRelation.Table(current.table(), time));
+    }
+
+    @Override
     public StagedRows readStage(TableSource.Stage stage) {
         if (purpose == Purpose.REFRESH) {
             // Documented; the error text is an assumption.

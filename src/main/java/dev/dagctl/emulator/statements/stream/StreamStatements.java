@@ -23,6 +23,7 @@ import dev.dagctl.emulator.statements.core.ResultBuilder;
 import dev.dagctl.emulator.statements.core.ShowColumns;
 import dev.dagctl.emulator.statements.core.StatementRequest;
 import dev.dagctl.emulator.statements.core.StoredProperties;
+import dev.dagctl.emulator.statements.core.TimeTravelRules;
 import dev.dagctl.emulator.statements.ddl.ObjectCreation;
 import dev.dagctl.emulator.statements.ddl.PropertyParser;
 import dev.dagctl.emulator.statements.stage.StageProperties;
@@ -245,11 +246,7 @@ public final class StreamStatements {
                     ? table.storedTable()
                     : atStream.filter(stream -> catalog.now().isBefore(staleAfter(catalog, stream)))
                             .map(stream -> stream.stream().offset().snapshots().get(id));
-            copies.put(
-                    rows.orElseThrow(() -> SqlErrors.withUnknownCode(
-                            "Time travel data is not available for table %s. The requested time is either beyond the allowed time travel period or before the object creation time.",
-                            table.name())),
-                    copy);
+            copies.put(rows.orElseThrow(() -> TimeTravelRules.notAvailable(table)), copy);
         });
         String subtype = source.property(StoredProperties.SUBTYPE, "");
         String type = switch (source.key().kind()) {

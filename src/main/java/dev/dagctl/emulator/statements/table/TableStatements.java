@@ -9,6 +9,8 @@ import dev.dagctl.emulator.catalog.TableKey;
 import dev.dagctl.emulator.engine.FragmentParser;
 import dev.dagctl.emulator.engine.model.StoredTable;
 import dev.dagctl.emulator.engine.model.TableColumn;
+import dev.dagctl.emulator.engine.syntax.QueryParser;
+import dev.dagctl.emulator.engine.syntax.TimeTravelClause;
 import dev.dagctl.emulator.parsing.DataTypeParser;
 import dev.dagctl.emulator.parsing.SqlCursor;
 import dev.dagctl.emulator.result.ColumnType;
@@ -18,10 +20,12 @@ import dev.dagctl.emulator.result.SqlResult;
 import dev.dagctl.emulator.statements.core.QueryContext.Purpose;
 import dev.dagctl.emulator.statements.core.StatementRequest;
 import dev.dagctl.emulator.statements.core.StoredProperties;
+import dev.dagctl.emulator.statements.core.TimeTravelRules;
 import dev.dagctl.emulator.statements.ddl.ColumnComments;
 import dev.dagctl.emulator.statements.ddl.DeclaredColumn;
 import dev.dagctl.emulator.statements.ddl.ObjectCreation;
 import dev.dagctl.emulator.statements.external.ExternalObjects;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -146,9 +150,11 @@ public final class TableStatements {
     /** Documented: the source may be a dynamic table, whose clone is then a plain table. */
     private static SqlResult createClone(StatementRequest request, ObjectCreation creation) {
         ObjectKey name = request.parseKey(CatalogKind.TABLE);
-        if (request.cursor().at("AT") || request.cursor().at("BEFORE")) {
-            throw SqlError.unsupported("time travel");
-        }
+        SqlCursor cursor = request.cursor();
+        Instant time = TimeTravelClause.isNext(cursor)
+                ? request.onEngine(engine -> engine.instant(
+                        TimeTravelClause.read(cursor, new QueryParser(cursor)), request.context(Purpose.RUN)))
+                : null;
         creation.readOptions();
         request.cursor().expectEnd();
         CatalogEntry source = request.access()
@@ -162,10 +168,18 @@ public final class TableStatements {
                 && !isTemporary(creation)) {
             throw SqlErrors.compilationError("Transient object cannot be cloned to a permanent object.");
         }
+        if (source.detail() instanceof ObjectDetail.DynamicTable table && table.dataTimestamp() == null) {
+            throw SqlErrors.compilationError(
+                    "Dynamic table %s cannot be cloned to a table before it is initialized.", source.key());
+        }
+        if (time != null) {
+            TimeTravelRules.requireAvailable(request.catalog(), source, time);
+        }
         creation.cloneOf(source);
         inherit(creation, source, CLONED_PROPERTIES);
         return install(creation, () -> {
-            StoredTable rows = request.copyRows(source.storedTable().orElseThrow());
+            StoredTable rows = request.freeIfUnreferenced(request.onEngine(
+                    engine -> engine.cloneAt(source.storedTable().orElseThrow(), time)));
             return new ObjectDetail.Table(
                     new StoredTable(rows.storageName(), ColumnComments.columnsWithComments(source), rows.tracked()),
                     null,
