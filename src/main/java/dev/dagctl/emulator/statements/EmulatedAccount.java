@@ -18,6 +18,7 @@ import dev.dagctl.emulator.statements.dispatch.HandlerRegistry;
 import dev.dagctl.emulator.statements.dispatch.StatementDispatcher;
 import dev.dagctl.emulator.statements.dynamictable.DynamicTableRefresher;
 import dev.dagctl.emulator.statements.dynamictable.RefreshScheduler;
+import dev.dagctl.emulator.statements.external.NotificationSender;
 import dev.dagctl.emulator.statements.pipe.PipeControl;
 import dev.dagctl.emulator.statements.pipe.PipeQueue;
 import dev.dagctl.emulator.statements.task.TaskBodyRunner;
@@ -76,6 +77,7 @@ public final class EmulatedAccount implements AutoCloseable {
                 new TaskScheduler(catalog, store, new TaskBodyRunner(state, runner::interceptStatement), threads);
         this.pipes = new PipeControl(state, new PipeQueue(catalog, store));
         StandardHandlers.register(registry, scheduler, refresher, pipes);
+        StandardHandlers.registerNotifications(registry, new NotificationSender(store));
         if (store.isOnDisk()) {
             engine.retainOnly(state.storageInUse());
             state.files().removeOrphans(catalog);

@@ -23,6 +23,8 @@ import dev.dagctl.emulator.statements.dynamictable.DynamicTableRefresher;
 import dev.dagctl.emulator.statements.dynamictable.DynamicTableStatements;
 import dev.dagctl.emulator.statements.dynamictable.DynamicTablesFunction;
 import dev.dagctl.emulator.statements.dynamictable.RefreshHistory;
+import dev.dagctl.emulator.statements.external.NotificationFunctions;
+import dev.dagctl.emulator.statements.external.NotificationSender;
 import dev.dagctl.emulator.statements.governance.ObjectContacts;
 import dev.dagctl.emulator.statements.governance.ObjectTags;
 import dev.dagctl.emulator.statements.grant.GrantStatements;
@@ -60,6 +62,14 @@ final class StandardHandlers {
         registerCopy(registry);
         registerRoutines(registry);
         registerGovernance(registry);
+    }
+
+    static void registerNotifications(HandlerRegistry registry, NotificationSender sender) {
+        registry.functions().addProcedure("SYSTEM$SEND_EMAIL", 4, 5, sender::sendEmail);
+        registry.functions().addProcedure("SYSTEM$SEND_SNOWFLAKE_NOTIFICATION", 2, 2, sender::send);
+        registry.addUserFunctions(NotificationFunctions::find);
+        registry.addStatement("SHOW SENT NOTIFICATIONS", sender::show);
+        registry.addInformationSchemaFunction("NOTIFICATION_HISTORY", sender::history);
     }
 
     /** The statements that apply to many kinds of object. */

@@ -1,5 +1,6 @@
 package dev.dagctl.emulator.statements.dispatch;
 
+import dev.dagctl.emulator.catalog.SqlErrors;
 import dev.dagctl.emulator.parsing.QualifiedName;
 import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.result.SqlValue;
@@ -19,7 +20,7 @@ public final class FunctionRegistry {
         SqlValue call(QueryContext context, List<String> arguments);
     }
 
-    private record Definition(int minArguments, int maxArguments, Body body) {}
+    private record Definition(int minArguments, int maxArguments, boolean procedure, Body body) {}
 
     private final Map<String, Definition> definitions = new HashMap<>();
 
@@ -36,7 +37,13 @@ public final class FunctionRegistry {
                     "22023",
                     "%s arguments for function [%s]".formatted(few ? "not enough" : "too many", name.name()));
         }
+        if (definition.procedure() && !context.isExecuting()) {
+            return SqlValue.NULL;
+        }
         if (arguments.stream().anyMatch(argument -> argument.content() == null)) {
+            if (definition.procedure()) {
+                throw SqlErrors.withUnknownCode("An argument of %s is NULL.", name.name());
+            }
             return SqlValue.NULL;
         }
         return definition
@@ -49,7 +56,12 @@ public final class FunctionRegistry {
     }
 
     public void add(String name, int minArguments, int maxArguments, Body body) {
-        definitions.put(name, new Definition(minArguments, maxArguments, body));
+        definitions.put(name, new Definition(minArguments, maxArguments, false, body));
+    }
+
+    /** Adds a system procedure. It is not called while a statement is only compiled, and a NULL argument is an error. */
+    public void addProcedure(String name, int minArguments, int maxArguments, Body body) {
+        definitions.put(name, new Definition(minArguments, maxArguments, true, body));
     }
 
     /** Adds a function without arguments that returns text about the session. */

@@ -33,6 +33,19 @@ public final class ExternalObjects {
         if (kind == CatalogKind.INTEGRATION && !properties.containsKey(StoredProperties.SUBTYPE)) {
             throw SqlError.unsupported("this type of integration");
         }
+        if (properties.getOrDefault("TYPE", "").equalsIgnoreCase("WEBHOOK")) {
+            if (!properties.getOrDefault("WEBHOOK_URL", "").startsWith("https://")) {
+                throw SqlErrors.compilationError(
+                        "A webhook integration needs a WEBHOOK_URL that starts with https://.");
+            }
+            if (properties.containsKey("WEBHOOK_BODY_TEMPLATE")
+                    && !properties
+                            .getOrDefault("WEBHOOK_HEADERS", "")
+                            .toLowerCase(Locale.ROOT)
+                            .contains("content-type")) {
+                throw SqlErrors.compilationError("WEBHOOK_BODY_TEMPLATE needs a Content-Type in WEBHOOK_HEADERS.");
+            }
+        }
         if (kind == CatalogKind.GIT_REPOSITORY) {
             if (!properties.containsKey("ORIGIN") || !properties.containsKey("API_INTEGRATION")) {
                 throw SqlErrors.compilationError("Missing option(s): [API_INTEGRATION, ORIGIN]");
@@ -44,11 +57,16 @@ public final class ExternalObjects {
 
     /** Documented: a role that refers to an integration needs USAGE on it. */
     public static void requireIntegration(StatementRequest request, String name, String subtype) {
+        usableIntegration(request, name, subtype);
+    }
+
+    static CatalogEntry usableIntegration(StatementRequest request, String name, String subtype) {
         CatalogEntry integration = request.access()
                 .require(request.access().get(ObjectKey.of(CatalogKind.INTEGRATION, name)), PrivilegeGrant.USAGE);
         if (!subtype.equals(integration.property(StoredProperties.SUBTYPE))) {
             throw SqlErrors.compilationError("Integration %s is not of the type %s.", integration.key(), subtype);
         }
+        return integration;
     }
 
     /**

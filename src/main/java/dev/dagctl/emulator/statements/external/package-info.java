@@ -1,4 +1,4 @@
-/** Git repositories and integrations. */
+/** Git repositories, integrations and notifications. */
 @NullMarked
 package dev.dagctl.emulator.statements.external;
 
