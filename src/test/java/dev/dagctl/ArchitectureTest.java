@@ -30,6 +30,7 @@ class ArchitectureTest {
             Map.entry("definition", List.of("kinds")),
             Map.entry("plan", List.of("kinds")),
             Map.entry("account", List.of("kinds")),
+            Map.entry("compare", List.of("account")),
             Map.entry("release", List.of("plan", "account")),
             Map.entry("operate", List.of("release")),
             Map.entry("importer", List.of("definition", "operate")),

@@ -49,7 +49,8 @@ public final class Row {
         return positions;
     }
 
-    private @Nullable Object cell(String column) {
+    /** Returns the value, or null if it is NULL or the column is missing. */
+    public @Nullable Object cell(String column) {
         Integer position = positions.get(column);
         return position == null ? null : values.get(position);
     }

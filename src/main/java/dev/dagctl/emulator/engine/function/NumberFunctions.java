@@ -82,25 +82,29 @@ final class NumberFunctions {
      */
     static TypedSql hash(List<TypedSql> arguments) {
         List<TypedSql> hashes = arguments.stream()
-                .map(argument -> {
-                    boolean fraction = argument.kind() == ColumnType.Kind.REAL
-                            || (argument.kind() == ColumnType.Kind.FIXED
-                                    && argument.type().scale() > 0);
-                    return TypedSql.of(
-                            INTEGER,
-                            fraction
-                                    ? "CASE WHEN #0 = TRY_CAST(#0 AS HUGEINT) THEN hash(TRY_CAST(#0 AS HUGEINT)) ELSE hash(CAST(#0 AS DOUBLE)) END"
-                                    : argument.kind() == ColumnType.Kind.FIXED
-                                            ? "hash(CAST(#0 AS HUGEINT))"
-                                            : "hash(#0)",
-                            argument);
-                })
+                .map(argument -> TypedSql.of(INTEGER, hashTemplate(argument.type()), argument))
                 .toList();
         // DuckDB mixes several values poorly, so the result is hashed again. The constant keeps 0 from hashing to 0.
         return TypedSql.of(
                 SIGNED_64_BITS,
                 SIGNED.formatted("hash(hash(1, " + TypedSql.placeholders(0, hashes.size(), ", ") + "))"),
                 hashes);
+    }
+
+    private static String hashTemplate(ColumnType type) {
+        // DuckDB combines the halves of a 128-bit number with XOR, which gives -1 the hash of 0. The sign tells them
+        // apart.
+        String whole = "hash(#0 < 0, TRY_CAST(#0 AS HUGEINT))";
+        if (type.kind() == ColumnType.Kind.REAL) {
+            return "CASE WHEN #0 <> TRY_CAST(#0 AS HUGEINT) OR abs(#0) > 1e38 THEN hash(#0) ELSE " + whole + " END";
+        }
+        if (type.kind() != ColumnType.Kind.FIXED) {
+            return "hash(#0)";
+        }
+        // The digits are hashed, since a double would lose those after the sixteenth.
+        return type.scale() == 0
+                ? whole
+                : "CASE WHEN #0 <> trunc(#0) THEN hash(rtrim(CAST(#0 AS VARCHAR), '0')) ELSE " + whole + " END";
     }
 
     private static TypedSql uniform(FunctionCall call) {

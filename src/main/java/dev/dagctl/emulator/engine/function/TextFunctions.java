@@ -42,6 +42,7 @@ final class TextFunctions {
                         ? TypedSql.of(COUNT, "octet_length(#0)", call.argument(0))
                         : TypedSql.of(COUNT, "length(#0)", call.text(0)));
         registry.add("OCTET_LENGTH", COUNT, "strlen(#0)", TEXT);
+        registry.add("COLLATE", 2, 2, TextFunctions::withoutCollation);
         registry.add("REVERSE", TEXT, "reverse(#0)", TEXT);
         for (String name : List.of("TRIM", "LTRIM", "RTRIM")) {
             registry.add(name, TEXT, name + "(#0, ' ')", TEXT);
@@ -139,6 +140,14 @@ final class TextFunctions {
                 "regexp_extract_all(#0, if(#1 = '', '(?s).+', '[^' || regexp_escape(#1) || ']+'))",
                 call.text(0),
                 call.argumentCount() > 1 ? call.text(1) : TypedSql.text(" "));
+    }
+
+    /** Only the empty specification is supported. It removes the collation, so text compares by code point. */
+    private static TypedSql withoutCollation(FunctionCall call) {
+        if (!call.constantText(1).isEmpty()) {
+            throw SqlError.unsupported("COLLATE with a collation");
+        }
+        return call.text(0);
     }
 
     private static TypedSql bytes(FunctionCall call) {

@@ -1,0 +1,60 @@
+package dev.dagctl.compare;
+
+import dev.dagctl.model.object.TypedColumn;
+import dev.dagctl.sql.Sql;
+import dev.dagctl.sql.name.Identifier;
+
+/**
+ * A column whose values are compared.
+ *
+ * @param position its place in the new table. Queries name the column by this, so no user's name can clash with theirs
+ */
+record ComparedColumn(int position, TypedColumn before, TypedColumn after, CommonType type) {
+    /** The alias that a query must give the table that it reads. */
+    static final Sql TABLE = Sql.of("T");
+
+    /** One of the two tables. In the union of both, a row has the weight of its side. */
+    enum Side {
+        BEFORE(-1),
+        AFTER(1);
+
+        private final int weight;
+
+        Side(int weight) {
+            this.weight = weight;
+        }
+
+        Sql weight() {
+            return Sql.number(weight);
+        }
+    }
+
+    Identifier name() {
+        return after.name();
+    }
+
+    boolean isFloat() {
+        return type == CommonType.FLOAT;
+    }
+
+    Sql comparable(Side side) {
+        return side == Side.BEFORE
+                ? type.comparable(reference(before), before.type(), after.type())
+                : type.comparable(reference(after), after.type(), before.type());
+    }
+
+    Sql shown(Side side) {
+        return side == Side.BEFORE
+                ? type.shown(reference(before), before.type(), after.type())
+                : type.shown(reference(after), after.type(), before.type());
+    }
+
+    /** Returns the name of something that a query computes for this column, such as {@code VALUE_3}. */
+    Sql alias(String prefix) {
+        return Sql.keywords(prefix + "_" + position);
+    }
+
+    static Sql reference(TypedColumn column) {
+        return Sql.of("%s.%s", TABLE, Sql.name(column.name()));
+    }
+}

@@ -1,0 +1,32 @@
+package dev.dagctl.compare;
+
+import dev.dagctl.account.SqlErrorException;
+import dev.dagctl.account.StatementException;
+import java.util.Locale;
+
+/** Keeps a table's values out of error messages, which quote them: {@code Numeric value 'abc' is not recognized}. */
+public final class ErrorRedaction {
+    private static final int NO_WAREHOUSE = 606;
+    private static final int UNSUPPORTED_FEATURE = 2;
+
+    private ErrorRedaction() {}
+
+    /** Returns the error itself if it arose before any row was read, and otherwise one that has only its code and query id. */
+    public static SqlErrorException withoutValues(SqlErrorException error) {
+        boolean quotesNoRow = error.isAccessError()
+                || error.code() == SqlErrorException.CANCELLED
+                || error.code() == SqlErrorException.TIMED_OUT
+                || error.code() == NO_WAREHOUSE
+                || error.code() == UNSUPPORTED_FEATURE
+                || error.reason().startsWith("SQL compilation error");
+        if (quotesNoRow) {
+            return error;
+        }
+        String message = String.format(
+                Locale.ROOT,
+                "SQL error %06d; its message may quote a value, and is shown with --samples",
+                error.code());
+        return new SqlErrorException(
+                error.code(), message, StatementException.queryIdOf(error).orElse(""), null);
+    }
+}
