@@ -8,6 +8,8 @@ import dev.dagctl.definition.source.LocatedText;
 import dev.dagctl.definition.source.SourceFile;
 import dev.dagctl.definition.source.SourceFiles;
 import dev.dagctl.definition.source.SourceRange;
+import dev.dagctl.definition.tests.TestReader;
+import dev.dagctl.definition.tests.TestSuite;
 import dev.dagctl.definition.yaml.ReadContext;
 import dev.dagctl.definition.yaml.VariableSubstitution;
 import dev.dagctl.definition.yaml.YamlEntry;
@@ -57,6 +59,10 @@ public final class DefinitionLoader {
                     Stream.of(GRAPHS, CHECKS), Kinds.DATA.stream().map(DataKind::section))
             .toList();
 
+    private static final List<String> NOT_IN_HEADER = Stream.concat(
+                    SECTIONS.stream(), Stream.of(TestReader.TESTS, TestReader.SUBSTITUTES))
+            .toList();
+
     public static final List<String> KEYS = Stream.concat(
                     Stream.of(
                             PROJECT,
@@ -68,7 +74,9 @@ public final class DefinitionLoader {
                             ROLE,
                             ACCOUNT,
                             EnvironmentReader.VARS,
-                            EnvironmentReader.ENVIRONMENTS),
+                            EnvironmentReader.ENVIRONMENTS,
+                            TestReader.TESTS,
+                            TestReader.SUBSTITUTES),
                     SECTIONS.stream())
             .toList();
 
@@ -78,12 +86,13 @@ public final class DefinitionLoader {
      * @param definition empty if any diagnostic is an error
      * @param diagnostics sorted by file and line
      */
-    public record LoadResult(Optional<Definition> definition, List<Finding> diagnostics) {}
+    public record LoadResult(Optional<Definition> definition, List<Finding> diagnostics, TestSuite tests) {}
 
     private final LoadRequest request;
     private final FindingCollector diagnostics = new FindingCollector();
     private final ReadContext context;
     private final EnvironmentReader environments;
+    private final TestReader tests;
     private final DeclarationRegistry registry = new DeclarationRegistry(diagnostics);
 
     private DefinitionLoader(LoadRequest request) {
@@ -93,6 +102,7 @@ public final class DefinitionLoader {
                 new VariableSubstitution(request, diagnostics),
                 new SourceFiles(request.directory(), diagnostics));
         environments = new EnvironmentReader(request.environment(), diagnostics, context.variables());
+        tests = new TestReader(environments::excludes);
     }
 
     /** Reports mistakes as diagnostics. Throws a {@code DagctlException} only if there are no files to read. */
@@ -101,9 +111,9 @@ public final class DefinitionLoader {
         try {
             Optional<Definition> definition = loader.definition(loader.documents(UnaryOperator.identity()), true)
                     .filter(unused -> !loader.diagnostics.hasErrors());
-            return new LoadResult(definition, loader.diagnostics.sorted());
+            return new LoadResult(definition, loader.diagnostics.sorted(), loader.tests.suite());
         } catch (FindingCollector.TooManyErrorsException stopped) {
-            return new LoadResult(Optional.empty(), loader.diagnostics.sorted());
+            return new LoadResult(Optional.empty(), loader.diagnostics.sorted(), TestSuite.EMPTY);
         }
     }
 
@@ -114,7 +124,7 @@ public final class DefinitionLoader {
         DefinitionLoader loader = new DefinitionLoader(request);
         try {
             List<YamlEntry> documents =
-                    loader.documents(source -> ProjectHeaderReader.withoutBrokenSections(source, SECTIONS));
+                    loader.documents(source -> ProjectHeaderReader.withoutBrokenSections(source, NOT_IN_HEADER));
             return loader.definition(documents, false)
                     .filter(unused -> !loader.diagnostics.hasErrors())
                     .map(definition -> new ProjectHeader(definition, ProjectHeaderReader.warehouses(documents)));
@@ -190,6 +200,12 @@ public final class DefinitionLoader {
         List<DeclaredObject> everything = Stream.concat(declarations.all().stream(), registry.tasks().stream())
                 .toList();
         ReplacedTableCheck.check(everything, diagnostics);
+        if (withSections) {
+            for (YamlFields file : files) {
+                InheritedSettings settings = settingsByFile.get(file);
+                tests.read(file, settings == null ? null : settings.schema());
+            }
+        }
         if (withSections && !diagnostics.hasErrors()) {
             context.variables().reportUnused();
         }

@@ -42,7 +42,7 @@ public final class Emulator implements AutoCloseable {
 
     /** Creates an empty account. Schedules fire only through {@link #tick}. */
     public static Emulator inMemory(InstantSource clock) {
-        return new Emulator(new EmulatedAccount(CatalogStore.inMemory(), QueryEngine.inMemory(clock), null, clock), 0);
+        return new Emulator(new EmulatedAccount(CatalogStore.inMemory(), QueryEngine.inMemory(clock), null), 0);
     }
 
     /** Returns the server's endpoint. The first call starts the server. */

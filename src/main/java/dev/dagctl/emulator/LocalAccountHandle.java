@@ -154,10 +154,7 @@ public final class LocalAccountHandle implements AutoCloseable {
         Emulator emulator = null;
         try {
             EmulatedAccount account = new EmulatedAccount(
-                    CatalogStore.open(folder.path()),
-                    QueryEngine.inFolder(folder.data(), clock),
-                    folder.stagedFiles(),
-                    clock);
+                    CatalogStore.open(folder.path()), QueryEngine.inFolder(folder.data(), clock), folder.stagedFiles());
             emulator = new Emulator(account, port);
             EmulatorEndpoint endpoint = emulator.endpoint();
             emulator.onNotice(notices);

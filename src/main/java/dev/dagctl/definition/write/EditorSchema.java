@@ -16,6 +16,7 @@ import dev.dagctl.definition.PropertyValues;
 import dev.dagctl.definition.RuleReader;
 import dev.dagctl.definition.TableStructureReader;
 import dev.dagctl.definition.TaskConditionBuilder;
+import dev.dagctl.definition.tests.TestReader;
 import dev.dagctl.kinds.DataKind;
 import dev.dagctl.kinds.FileOptions;
 import dev.dagctl.kinds.Kind;
@@ -54,12 +55,25 @@ public final class EditorSchema {
             case EnvironmentReader.ENVIRONMENTS -> map(map(scalar()));
             case "graphs" -> map(fields(GraphReader.KEYS, EditorSchema::inGraph));
             case "checks" -> rules();
+            case TestReader.TESTS -> map(fields(TestReader.KEYS, EditorSchema::inTest));
+            case TestReader.SUBSTITUTES -> map(scalar());
             default ->
                 Kinds.DATA.stream()
                         .filter(kind -> kind.section().equals(key))
                         .findAny()
                         .map(EditorSchema::section)
                         .orElse(scalar());
+        };
+    }
+
+    private static ObjectNode inTest(String key) {
+        return switch (key) {
+            case TestReader.STEPS -> oneOrList(fields(TestReader.STEP_KEYS, EditorSchema::inTest));
+            case TestReader.GIVEN, TestReader.EXPECT ->
+                map(either(scalar(), typed("array").set("items", either(scalar(), map(Json.object())))));
+            case TestReader.CONFIG -> either(scalar(), map(Json.object()));
+            case TestReader.SQL, TestReader.RUN, TestReader.FAILS, EnvironmentReader.ONLY_IN -> oneOrList(scalar());
+            default -> scalar();
         };
     }
 

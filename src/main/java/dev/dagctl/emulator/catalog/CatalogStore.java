@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,6 +73,7 @@ public final class CatalogStore implements AutoCloseable {
 
     private final @Nullable Path file;
     private final Map<RowKey, JsonNode> untakenRows = new LinkedHashMap<>();
+    private final List<HistoryTable<?>> histories = new CopyOnWriteArrayList<>();
     private @Nullable OutputStream log;
     private long bytes;
     private long rewriteAt;
@@ -97,6 +99,16 @@ public final class CatalogStore implements AutoCloseable {
 
     public boolean isOnDisk() {
         return file != null;
+    }
+
+    void register(HistoryTable<?> history) {
+        histories.add(history);
+    }
+
+    /** Returns the action that puts every history table of an in-memory account back as it is now. */
+    public Runnable saveHistories() {
+        List<Runnable> actions = histories.stream().map(HistoryTable::saveState).toList();
+        return () -> actions.forEach(Runnable::run);
     }
 
     /** Returns the rows that a table had when the store was opened, oldest first. They can be taken only once. */

@@ -21,6 +21,17 @@ public final class HistoryTable<T> {
         this.table = table;
         this.idOf = idOf;
         store.takeRows(table, type).forEach(row -> rows.put(idOf.apply(row), row));
+        store.register(this);
+    }
+
+    synchronized Runnable saveState() {
+        Map<String, T> saved = new LinkedHashMap<>(rows);
+        return () -> {
+            synchronized (this) {
+                rows.clear();
+                rows.putAll(saved);
+            }
+        };
     }
 
     /** Adds the row, or replaces the row with the same id. */

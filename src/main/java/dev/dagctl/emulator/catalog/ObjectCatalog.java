@@ -177,6 +177,24 @@ public final class ObjectCatalog {
         });
     }
 
+    /** Returns the action that puts every object back as it is now. */
+    public synchronized Runnable saveState() {
+        Map<ObjectKey, CatalogEntry> saved = new HashMap<>();
+        allEntries().forEach(entry -> saved.put(entry.key(), entry));
+        return () -> atomically(() -> {
+            allEntries().stream()
+                    .filter(entry -> !entry.equals(saved.get(entry.key())))
+                    .forEach(entry -> remove(entry.key()));
+            saved.values().stream().filter(entry -> find(entry.key()).isEmpty()).forEach(this::put);
+        });
+    }
+
+    private List<CatalogEntry> allEntries() {
+        return entries.values().stream()
+                .flatMap(ofKind -> ofKind.values().stream())
+                .toList();
+    }
+
     private void set(ObjectKey key, @Nullable CatalogEntry entry) {
         CatalogEntry old = entry == null
                 ? entriesOf(key.kind()).remove(key.path())

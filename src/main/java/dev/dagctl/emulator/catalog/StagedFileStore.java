@@ -1,6 +1,7 @@
 package dev.dagctl.emulator.catalog;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.dagctl.emulator.result.SqlError;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -90,6 +91,18 @@ public final class StagedFileStore implements AutoCloseable {
 
     public void remove(String root, String path) {
         set(root + path, null);
+    }
+
+    /** Returns the action that removes all files again. A state with staged files cannot be saved. */
+    public synchronized Runnable saveState() {
+        if (!index.isEmpty()) {
+            throw SqlError.unsupported("saving the state of an account that has staged files");
+        }
+        return () -> {
+            synchronized (this) {
+                List.copyOf(index.keySet()).forEach(key -> set(key, null));
+            }
+        };
     }
 
     /** Copies all files of one root to another. */

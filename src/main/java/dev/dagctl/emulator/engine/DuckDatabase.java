@@ -12,6 +12,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,6 +24,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
@@ -177,6 +180,64 @@ final class DuckDatabase implements AutoCloseable {
             List.copyOf(tables).stream()
                     .filter(table -> !storageNames.contains(table))
                     .forEach(this::drop);
+        }
+    }
+
+    /**
+     * Copies every table, and returns the action that restores the tables and sequences. That action touches only what
+     * has changed since it last ran.
+     *
+     * @param writeCount tells for a table whether it may have changed
+     */
+    Runnable saveState(ToLongFunction<String> writeCount) {
+        List.copyOf(shared.keySet()).forEach(this::unshare);
+        Map<String, Long> saved = new HashMap<>();
+        tables.forEach(table -> saved.put(table, writeCount.applyAsLong(table)));
+        run(saved.keySet().stream()
+                .map(table -> "CREATE OR REPLACE TABLE saved_%1$s AS FROM %1$s".formatted(table))
+                .toList());
+        Map<String, String> savedSequences = sequenceDefinitions();
+        return () -> {
+            List<String> statements = new ArrayList<>();
+            shared.keySet().forEach(clone -> statements.add("DROP VIEW IF EXISTS " + clone));
+            tables.stream()
+                    .filter(table -> !saved.containsKey(table) && !shared.containsKey(table))
+                    .forEach(table -> statements.add("DROP TABLE IF EXISTS " + table));
+            saved.forEach((table, writes) -> {
+                if (!tables.contains(table) || writes != writeCount.applyAsLong(table)) {
+                    statements.add("CREATE OR REPLACE TABLE %1$s AS FROM saved_%1$s".formatted(table));
+                }
+            });
+            synchronized (sequences) {
+                sequences.forEach(sequence -> statements.add("DROP SEQUENCE IF EXISTS " + sequence));
+                statements.addAll(savedSequences.values());
+                sequences.clear();
+                sequences.addAll(savedSequences.keySet());
+            }
+            run(statements);
+            shared.clear();
+            versions.reset();
+            saved.replaceAll((table, writes) -> writeCount.applyAsLong(table));
+            synchronized (this) {
+                tables.clear();
+                tables.addAll(saved.keySet());
+                dropped.clear();
+            }
+        };
+    }
+
+    /** By name, the statement that creates each sequence so that it goes on from its next value. */
+    private Map<String, String> sequenceDefinitions() {
+        Map<String, String> definitions = new HashMap<>();
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery("SELECT sequence_name, sql FROM duckdb_sequences()")) {
+            while (rows.next()) {
+                definitions.put(rows.getString(1), rows.getString(2));
+            }
+            return definitions;
+        } catch (SQLException failure) {
+            throw DuckErrorTranslator.translate(failure, UnaryOperator.identity());
         }
     }
 

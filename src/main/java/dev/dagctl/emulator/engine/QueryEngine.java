@@ -15,13 +15,20 @@ import org.jspecify.annotations.Nullable;
 public final class QueryEngine implements AutoCloseable {
     private record CachedRowCount(long writes, long rows) {}
 
+    private final SettableClock clock;
     private final DuckDatabase database;
     private final Map<String, CachedRowCount> counts = new ConcurrentHashMap<>();
     private final WriteLocks locks = new WriteLocks();
     private final Set<EngineExecution> running = ConcurrentHashMap.newKeySet();
 
     private QueryEngine(@Nullable Path folder, InstantSource clock) {
-        this.database = new DuckDatabase(folder, clock);
+        this.clock = new SettableClock(clock);
+        this.database = new DuckDatabase(folder, this.clock);
+    }
+
+    /** The clock of the whole account. */
+    public SettableClock clock() {
+        return clock;
     }
 
     public static QueryEngine inMemory(InstantSource clock) {
@@ -87,6 +94,15 @@ public final class QueryEngine implements AutoCloseable {
     /** The value that NEXTVAL would return now. */
     public long nextValue(StoredSequence sequence) {
         return sequence.valueAfter(new EngineExecution(database, locks, null, false).valuesTaken(sequence));
+    }
+
+    /** Returns the action that puts all rows and sequences back as they are now. Nothing may be running at either time. */
+    public Runnable saveState() {
+        Runnable restore = database.saveState(locks::releaseCount);
+        return () -> {
+            restore.run();
+            counts.clear();
+        };
     }
 
     /** Cancels running statements and closes the database. */

@@ -32,10 +32,10 @@ final class TableVersions {
 
     private final DuckDatabase database;
     private final InstantSource clock;
-    private final Instant started;
     private final Map<String, Instant> lastChanges = new HashMap<>();
     private final Map<String, List<Version>> versions = new HashMap<>();
     private final Map<Object, Set<String>> changing = new HashMap<>();
+    private Instant started;
     private Instant lastClockRead = Instant.MIN;
     private Instant latestRequested = Instant.MIN;
 
@@ -115,6 +115,15 @@ final class TableVersions {
                     .orElseThrow(() -> SqlError.unsupported("time travel to a version of a table that was not kept"))
                     .rows();
         }
+    }
+
+    /** Forgets all versions, as if every table had always been as it is now. The caller drops their rows. */
+    synchronized void reset() {
+        started = Instant.MIN;
+        lastChanges.clear();
+        versions.clear();
+        lastClockRead = Instant.MIN;
+        latestRequested = Instant.MIN;
     }
 
     /** Deletes the versions of a table that is dropped. */

@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -157,6 +158,11 @@ public final class TaskScheduler {
             runs.sort(Comparator.comparing(TaskRun::scheduledTime).reversed());
             return runs;
         }
+    }
+
+    /** Returns each task's latest run in a graph run group, by name. */
+    public List<TaskRun> latestTaskRuns(String groupId) {
+        return List.copyOf(new TreeMap<>(history.latestOf(groupId)).values());
     }
 
     /** Returns all graph runs, including scheduled ones, newest first. */

@@ -139,7 +139,11 @@ final class BlockParser {
                 return step.run(scope);
             } catch (SqlError error) {
                 scope.session().throwIfCanceled();
-                return raise(scope, new RaisedException(type, error, location));
+                RaisedException raised = new RaisedException(type, error, location);
+                if (error.isUnsupported() && scope.findHandlingScope(raised).isPresent()) {
+                    scope.session().noteCaughtLimit(error);
+                }
+                return raise(scope, raised);
             }
         };
     }

@@ -1,6 +1,7 @@
 package dev.dagctl.emulator.scripting;
 
 import dev.dagctl.emulator.result.ColumnType;
+import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.result.SqlResult;
 import dev.dagctl.emulator.result.SqlValue;
 
@@ -13,4 +14,7 @@ public interface ScriptSession {
     SqlValue cast(SqlValue value, ColumnType type);
 
     void throwIfCanceled();
+
+    /** Tells the user that a handler is about to catch an error which Snowflake would not have raised. */
+    void noteCaughtLimit(SqlError unsupported);
 }

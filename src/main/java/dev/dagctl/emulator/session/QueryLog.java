@@ -65,6 +65,12 @@ public final class QueryLog {
         return all;
     }
 
+    /** Forgets the finished statements. */
+    public synchronized void clear() {
+        ended.clear();
+        characters = 0;
+    }
+
     public void cancelOverdue() {
         running().forEach(QueryExecution::cancelIfOverdue);
     }

@@ -146,6 +146,21 @@ public final class UserSession {
         return lastQueryId;
     }
 
+    /** Returns the action that puts the session back as it is now, without its temporary tables. */
+    public Runnable saveState() {
+        Context savedContext = context;
+        Map<String, String> savedParameters = Map.copyOf(parameters);
+        Map<String, SqlValue> savedVariables = Map.copyOf(variables);
+        return () -> {
+            context = savedContext;
+            parameters.clear();
+            parameters.putAll(savedParameters);
+            variables.clear();
+            variables.putAll(savedVariables);
+            temporaryTables.clear();
+        };
+    }
+
     /** Logs out. Running statements continue until they finish. */
     public void close() {
         updateAndCloseIfIdle(0, true);

@@ -22,6 +22,8 @@ import dev.dagctl.emulator.statements.external.NotificationSender;
 import dev.dagctl.emulator.statements.pipe.PipeControl;
 import dev.dagctl.emulator.statements.pipe.PipeQueue;
 import dev.dagctl.emulator.statements.task.TaskBodyRunner;
+import dev.dagctl.emulator.statements.testing.AccountSnapshots;
+import dev.dagctl.emulator.statements.testing.GraphRunStatement;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -58,7 +60,8 @@ public final class EmulatedAccount implements AutoCloseable {
     private final PipeControl pipes;
 
     /** Creates an account that keeps staged files in {@code stageFolder}, or for null in a temporary folder. */
-    public EmulatedAccount(CatalogStore store, QueryEngine engine, @Nullable Path stageFolder, InstantSource clock) {
+    public EmulatedAccount(CatalogStore store, QueryEngine engine, @Nullable Path stageFolder) {
+        InstantSource clock = engine.clock();
         this.store = store;
         this.engine = engine;
         this.catalog = new ObjectCatalog(store, clock);
@@ -73,11 +76,13 @@ public final class EmulatedAccount implements AutoCloseable {
         DynamicTableRefresher refresher = new DynamicTableRefresher(catalog, store);
         this.refreshScheduler = new RefreshScheduler(state, refresher, threads);
         this.runner = new RequestRunner(state);
-        this.scheduler =
-                new TaskScheduler(catalog, store, new TaskBodyRunner(state, runner::interceptStatement), threads);
+        TaskBodyRunner bodies = new TaskBodyRunner(state, runner::interceptStatement);
+        this.scheduler = new TaskScheduler(catalog, store, bodies, threads);
         this.pipes = new PipeControl(state, new PipeQueue(catalog, store));
         StandardHandlers.register(registry, scheduler, refresher, pipes);
         StandardHandlers.registerNotifications(registry, new NotificationSender(store));
+        StandardHandlers.registerTesting(
+                registry, this, new AccountSnapshots(store, scheduler), new GraphRunStatement(scheduler, bodies));
         if (store.isOnDisk()) {
             engine.retainOnly(state.storageInUse());
             state.files().removeOrphans(catalog);

@@ -16,7 +16,9 @@ import dev.dagctl.emulator.statements.command.ShowStatement;
 import dev.dagctl.emulator.statements.copy.CopyHistoryFunction;
 import dev.dagctl.emulator.statements.copy.CopyStatement;
 import dev.dagctl.emulator.statements.copy.StageScan;
+import dev.dagctl.emulator.statements.core.ResultBuilder;
 import dev.dagctl.emulator.statements.core.StatementRequest;
+import dev.dagctl.emulator.statements.core.UserNotices;
 import dev.dagctl.emulator.statements.dispatch.FunctionRegistry;
 import dev.dagctl.emulator.statements.dispatch.HandlerRegistry;
 import dev.dagctl.emulator.statements.dynamictable.DynamicTableRefresher;
@@ -45,6 +47,8 @@ import dev.dagctl.emulator.statements.task.ServerlessTaskHistory;
 import dev.dagctl.emulator.statements.task.TaskControl;
 import dev.dagctl.emulator.statements.task.TaskHistory;
 import dev.dagctl.emulator.statements.task.TaskListings;
+import dev.dagctl.emulator.statements.testing.AccountSnapshots;
+import dev.dagctl.emulator.statements.testing.GraphRunStatement;
 import java.util.List;
 import java.util.function.Function;
 
@@ -70,6 +74,25 @@ final class StandardHandlers {
         registry.addUserFunctions(NotificationFunctions::find);
         registry.addStatement("SHOW SENT NOTIFICATIONS", sender::show);
         registry.addInformationSchemaFunction("NOTIFICATION_HISTORY", sender::history);
+    }
+
+    /** The statements that exist only in the emulator, for a client that runs tests. */
+    static void registerTesting(
+            HandlerRegistry registry, EmulatedAccount account, AccountSnapshots snapshots, GraphRunStatement graphs) {
+        registry.addStatement("EXECUTE LOCAL SAVE STATE", snapshots::save);
+        registry.addStatement("EXECUTE LOCAL RESTORE STATE", snapshots::restore);
+        registry.addStatement("EXECUTE LOCAL SET CLOCK", snapshots::setClock);
+        registry.addStatement("EXECUTE LOCAL GRAPH", graphs::run);
+        registry.addStatement("EXECUTE LOCAL READ FILE", TestFileStatements::read);
+        registry.addStatement("EXECUTE LOCAL PUT FILE", request -> TestFileStatements.put(account, request));
+        registry.addStatement(
+                "EXECUTE LOCAL TAKE NOTICES",
+                request -> new ResultBuilder<String>()
+                        .text("NOTICE", notice -> notice)
+                        .text(
+                                "KIND",
+                                notice -> notice.startsWith(UserNotices.CAUGHT_LIMIT) ? "UNSUPPORTED" : "SUBSTITUTE")
+                        .build(request.account().notices().take()));
     }
 
     /** The statements that apply to many kinds of object. */

@@ -349,6 +349,11 @@ public final class StatementRequest implements ScriptSession {
     }
 
     @Override
+    public void noteCaughtLimit(SqlError unsupported) {
+        account.notices().add(execution, UserNotices.CAUGHT_LIMIT + unsupported.getMessage());
+    }
+
+    @Override
     public void throwIfCanceled() {
         execution.throwIfCanceled();
     }

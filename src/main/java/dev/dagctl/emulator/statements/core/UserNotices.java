@@ -9,6 +9,9 @@ import java.util.function.Consumer;
 
 /** Messages from the emulator to its user that do not fit in a statement's result, such as that a substitute ran. */
 public final class UserNotices {
+    /** The start of the notice that a block handled an error which only the emulator raises. */
+    public static final String CAUGHT_LIMIT = "An exception handler caught an error that Snowflake would not raise: ";
+
     private static final int MAX_KEPT = 1_000;
 
     private record Notice(String queryId, String text) {}
@@ -27,6 +30,13 @@ public final class UserNotices {
                 .filter(notice -> !notice.getValue().isBefore(time))
                 .map(notice -> notice.getKey().text())
                 .toList();
+    }
+
+    /** Returns the distinct notices so far, and forgets them. */
+    public synchronized List<String> take() {
+        List<String> all = latest.keySet().stream().map(Notice::text).distinct().toList();
+        latest.clear();
+        return all;
     }
 
     /** Adds a notice, unless the same statement has already added it. */

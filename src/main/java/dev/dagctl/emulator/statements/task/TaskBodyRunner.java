@@ -21,6 +21,7 @@ import dev.dagctl.emulator.statements.core.NameScope;
 import dev.dagctl.emulator.statements.core.StatementRequest;
 import dev.dagctl.emulator.statements.core.StoredProperties;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,11 +30,25 @@ import org.jspecify.annotations.Nullable;
 public final class TaskBodyRunner implements TaskBodyExecutor {
     private final AccountState account;
     private final BiConsumer<QueryExecution, String> intercept;
+    private volatile Set<ObjectKey> omitted = Set.of();
 
     /** @param intercept called before each body runs; it throws to fail the run */
     public TaskBodyRunner(AccountState account, BiConsumer<QueryExecution, String> intercept) {
         this.intercept = intercept;
         this.account = account;
+    }
+
+    /** From now on, these tasks succeed without running their condition or their body. */
+    public void omit(Set<ObjectKey> tasks) {
+        omitted = tasks;
+    }
+
+    private boolean isOmitted(QueryExecution execution) {
+        return execution
+                .session()
+                .task()
+                .filter(run -> omitted.contains(run.task().key()))
+                .isPresent();
     }
 
     @Override
@@ -55,6 +70,9 @@ public final class TaskBodyRunner implements TaskBodyExecutor {
 
     @Override
     public boolean evaluateCondition(String condition, QueryExecution execution) {
+        if (isOmitted(execution)) {
+            return true;
+        }
         return withSqlErrors(execution, () -> {
             StatementRequest request = new StatementRequest(account, execution, "", VariableLookup.NONE);
             return Boolean.TRUE.equals(
@@ -88,6 +106,9 @@ public final class TaskBodyRunner implements TaskBodyExecutor {
 
     @Override
     public void run(String body, QueryExecution execution) {
+        if (isOmitted(execution)) {
+            return;
+        }
         withSqlErrors(execution, () -> {
             intercept.accept(execution, body);
             return account.handlers().run(new StatementRequest(account, execution, body, VariableLookup.NONE));
