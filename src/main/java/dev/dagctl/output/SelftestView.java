@@ -5,8 +5,8 @@ import dev.dagctl.common.Json;
 import dev.dagctl.output.text.TerminalStyle;
 import dev.dagctl.selftest.ProbeResult;
 import dev.dagctl.selftest.ProbeResult.Status;
-import dev.dagctl.selftest.ScratchSchema;
 import dev.dagctl.selftest.Selftest;
+import dev.dagctl.selftest.SelftestLocation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 public final class SelftestView {
     private SelftestView() {}
 
-    public static String notice(ScratchSchema scratch, String target, boolean local) {
+    public static String notice(SelftestLocation scratch, String target, boolean local) {
         String cost = local
                 ? ""
                 : "Expect warehouse %s to run for 15 to 20 minutes: about 0.3 credits at size X-Small.\n"

@@ -22,7 +22,7 @@ final class AccountRedactor {
 
     private final Map<String, String> labels = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    AccountRedactor(Transport transport, ScratchSchema scratch) {
+    AccountRedactor(Transport transport, SelftestLocation scratch) {
         for (String function : IDENTIFYING_FUNCTIONS) {
             try {
                 Row row = transport

@@ -3,6 +3,7 @@ package dev.dagctl.selftest;
 import dev.dagctl.account.QueryResult;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.inspect.ObjectInspector;
+import dev.dagctl.account.scratch.ScratchSchemas;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.common.Durations;
@@ -36,10 +37,10 @@ import java.util.stream.Stream;
  * The connection and helper methods that probes use. In their SQL, {@code ~} is replaced with the scratch schema and
  * {@code ~WH} with the warehouse.
  *
- * @param created the objects to drop at the end, newest first
+ * @param created the objects to drop at the end
  */
 record ProbeContext(
-        Transport transport, ScratchSchema scratch, Timer timer, InterruptSignal interrupt, List<Sql> created) {
+        Transport transport, SelftestLocation scratch, Timer timer, InterruptSignal interrupt, ScratchSchemas created) {
 
     /** The longest interval that Snowflake allows, so that no schedule fires during the test. */
     static final String NEVER = "SCHEDULE = '11520 MINUTES'";
@@ -79,24 +80,21 @@ record ProbeContext(
     }
 
     ProbeContext clonedSchema() {
-        return withSchema(scratch.clonedSchema(), otherSchema().sql(" CLONE ~"));
+        return withSchema(scratch.clonedSchema(), otherSchema().sql("CLONE ~"));
     }
 
     private ProbeContext withSchema(SchemaName schema, Sql source) {
-        Sql object = Sql.of("SCHEMA %s", Sql.name(schema));
-        if (!created.contains(object)) {
-            // Add it to the cleanup list before sending the CREATE, because the reply may be lost.
-            created.add(0, object);
+        if (!created.contains(schema)) {
+            interrupt.throwIfRequested();
             try {
-                send("CREATE %s%s", object, source);
+                created.create(Sql.EMPTY, ScratchSchemas.object(schema), source);
             } catch (SqlErrorException error) {
-                created.remove(object);
                 throw new NotCheckedException(describe(error));
             }
             leaveSchema();
         }
         return new ProbeContext(
-                transport, new ScratchSchema(schema, scratch.warehouse(), false, false), timer, interrupt, created);
+                transport, new SelftestLocation(schema, scratch.warehouse(), false, false), timer, interrupt, created);
     }
 
     /**

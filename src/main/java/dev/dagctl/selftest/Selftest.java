@@ -1,9 +1,9 @@
 package dev.dagctl.selftest;
 
 import dev.dagctl.account.AccountUnreachableException;
-import dev.dagctl.account.OutageRetry;
 import dev.dagctl.account.OutcomeUnknownException;
 import dev.dagctl.account.SqlErrorException;
+import dev.dagctl.account.scratch.ScratchSchemas;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.common.system.InterruptSignal;
@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Runs every probe in scratch schemas, and drops the schemas afterwards even if it fails or is interrupted. */
@@ -49,8 +48,6 @@ public final class Selftest {
     /** The error codes for insufficient privileges, and for a task whose owner may not execute it. */
     private static final Set<Integer> NOT_PERMITTED = Set.of(3001, 91089);
 
-    private static final int DROP_ATTEMPTS = 3;
-
     /**
      * The results of a selftest.
      *
@@ -67,12 +64,9 @@ public final class Selftest {
     private final ProbeContext context;
     private final Consumer<String> progress;
 
-    /** Ctrl-C cancels a probe's statement, but never one that creates or drops the scratch schema. */
-    private boolean cancellable;
-
     public Selftest(
             Transport transport,
-            ScratchSchema scratch,
+            SelftestLocation scratch,
             Timer timer,
             InterruptSignal interrupt,
             Consumer<String> progress) {
@@ -82,37 +76,28 @@ public final class Selftest {
     Selftest(
             List<Assumption> assumptions,
             Transport transport,
-            ScratchSchema scratch,
+            SelftestLocation scratch,
             Timer timer,
             InterruptSignal interrupt,
             Consumer<String> progress) {
         this.assumptions = assumptions;
-        this.context = new ProbeContext(transport, scratch, timer, interrupt, new ArrayList<>());
+        this.context =
+                new ProbeContext(transport, scratch, timer, interrupt, new ScratchSchemas(transport, timer, progress));
         this.progress = progress;
     }
 
     /** Runs the probes. The report is passed to the consumer before the cleanup, because the cleanup may fail. */
     public Report run(Consumer<Report> reader) {
-        context.interrupt().onRequest(this::cancel);
+        context.interrupt().defer();
         try {
             context.scratch().create(context.transport(), context.created());
-            setCancellable(true);
+            context.created().cancelWorkOn(context.interrupt());
             Report report = runProbes();
             reader.accept(report);
             return report;
         } finally {
-            setCancellable(false);
+
             cleanUp();
-        }
-    }
-
-    private synchronized void setCancellable(boolean now) {
-        cancellable = now;
-    }
-
-    private synchronized void cancel() {
-        if (cancellable) {
-            context.transport().cancel();
         }
     }
 
@@ -171,36 +156,9 @@ public final class Selftest {
     }
 
     private void cleanUp() {
-        List<Sql> left =
-                context.created().stream().filter(object -> !drop(object)).toList();
+        List<Sql> left = context.created().dropAll();
         if (!left.isEmpty()) {
-            throw new DagctlException(
-                    "could not drop everything that selftest created",
-                    "run: "
-                            + left.stream()
-                                    .map(object -> "DROP " + object + ";")
-                                    .collect(Collectors.joining(" ")));
+            throw new DagctlException("could not drop everything that selftest created", "run: " + Sql.join(" ", left));
         }
-    }
-
-    private boolean drop(Sql object) {
-        for (int attempt = 0; attempt < DROP_ATTEMPTS; attempt++) {
-            try {
-                new OutageRetry(context.timer(), progress)
-                        .run(() -> context.transport().execute(Sql.of("DROP %s", object)));
-                progress.accept("Removed " + object);
-                return true;
-            } catch (SqlErrorException | AccountUnreachableException failed) {
-                if (failed instanceof SqlErrorException error
-                        && error.code() == SqlErrorException.MISSING_OR_FORBIDDEN) {
-                    return true;
-                }
-                progress.accept("Cannot remove %s: %s".formatted(object, failed.reason()));
-                if (failed instanceof AccountUnreachableException) {
-                    return false;
-                }
-            }
-        }
-        return false;
     }
 }

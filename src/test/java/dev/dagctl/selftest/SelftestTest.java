@@ -100,7 +100,7 @@ class SelftestTest {
                 ConnectionSettings.plainHttp("test", at.account(), at.user(), at.password(), at.host(), at.port());
         try (Transport transport =
                 new RewritingTransport(JdbcTransport.open(settings, NOPLogger.NOP_LOGGER, () -> {}), rewrite)) {
-            ScratchSchema scratch = ScratchSchema.choose(
+            SelftestLocation scratch = SelftestLocation.choose(
                     transport, Optional.of(new Identifier("DB")), Optional.of(new Identifier("WH")));
             Selftest.Report report = new Selftest(
                             assumptions, transport, scratch, dagctl.timer(), new InterruptSignal(), progress -> {})

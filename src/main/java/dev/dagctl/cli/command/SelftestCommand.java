@@ -8,8 +8,8 @@ import dev.dagctl.cli.option.FormatOption;
 import dev.dagctl.cli.option.TargetOptions;
 import dev.dagctl.output.SelftestView;
 import dev.dagctl.selftest.ProbeResult;
-import dev.dagctl.selftest.ScratchSchema;
 import dev.dagctl.selftest.Selftest;
+import dev.dagctl.selftest.SelftestLocation;
 import dev.dagctl.sql.name.Identifier;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +47,7 @@ public final class SelftestCommand extends Subcommand {
     @Override
     public Integer call() {
         try (Transport transport = target.connect(context())) {
-            ScratchSchema scratch = ScratchSchema.choose(
+            SelftestLocation scratch = SelftestLocation.choose(
                     transport,
                     Optional.ofNullable(database).map(Identifier::parse),
                     Optional.ofNullable(warehouse).map(Identifier::parse));

@@ -1,15 +1,14 @@
 package dev.dagctl.selftest;
 
 import dev.dagctl.account.SqlErrorException;
+import dev.dagctl.account.scratch.ScratchSchemas;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.DagctlException;
-import dev.dagctl.common.Digest;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.SchemaName;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
@@ -18,18 +17,17 @@ import java.util.stream.Stream;
  *
  * @param schema always created by the selftest
  */
-public record ScratchSchema(SchemaName schema, Identifier warehouse, boolean ownDatabase, boolean ownWarehouse) {
+public record SelftestLocation(SchemaName schema, Identifier warehouse, boolean ownDatabase, boolean ownWarehouse) {
     /**
      * Chooses the names without creating anything. A database or warehouse that is not given is the connection's, or
      * else a new one.
      */
-    public static ScratchSchema choose(
+    public static SelftestLocation choose(
             Transport transport, Optional<Identifier> database, Optional<Identifier> warehouse) {
-        Identifier name = Identifier.fromUnquoted(
-                "DAGCTL_SELFTEST_" + Digest.of(UUID.randomUUID().toString(), 12));
+        Identifier name = ScratchSchemas.uniqueName("DAGCTL_SELFTEST_");
         Optional<Identifier> givenDatabase = database.or(() -> current(transport, "DATABASE"));
         Optional<Identifier> givenWarehouse = warehouse.or(() -> current(transport, "WAREHOUSE"));
-        return new ScratchSchema(
+        return new SelftestLocation(
                 new SchemaName(givenDatabase.orElse(name), name),
                 givenWarehouse.orElse(name),
                 givenDatabase.isEmpty(),
@@ -64,24 +62,19 @@ public record ScratchSchema(SchemaName schema, Identifier warehouse, boolean own
         return Stream.of(
                         ownWarehouse ? Sql.of("WAREHOUSE %s", Sql.name(warehouse)) : Sql.EMPTY,
                         ownDatabase ? Sql.of("DATABASE %s", Sql.name(schema.database())) : Sql.EMPTY,
-                        Sql.of("SCHEMA %s", Sql.name(schema)))
+                        ScratchSchemas.object(schema))
                 .filter(object -> !object.equals(Sql.EMPTY))
                 .toList();
     }
 
-    /**
-     * Creates the objects. Each is added to the cleanup list before its CREATE is sent, because the reply may be lost.
-     */
-    void create(Transport transport, List<Sql> created) {
+    void create(Transport transport, ScratchSchemas created) {
         for (Sql object : objects()) {
-            Sql settings = ownWarehouse && created.isEmpty()
-                    ? Sql.of(" WAREHOUSE_SIZE = XSMALL AUTO_SUSPEND = 60 INITIALLY_SUSPENDED = TRUE")
+            Sql settings = ownWarehouse && object.equals(objects().get(0))
+                    ? Sql.of("WAREHOUSE_SIZE = XSMALL AUTO_SUSPEND = 60 INITIALLY_SUSPENDED = TRUE")
                     : Sql.EMPTY;
-            created.add(0, object);
             try {
-                transport.execute(Sql.of("CREATE %s%s", object, settings));
+                created.create(Sql.EMPTY, object, settings);
             } catch (SqlErrorException error) {
-                created.remove(0);
                 throw new DagctlException(
                         "cannot create %s: %s".formatted(object, error.reason()),
                         "pass --warehouse with a warehouse that this role can use, and --database with a database in which it can create a schema",
