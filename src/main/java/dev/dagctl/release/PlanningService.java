@@ -179,6 +179,11 @@ public final class PlanningService {
         return planForDeploy(new Direction.Undo(open), before, PlanSettings.DEFAULT, listed.with(heads), Set.of());
     }
 
+    /** Reads the project's objects as they are deployed, in the form that a plan compares with the files. */
+    public AccountSnapshot readDeployed(DesiredState desiredState) {
+        return read(desiredState, PlanSettings.DEFAULT);
+    }
+
     private AccountSnapshot read(DesiredState desiredState, PlanSettings settings) {
         Set<SchemaName> former = desiredState.formerNames().formerSchemas();
         AccountSnapshot everywhere = inspector.snapshot(

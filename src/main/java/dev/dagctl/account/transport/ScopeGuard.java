@@ -9,6 +9,8 @@ import dev.dagctl.sql.WriteTargets;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * A transport that blocks every write outside the project's schemas, whether a plan, a journal or a bug causes it. If
@@ -16,11 +18,20 @@ import java.util.List;
  */
 public final class ScopeGuard implements Transport {
     private final Transport transport;
-    private final ProjectScope scope;
+    private final Consumer<Sql> check;
 
     public ScopeGuard(Transport transport, ProjectScope scope) {
+        this(transport, statement -> require(statement, targets(statement), scope::contains, scope));
+    }
+
+    /**
+     * Creates a guard with a rule of its own, for a command that may not write to the project's schemas either.
+     *
+     * @param check throws if a statement must not be sent; see {@link #require}
+     */
+    public ScopeGuard(Transport transport, Consumer<Sql> check) {
         this.transport = transport;
-        this.scope = scope;
+        this.check = check;
     }
 
     /** Returns the objects that the statement writes to. Throws if they cannot be determined. */
@@ -32,9 +43,11 @@ public final class ScopeGuard implements Transport {
                         "this is a bug in dagctl; please report it"));
     }
 
-    private void check(Sql statement) {
-        for (QualifiedName target : targets(statement)) {
-            if (!scope.contains(target)) {
+    /** Throws if one of a statement's targets is not allowed. The scope is for the message. */
+    public static void require(
+            Sql statement, List<QualifiedName> targets, Predicate<QualifiedName> allowed, Object scope) {
+        for (QualifiedName target : targets) {
+            if (!allowed.test(target)) {
                 throw new DagctlException("a statement was not sent, because %s is outside %s: %s"
                         .formatted(target, scope, firstLine(statement)));
             }
@@ -47,13 +60,13 @@ public final class ScopeGuard implements Transport {
 
     @Override
     public List<QueryResult> execute(List<Sql> statements) {
-        statements.forEach(this::check);
+        statements.forEach(check);
         return transport.execute(statements);
     }
 
     @Override
     public void executeBatch(List<Sql> statements) {
-        statements.forEach(this::check);
+        statements.forEach(check);
         transport.executeBatch(statements);
     }
 
@@ -69,7 +82,7 @@ public final class ScopeGuard implements Transport {
 
     @Override
     public Transport withoutRetries() {
-        return new ScopeGuard(transport.withoutRetries(), scope);
+        return new ScopeGuard(transport.withoutRetries(), check);
     }
 
     @Override

@@ -44,7 +44,12 @@ public record Lineage(List<Access> accesses, List<TableReference> writes, List<C
 
     /** Analyzes any text without failing. Unqualified names resolve in the given schema. */
     public static Lineage of(String sql, SchemaName schema) {
-        return StatementReader.read(sql, schema);
+        return StatementReader.read(sql, schema, false);
+    }
+
+    /** Like {@link #of}, but lists the temporary tables that the text creates like any other. */
+    static Lineage withTemporaryTables(String sql, SchemaName schema) {
+        return StatementReader.read(sql, schema, true);
     }
 
     /** Analyzes an expression or a query, such as a task's condition or the body of a function. */

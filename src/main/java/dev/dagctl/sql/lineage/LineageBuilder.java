@@ -18,13 +18,15 @@ final class LineageBuilder {
     private final List<Lineage.Call> calls = new ArrayList<>();
     private final List<TableReference> writes = new ArrayList<>();
     private final Set<QualifiedName> temporary = new HashSet<>();
+    private final boolean listsTemporary;
     private @Nullable SchemaName schema;
     private boolean understood = true;
     private int transaction;
     private boolean inTransaction;
     private boolean consuming;
 
-    LineageBuilder(SchemaName schema) {
+    LineageBuilder(SchemaName schema, boolean listsTemporary) {
+        this.listsTemporary = listsTemporary;
         this.schema = schema;
     }
 
@@ -75,7 +77,9 @@ final class LineageBuilder {
     }
 
     void addTemporary(QualifiedName name) {
-        temporary.add(name);
+        if (!listsTemporary) {
+            temporary.add(name);
+        }
     }
 
     boolean isTemporary(QualifiedName name) {

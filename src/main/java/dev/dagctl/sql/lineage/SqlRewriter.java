@@ -3,14 +3,22 @@ package dev.dagctl.sql.lineage;
 import dev.dagctl.sql.DataType;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
+import dev.dagctl.sql.name.Identifier;
+import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
+import dev.dagctl.sql.parse.ParsedName;
 import dev.dagctl.sql.parse.Token;
 import dev.dagctl.sql.parse.TokenList;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -102,6 +110,83 @@ public record SqlRewriter(UserSql sql, SchemaName schema) {
                             tokens.get(tokens.after(clause + 1) - 1).end(),
                             table.withAlias(query)))
                     : Stream.empty();
+        }));
+    }
+
+    /**
+     * Replaces each {@code SYSTEM$GET_TASK_GRAPH_CONFIG} of a constant path with its value, and each call of {@code
+     * SYSTEM$SET_RETURN_VALUE} with a query. Both work only inside a task.
+     *
+     * @param config returns the value at a path, which is empty for the whole config
+     */
+    public SqlRewriter replaceTaskCalls(Function<String, Sql> config) {
+        TokenList tokens = new TokenList(sql.text());
+        return apply(IntStream.range(0, tokens.size()).boxed().flatMap(index -> {
+            int start = tokens.get(index).start();
+            if (tokens.isAny(index, Set.of("CALL", "SELECT")) && tokens.is(index + 1, "SYSTEM$SET_RETURN_VALUE", "(")) {
+                return Stream.of(new Edit(start, tokens.get(index + 1).end(), Sql.of("SELECT ")));
+            }
+            boolean hasPath = tokens.get(index + 2).type() == Token.Type.STRING;
+            int close = index + (hasPath ? 3 : 2);
+            return tokens.is(index, "SYSTEM$GET_TASK_GRAPH_CONFIG", "(") && tokens.is(close, ")")
+                    ? Stream.of(new Edit(
+                            start,
+                            tokens.get(close).end(),
+                            config.apply(hasPath ? tokens.get(index + 2).value() : "")))
+                    : Stream.empty();
+        }));
+    }
+
+    /** Replaces the name of each of these objects, wherever the lineage has it and wherever it qualifies a column. */
+    SqlRewriter replaceNames(Lineage lineage, Map<ObjectReference, QualifiedName> copies) {
+        Stream<Edit> tables = Stream.concat(lineage.reads().stream(), lineage.writes().stream())
+                .flatMap(table -> Stream.ofNullable(copies.get(ObjectReference.table(table.name())))
+                        .map(copy -> new Edit(table.start(), table.end(), Sql.name(copy))));
+        // The only call that names a table is SYSTEM$STREAM_HAS_DATA, and a stream's copy may be a plain table.
+        Stream<Edit> calls = lineage.calls().stream()
+                .flatMap(call -> Stream.ofNullable(copies.get(call.target()))
+                        .map(copy -> call.target().namespace().equals(ObjectReference.Namespace.TABLE)
+                                ? Sql.of("(SELECT COUNT(*) > 0 FROM %s)", Sql.name(copy))
+                                : Sql.name(copy))
+                        .map(copy -> new Edit(call.start(), call.end(), copy)));
+        TokenList tokens = new TokenList(sql.text());
+        Stream<Edit> columns = IntStream.range(0, tokens.size())
+                .boxed()
+                .flatMap(index -> replaceQualifier(tokens, index, copies).stream());
+        // Of two edits that start together, the first is applied.
+        return apply(Stream.concat(Stream.concat(tables, calls), columns));
+    }
+
+    /** Replaces the table in {@code schema.table.column} or {@code database.schema.table.column}. */
+    private Optional<Edit> replaceQualifier(TokenList tokens, int from, Map<ObjectReference, QualifiedName> copies) {
+        if (tokens.isAny(from - 1, Set.of(".", ":"))) {
+            return Optional.empty();
+        }
+        List<Identifier> path = new ArrayList<>();
+        int index = from;
+        while (tokens.get(index).isName() && tokens.is(index + 1, ".")) {
+            path.add(tokens.get(index).identifier());
+            index += 2;
+            if (tokens.is(index, ".")) {
+                path.add(ParsedName.PUBLIC);
+                index++;
+            }
+        }
+        int end = tokens.get(index - 2).end();
+        return path.size() == 2 || path.size() == 3
+                ? Optional.ofNullable(copies.get(ObjectReference.table(schema.resolve(path))))
+                        .map(copy -> new Edit(tokens.get(from).start(), end, Sql.name(copy)))
+                : Optional.empty();
+    }
+
+    /** Replaces CURRENT_TIMESTAMP and the other {@link ContextFunctions} with constants. */
+    SqlRewriter replaceContextFunctions(Instant now) {
+        TokenList tokens = new TokenList(sql.text());
+        return apply(IntStream.range(0, tokens.size()).boxed().flatMap(index -> {
+            int last = tokens.is(index + 1, "(") ? tokens.after(index + 1) - 1 : index;
+            return ContextFunctions.valueAt(tokens, index, schema, now).stream()
+                    .map(value ->
+                            new Edit(tokens.get(index).start(), tokens.get(last).end(), value));
         }));
     }
 

@@ -53,14 +53,14 @@ final class StatementReader {
         this.nesting = nesting;
     }
 
-    static Lineage read(String text, SchemaName schema) {
-        LineageBuilder builder = new LineageBuilder(schema);
+    static Lineage read(String text, SchemaName schema, boolean listsTemporary) {
+        LineageBuilder builder = new LineageBuilder(schema, listsTemporary);
         new StatementReader(text, builder, UnaryOperator.identity(), 0).readAll();
         return builder.build();
     }
 
     static Lineage readExpression(String text, SchemaName schema) {
-        LineageBuilder builder = new LineageBuilder(schema);
+        LineageBuilder builder = new LineageBuilder(schema, false);
         StatementReader reader = new StatementReader(text, builder, UnaryOperator.identity(), 0);
         if (reader.tokens.isWellFormed(0, reader.tokens.size())) {
             reader.scanLoadingReferences(0, reader.tokens.size());
