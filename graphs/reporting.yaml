@@ -4,6 +4,64 @@ database: ANALYTICS
 schema: REPORTING
 warehouse: TRANSFORM_WH
 
+# The tables that the graphs read. They are never deployed: `dagctl test` compiles against them.
+sources:
+  raw.campaign_brief:
+    columns:
+      campaign_id: NUMBER(9)
+      parent_id: NUMBER(9)
+      name: VARCHAR
+      hashtag: VARCHAR
+      starts_on: DATE
+      ends_on: DATE
+      budget: NUMBER(12, 2)
+  raw.media_rate:
+    columns:
+      valid_from: DATE
+      per_thousand_views: NUMBER(6, 2)
+      per_engagement: NUMBER(6, 2)
+  raw.creator_feed:
+    columns:
+      creator_id: NUMBER(9)
+      name: VARCHAR
+      country: VARCHAR
+      loaded_at: TIMESTAMP_NTZ
+  raw.channel_feed:
+    columns:
+      channel_id: NUMBER(9)
+      creator_id: NUMBER(9)
+      platform: VARCHAR
+      handle: VARCHAR
+      followers: VARCHAR
+      loaded_at: TIMESTAMP_NTZ
+  raw.post_feed:
+    columns:
+      post_id: NUMBER(9)
+      channel_id: NUMBER(9)
+      caption: VARCHAR
+      status: VARCHAR
+      posted_at: TIMESTAMP_NTZ
+      loaded_at: TIMESTAMP_NTZ
+  raw.observation_feed:
+    columns:
+      post_id: NUMBER(9)
+      observed_at: TIMESTAMP_NTZ
+      views: NUMBER(12)
+      likes: NUMBER(12)
+      shares: NUMBER(12) NOT NULL
+      loaded_at: TIMESTAMP_NTZ
+  raw.comment_feed:
+    columns:
+      comment_id: NUMBER(12)
+      post_id: NUMBER(9)
+      body: VARCHAR
+      commented_at: TIMESTAMP_NTZ
+      loaded_at: TIMESTAMP_NTZ
+  raw.instagram_feed:
+    columns:
+      payload: VARIANT
+      loaded_at: TIMESTAMP_NTZ
+
 graphs:
   core:
     schedule: 0 3,9,15,21 * * * UTC

@@ -53,11 +53,16 @@ final class DeclarationRegistry {
     private final List<DeclaredObject> declarations = new ArrayList<>();
     private final List<DeclaredObject> tasks = new ArrayList<>();
     private final Map<QualifiedName, List<ParsedNode>> writers = new TreeMap<>();
+    private final RuleLocations ruleLocations = new RuleLocations();
     private final RenameReader renames;
 
     DeclarationRegistry(FindingCollector diagnostics) {
         this.diagnostics = diagnostics;
         this.renames = new RenameReader(diagnostics);
+    }
+
+    RuleLocations ruleLocations() {
+        return ruleLocations;
     }
 
     RenameReader renames() {

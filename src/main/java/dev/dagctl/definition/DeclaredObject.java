@@ -21,7 +21,7 @@ record DeclaredObject(LocatedText key, ObjectSpec spec, PropertyValues propertie
     /**
      * Maps offsets in the value to the file. The value lacks leading whitespace, and may be wrapped in generated SQL.
      */
-    private static Optional<SourceRange> within(LocatedText written, String value, int start, int end) {
+    static Optional<SourceRange> within(LocatedText written, String value, int start, int end) {
         String sent = new UserSql(written.value()).text();
         int generated = Math.max(0, value.lastIndexOf(sent));
         int shift = written.value().length() - written.value().stripLeading().length() - generated;

@@ -76,7 +76,8 @@ public final class DefinitionLoader {
                             EnvironmentReader.VARS,
                             EnvironmentReader.ENVIRONMENTS,
                             TestReader.TESTS,
-                            TestReader.SUBSTITUTES),
+                            TestReader.SUBSTITUTES,
+                            SourceReader.KEY),
                     SECTIONS.stream())
             .toList();
 
@@ -206,6 +207,10 @@ public final class DefinitionLoader {
                 tests.read(file, settings == null ? null : settings.schema());
             }
         }
+        SourceReader sources = new SourceReader(environments, diagnostics, schemas);
+        if (withSections) {
+            files.forEach(file -> sources.read(file, tables));
+        }
         if (withSections && !diagnostics.hasErrors()) {
             context.variables().reportUnused();
         }
@@ -219,9 +224,13 @@ public final class DefinitionLoader {
                 account.orElse(null),
                 checks,
                 declarations.objects(),
+                sources.sources(),
                 formerNames,
                 keepBackups,
-                new DefinitionSourceLocator(everything)));
+                new DefinitionSourceLocator(
+                        Stream.concat(everything.stream(), sources.declarations().stream())
+                                .toList(),
+                        registry.ruleLocations())));
     }
 
     private List<YamlEntry> documents(UnaryOperator<SourceFile> prepare) {

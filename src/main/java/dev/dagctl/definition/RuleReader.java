@@ -206,7 +206,9 @@ public final class RuleReader {
                             ? withInputs(skew, pending, registry, diagnostics)
                             : rule)
                     .toList();
-            completed.add(new TableCheck(check.name(), check.table(), rules));
+            TableCheck whole = new TableCheck(check.name(), check.table(), rules);
+            registry.ruleLocations().add(whole, pending);
+            completed.add(whole);
         }
         return completed;
     }

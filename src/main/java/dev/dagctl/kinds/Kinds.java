@@ -17,12 +17,13 @@ import java.util.stream.Stream;
  */
 public final class Kinds {
     public static final TaskKind TASK = new TaskKind();
+    public static final TableKind TABLE = new TableKind();
     public static final DynamicTableKind DYNAMIC_TABLE = new DynamicTableKind();
 
     public static final FileFormatKind FILE_FORMAT = new FileFormatKind();
 
     public static final List<DataKind> DATA = List.of(
-            new TableKind(),
+            TABLE,
             DYNAMIC_TABLE,
             new StreamKind(),
             new ViewKind(),

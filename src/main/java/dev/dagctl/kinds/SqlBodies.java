@@ -58,6 +58,26 @@ public final class SqlBodies {
         return bodies;
     }
 
+    /**
+     * The bodies that Snowflake compiles only when they run, read {@linkplain BodyStatements#inFull in full}. That leaves
+     * out a custom refresh, and a function that is not a block.
+     */
+    public static SortedMap<String, BodyStatements> inFull(ObjectSpec object) {
+        SchemaName schema = object.name().schema();
+        SortedMap<String, BodyStatements> bodies = new TreeMap<>();
+        if (object.id().isTask()) {
+            object.text(TaskKind.BODY)
+                    .ifPresent(sql -> bodies.put(TaskKind.BODY, BodyStatements.inFull(sql, schema, Map.of())));
+            object.text(TaskKind.WHEN).ifPresent(sql -> bodies.put(TaskKind.WHEN, BodyStatements.ofCondition(sql)));
+        } else if (Kinds.of(object.id()) instanceof RoutineKind) {
+            object.text(RoutineKind.BODY)
+                    .filter(sql -> object.text(RoutineKind.LANGUAGE).isEmpty() && (!isFunction(object) || isBlock(sql)))
+                    .ifPresent(
+                            sql -> bodies.put(RoutineKind.BODY, BodyStatements.inFull(sql, schema, arguments(object))));
+        }
+        return bodies;
+    }
+
     /** The tables and views that these objects create or alter when they run. */
     public static Set<QualifiedName> definedTables(Collection<ObjectSpec> objects) {
         return SortedCollections.set(objects.stream()

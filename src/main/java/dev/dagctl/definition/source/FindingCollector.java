@@ -14,7 +14,7 @@ import java.util.function.Function;
 public final class FindingCollector {
     public static final int MAX_REPORTED = 1000;
 
-    private static final Comparator<Finding> BY_LOCATION = Comparator.comparing(
+    public static final Comparator<Finding> BY_LOCATION = Comparator.comparing(
             Finding::fileLocation,
             Comparator.comparing(FileLocation::file)
                     .thenComparingInt(FileLocation::line)

@@ -16,7 +16,7 @@ public record SourceRange(SourceFile source, int start, int end) {
         return start.find() && !line.substring(start.end()).isBlank() ? line.substring(0, start.end()) + " ..." : line;
     }
 
-    Finding.FileLocation toFileLocation() {
+    public Finding.FileLocation toFileLocation() {
         int line = source.lineOf(start);
         int column = source.text().codePointCount(source.startOf(line), start) + 1;
         int width = source.text().codePointCount(start, Math.max(start, Math.min(end, source.endOf(line))));

@@ -14,6 +14,7 @@ import dev.dagctl.definition.NodeReader;
 import dev.dagctl.definition.ObjectReader;
 import dev.dagctl.definition.PropertyValues;
 import dev.dagctl.definition.RuleReader;
+import dev.dagctl.definition.SourceReader;
 import dev.dagctl.definition.TableStructureReader;
 import dev.dagctl.definition.TaskConditionBuilder;
 import dev.dagctl.definition.tests.TestReader;
@@ -57,6 +58,7 @@ public final class EditorSchema {
             case "checks" -> rules();
             case TestReader.TESTS -> map(fields(TestReader.KEYS, EditorSchema::inTest));
             case TestReader.SUBSTITUTES -> map(scalar());
+            case SourceReader.KEY -> map(fields(SourceReader.KEYS, inner -> inObject(inner, List.of(Kinds.TABLE))));
             default ->
                 Kinds.DATA.stream()
                         .filter(kind -> kind.section().equals(key))

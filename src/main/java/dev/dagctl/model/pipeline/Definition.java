@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param graphs in the order of their files, and within a file as written
  * @param role the role to deploy as
  * @param account the only account that it may be deployed to
+ * @param sources the tables that it uses and never deploys, each described as a plain table with no marker
  * @param keepBackups how long backups are kept, for each schema whose files say so
  */
 public record Definition(
@@ -33,6 +34,7 @@ public record Definition(
         @Nullable String account,
         List<TableCheck> checks,
         List<DataObject> objects,
+        List<DataObject> sources,
         FormerNames formerNames,
         SortedMap<SchemaName, Duration> keepBackups,
         SourceLocator locations) {
@@ -43,6 +45,7 @@ public record Definition(
         graphs = List.copyOf(graphs);
         checks = List.copyOf(checks);
         objects = List.copyOf(objects);
+        sources = List.copyOf(sources);
     }
 
     public Stream<ObjectSpec> specs() {

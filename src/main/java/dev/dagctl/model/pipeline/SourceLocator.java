@@ -1,5 +1,6 @@
 package dev.dagctl.model.pipeline;
 
+import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
 import java.util.Optional;
@@ -17,4 +18,18 @@ public interface SourceLocator {
      * @param offset an offset into the text of that property's value in the declared {@link ObjectSpec}
      */
     Optional<String> find(ObjectId id, String key, int offset);
+
+    /** Returns the exact position of a range in a property, or that of the object's name if the range is not written. */
+    default Optional<Finding.FileLocation> locate(ObjectId id, Finding.PropertyLocation place) {
+        return Optional.empty();
+    }
+
+    /**
+     * Returns the position of a rule of a check or a gate.
+     *
+     * @param place a range in the query of {@code no_rows}; for any other rule, its key is the column to point at
+     */
+    default Optional<Finding.FileLocation> locate(TableCheck check, DataRule rule, Finding.PropertyLocation place) {
+        return Optional.empty();
+    }
 }

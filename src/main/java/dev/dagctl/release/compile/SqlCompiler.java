@@ -40,7 +40,12 @@ public final class SqlCompiler {
 
     /** Throws {@link SqlErrorException} if the statement does not compile, or if the role may not run it. */
     public void explain(UserSql dml, SchemaName schema, PlannedColumns planned) {
-        transport.execute(Sql.of("EXPLAIN USING TEXT %s", standalone(dml, schema, planned)));
+        transport.execute(explaining(standalone(dml, schema, planned)));
+    }
+
+    /** Returns a statement that compiles this DML or COPY, and does not run it. */
+    public static Sql explaining(Sql statement) {
+        return Sql.of("EXPLAIN USING TEXT %s", statement);
     }
 
     /**

@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Extracts the queries and DML from a task's or routine's body, as {@link BodyStatements}. */
 final class BodyStatementReader {
@@ -27,7 +28,19 @@ final class BodyStatementReader {
     private static final Set<String> QUERY = Set.of("SELECT", "WITH");
     private static final Set<String> DML = Set.of("INSERT", "UPDATE", "DELETE", "MERGE");
 
+    private static final Map<String, ObjectReference.Namespace> CREATABLE = Map.of(
+            "TABLE", ObjectReference.Namespace.TABLE,
+            "VIEW", ObjectReference.Namespace.TABLE,
+            "STREAM", ObjectReference.Namespace.TABLE,
+            "STAGE", ObjectReference.Namespace.STAGE,
+            "FILE FORMAT", ObjectReference.Namespace.FILE_FORMAT,
+            "SEQUENCE", ObjectReference.Namespace.SEQUENCE);
+
     private final SchemaName schema;
+
+    /** Null unless the body is read {@linkplain BodyStatements#inFull in full}. */
+    private final @Nullable VariableTypes types;
+
     private final Map<Identifier, DataType> arguments;
     private final List<BodyStatements.Statement> statements = new ArrayList<>();
     private final Set<QualifiedName> definedTables = new TreeSet<>();
@@ -39,7 +52,8 @@ final class BodyStatementReader {
     /** True after a USE, from which point unqualified names no longer resolve in the body's schema. */
     private boolean schemaChanged;
 
-    BodyStatementReader(SchemaName schema, Map<Identifier, DataType> arguments) {
+    BodyStatementReader(SchemaName schema, Map<Identifier, DataType> arguments, @Nullable VariableTypes types) {
+        this.types = types;
         this.schema = schema;
         this.arguments = arguments;
     }
@@ -63,10 +77,11 @@ final class BodyStatementReader {
                         statement.sql(),
                         statement.queries(),
                         statement.creates().filter(table -> !alteredTables.contains(table)),
+                        statement.definition(),
                         statement.start(),
                         statement.end()))
                 .toList();
-        return new BodyStatements(all, definedTables, temporaryTables, variables, complete);
+        return new BodyStatements(all, definedTables, temporaryTables, alteredTables, variables, complete);
     }
 
     /** A text to read: the body itself, or the string of an EXECUTE IMMEDIATE inside it. */
@@ -90,6 +105,9 @@ final class BodyStatementReader {
                 if ((!part.isStatement() || declared > from)
                         && tokens.get(declared).isName()) {
                     variables.add(tokens.get(declared).identifier());
+                    if (types != null) {
+                        types.declare(tokens, declared, part.span().to());
+                    }
                 }
                 readPart(from, part.span().to());
             }
@@ -105,6 +123,8 @@ final class BodyStatementReader {
                 BodyStatements.Verb verb =
                         tokens.is(from, "INSERT") ? BodyStatements.Verb.INSERT : BodyStatements.Verb.OTHER_DML;
                 add(verb, from, to, DmlQueries.of(standalone(from, to, false)), Optional.empty());
+            } else if (types != null && tokens.is(from, "COPY", "INTO")) {
+                add(BodyStatements.Verb.OTHER_DML, from, to, List.of(), Optional.empty());
             } else if (tokens.is(from, "CREATE") || tokens.is(from, "ALTER")) {
                 readDefinition(from, to);
             } else if (tokens.is(from, "EXECUTE", "IMMEDIATE")) {
@@ -120,6 +140,7 @@ final class BodyStatementReader {
             TokenCursor cursor = new TokenCursor(tokens, from);
             DdlHeader header = DdlParser.readHeader(cursor).orElseThrow();
             int as = tokens.find(from, to, Set.of("AS"));
+            boolean isListed = types != null && addCreate(header, from, cursor.position(), to);
             if (!header.isTableOrView()
                     || cursor.position() > as
                     || tokens.find(cursor.position(), as, Set.of("REFRESH")) < as) {
@@ -137,10 +158,37 @@ final class BodyStatementReader {
             if (header.isTemporary()) {
                 table.ifPresent(temporaryTables::add);
             }
-            if (as + 1 < to) {
+            if (as + 1 < to && !isListed) {
                 // A column list overrides the query's column names, and IF NOT EXISTS may keep an older table.
                 addQuery(as + 1, to, table.filter(unused -> !tokens.is(name.to(), "(") && !header.conditional()));
             }
+        }
+
+        /** Adds the statement if it creates something that other statements can use, and returns whether it does. */
+        private boolean addCreate(DdlHeader header, int from, int nameIndex, int to) {
+            ObjectReference.Namespace namespace = CREATABLE.get(header.objectType());
+            List<Identifier> path = ParsedName.at(tokens, nameIndex).path();
+            if (namespace == null || !header.verb().isCreate() || path.isEmpty()) {
+                return false;
+            }
+            int as = tokens.find(nameIndex, to, Set.of("AS"));
+            List<UserSql> queries = as + 1 < to ? List.of(standalone(as + 1, to, true)) : List.of();
+            UserSql sql = queries.isEmpty() || !header.objectType().equals("TABLE")
+                    ? standalone(from, to, false)
+                    : new UserSql("%s SELECT * FROM (%s) LIMIT 0"
+                            .formatted(
+                                    standalone(from, as + 1, false).text(),
+                                    queries.get(0).text()));
+            statements.add(new BodyStatements.Statement(
+                    BodyStatements.Verb.CREATE,
+                    sql,
+                    queries,
+                    Optional.empty(),
+                    Optional.of(new BodyStatements.CreatedObject(
+                            new ObjectReference(namespace, schema.resolve(path)), header)),
+                    offsetInBody.applyAsInt(tokens.get(from).start()),
+                    offsetInBody.applyAsInt(tokens.get(to - 1).end())));
+            return true;
         }
 
         private Optional<QualifiedName> define(ParsedName name) {
@@ -197,6 +245,7 @@ final class BodyStatementReader {
                     standalone(from, to, verb == BodyStatements.Verb.SELECT),
                     queries,
                     creates,
+                    Optional.empty(),
                     offsetInBody.applyAsInt(tokens.get(from).start()),
                     offsetInBody.applyAsInt(tokens.get(to - 1).end())));
         }
@@ -213,7 +262,10 @@ final class BodyStatementReader {
                 if (index == into) {
                     index = afterInto - 1;
                 } else if (isVariable(index)) {
-                    sql.append(" NULL");
+                    // LIMIT and its like take a constant, but not a cast.
+                    boolean isTyped = !tokens.isAny(index - 1, Set.of("LIMIT", "OFFSET", "TOP", "FIRST", "NEXT"));
+                    sql.append(' ')
+                            .append(types != null && isTyped ? types.placeholder(tokens.get(index + 1)) : "NULL");
                     index++;
                 } else if (isArgument(index)) {
                     sql.append("NULL::").append(arguments.get(token.identifier()));
