@@ -15,6 +15,8 @@ import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.object.ObjectType;
 import dev.dagctl.model.object.OwnershipMarker;
+import dev.dagctl.model.pipeline.Graph;
+import dev.dagctl.model.pipeline.RowMatching;
 import dev.dagctl.sql.lineage.ObjectReference;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
@@ -27,6 +29,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -55,10 +58,17 @@ final class DeclarationRegistry {
     private final Map<QualifiedName, List<ParsedNode>> writers = new TreeMap<>();
     private final RuleLocations ruleLocations = new RuleLocations();
     private final RenameReader renames;
+    private final RowMatchingReader rowMatching;
 
     DeclarationRegistry(FindingCollector diagnostics) {
         this.diagnostics = diagnostics;
         this.renames = new RenameReader(diagnostics);
+        this.rowMatching = new RowMatchingReader(diagnostics);
+    }
+
+    SortedMap<QualifiedName, RowMatching> rowMatching(List<Graph> resolved) {
+        return rowMatching.resolve(
+                declarations.stream().map(DeclaredObject::spec).toList(), resolved);
     }
 
     RuleLocations ruleLocations() {
@@ -103,6 +113,7 @@ final class DeclarationRegistry {
                 null);
         if (register(id, owner, object.key().location())) {
             declarations.add(object);
+            rowMatching.add(id, fields);
             renames.addObject(
                     id,
                     renames.readOldName(fields, id.name().name()),
@@ -138,6 +149,7 @@ final class DeclarationRegistry {
                 .orElse(node.key().location());
         ObjectId task = ObjectId.task(schema.object(node.taskName()));
         if (register(task, owner, location)) {
+            rowMatching.add(task, node.fields());
             Optional<RenameReader.OldName> oldTask = oldName.filter(
                             old -> !node.fields().has(NodeReader.TASK_NAME))
                     .map(old -> table == null

@@ -24,8 +24,10 @@ import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.FormerNames;
 import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.pipeline.Graph;
+import dev.dagctl.model.pipeline.RowMatching;
 import dev.dagctl.model.pipeline.TableCheck;
 import dev.dagctl.sql.name.Identifier;
+import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -198,6 +200,7 @@ public final class DefinitionLoader {
         FormerNames formerNames = registry.checkFormerNames();
         List<Graph> graphs = pendingGraphs.stream().map(Supplier::get).toList();
         List<TableCheck> checks = RuleReader.complete(pendingChecks, registry, diagnostics);
+        SortedMap<QualifiedName, RowMatching> rowMatching = registry.rowMatching(graphs);
         List<DeclaredObject> everything = Stream.concat(declarations.all().stream(), registry.tasks().stream())
                 .toList();
         ReplacedTableCheck.check(everything, diagnostics);
@@ -226,6 +229,7 @@ public final class DefinitionLoader {
                 declarations.objects(),
                 sources.sources(),
                 formerNames,
+                rowMatching,
                 keepBackups,
                 new DefinitionSourceLocator(
                         Stream.concat(everything.stream(), sources.declarations().stream())

@@ -67,6 +67,7 @@ public final class NodeReader {
                             TaskConditionBuilder.ON_STREAM,
                             EnvironmentReader.ONLY_IN,
                             RenameReader.RENAMED_FROM),
+                    RowMatchingReader.KEYS,
                     TASK_KEYS,
                     PropertyValues.keys(Kinds.TASK, ON_CHILD_NODE),
                     TABLE_KEYS)

@@ -50,13 +50,12 @@ public final class ObjectReader {
     }
 
     public static List<String> keys(DataKind kind) {
-        return Stream.concat(
-                        Stream.concat(
-                                kind.declarable().stream().map(Property::key),
-                                Governance.isSupportedBy(kind)
-                                        ? GovernanceReader.OBJECT_KEYS.stream()
-                                        : Stream.empty()),
-                        Stream.of(GrantReader.KEY, EnvironmentReader.ONLY_IN, RenameReader.RENAMED_FROM))
+        return Stream.of(
+                        kind.declarable().stream().map(Property::key).toList(),
+                        Governance.isSupportedBy(kind) ? GovernanceReader.OBJECT_KEYS : List.<String>of(),
+                        RowMatchingReader.isSupportedBy(kind) ? RowMatchingReader.KEYS : List.<String>of(),
+                        List.of(GrantReader.KEY, EnvironmentReader.ONLY_IN, RenameReader.RENAMED_FROM))
+                .flatMap(List::stream)
                 .toList();
     }
 

@@ -13,6 +13,7 @@ import dev.dagctl.definition.GraphReader;
 import dev.dagctl.definition.NodeReader;
 import dev.dagctl.definition.ObjectReader;
 import dev.dagctl.definition.PropertyValues;
+import dev.dagctl.definition.RowMatchingReader;
 import dev.dagctl.definition.RuleReader;
 import dev.dagctl.definition.SourceReader;
 import dev.dagctl.definition.TableStructureReader;
@@ -114,6 +115,7 @@ public final class EditorSchema {
     private static ObjectNode inObject(String key, List<Kind> kinds) {
         return switch (key) {
             case EnvironmentReader.ONLY_IN, TaskConditionBuilder.ON_STREAM -> oneOrList(scalar());
+            case RowMatchingReader.KEY, RowMatchingReader.IGNORE -> oneOrList(scalar());
             case GovernanceReader.TAGS -> map(scalar());
             case GovernanceReader.ROW_ACCESS_POLICY ->
                 fields(

@@ -4,6 +4,7 @@ import dev.dagctl.common.SortedCollections;
 import dev.dagctl.model.object.FormerNames;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.sql.name.Identifier;
+import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import java.time.Duration;
 import java.util.List;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param role the role to deploy as
  * @param account the only account that it may be deployed to
  * @param sources the tables that it uses and never deploys, each described as a plain table with no marker
+ * @param rowMatching for each table that has a {@code key} or {@code ignore}
  * @param keepBackups how long backups are kept, for each schema whose files say so
  */
 public record Definition(
@@ -36,6 +38,7 @@ public record Definition(
         List<DataObject> objects,
         List<DataObject> sources,
         FormerNames formerNames,
+        SortedMap<QualifiedName, RowMatching> rowMatching,
         SortedMap<SchemaName, Duration> keepBackups,
         SourceLocator locations) {
     public static final String DEFAULT_PROJECT = "default";
