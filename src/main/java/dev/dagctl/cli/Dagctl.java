@@ -14,6 +14,7 @@ import dev.dagctl.cli.command.InitCommand;
 import dev.dagctl.cli.command.LocalCommand;
 import dev.dagctl.cli.command.PauseCommand;
 import dev.dagctl.cli.command.PlanCommand;
+import dev.dagctl.cli.command.PreviewCommand;
 import dev.dagctl.cli.command.ReleasesCommand;
 import dev.dagctl.cli.command.RenderCommand;
 import dev.dagctl.cli.command.ReportCommand;
@@ -78,6 +79,7 @@ public final class Dagctl implements RootCommand {
             GraphCommand.class,
             RenderCommand.class,
             PlanCommand.class,
+            PreviewCommand.class,
             DeployCommand.class,
             RunRootCommand.class,
             PauseCommand.class,

@@ -3,16 +3,11 @@ package dev.dagctl.output;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.util.RawValue;
 import dev.dagctl.account.QueryResult;
 import dev.dagctl.common.Json;
 import dev.dagctl.model.result.ResultColumn;
+import dev.dagctl.output.text.CellFormat;
 import dev.dagctl.output.text.TerminalStyle;
-import java.math.BigDecimal;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -76,26 +71,13 @@ public final class QueryResultView {
                 .collect(Collectors.joining(", "));
     }
 
-    /** Numbers keep all their digits. NaN and the infinities become strings, since JSON has no such numbers. */
     public static JsonNode json(QueryResult result) {
         ObjectNode json = Json.object();
         json.set("columns", Json.texts(names(result)));
         ArrayNode rows = json.putArray("rows");
         for (List<@Nullable Object> cells : result.cells()) {
             ArrayNode row = rows.addArray();
-            for (Object cell : cells) {
-                if (cell == null) {
-                    row.addNull();
-                } else if (cell instanceof BigDecimal number) {
-                    row.addRawValue(new RawValue(number.toPlainString()));
-                } else if (cell instanceof Double number) {
-                    row.add(number);
-                } else if (cell instanceof Boolean truth) {
-                    row.add(truth);
-                } else {
-                    row.add(plain(cell));
-                }
-            }
+            cells.forEach(cell -> row.add(CellFormat.json(cell)));
         }
         return json;
     }
@@ -126,7 +108,7 @@ public final class QueryResultView {
         if (cell == null) {
             return "";
         }
-        String text = plain(cell);
+        String text = CellFormat.text(cell);
         return NEEDS_QUOTES.matcher(text).find() ? '"' + text.replace("\"", "\"\"") + '"' : text;
     }
 
@@ -169,24 +151,8 @@ public final class QueryResultView {
     }
 
     private static String displayed(@Nullable Object cell) {
-        return cell == null ? "NULL" : TerminalStyle.printable(plain(cell)).replace("\t", "    ");
-    }
-
-    /** Formats a value. Times use a formatter, because their {@code toString} omits seconds that are zero. */
-    private static String plain(Object cell) {
-        if (cell instanceof BigDecimal number) {
-            return number.toPlainString();
-        }
-        if (cell instanceof Double number && Math.abs(number) >= 1e-9 && Math.abs(number) < 1e16) {
-            // Double.toString would use an exponent from ten million upwards.
-            return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
-        }
-        if (cell instanceof OffsetDateTime time) {
-            return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time);
-        }
-        if (cell instanceof LocalDateTime time) {
-            return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
-        }
-        return cell instanceof LocalTime time ? DateTimeFormatter.ISO_LOCAL_TIME.format(time) : cell.toString();
+        return cell == null
+                ? "NULL"
+                : TerminalStyle.printable(CellFormat.text(cell)).replace("\t", "    ");
     }
 }

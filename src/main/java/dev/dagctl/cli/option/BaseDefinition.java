@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Loads the earlier definition that {@code plan --base} compares with, from a folder or a git commit. */
+/** Loads the earlier definition that {@code --base} compares with, from a folder or a git commit. */
 public final class BaseDefinition {
     private final ProcessContext context;
     private final DefinitionOptions options;

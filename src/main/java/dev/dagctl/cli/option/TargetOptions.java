@@ -108,6 +108,12 @@ public final class TargetOptions {
         return new ScopeGuard(open(context, session), ProjectScope.of(definition));
     }
 
+    /** Connects with the definition's role and account, for a caller that restricts the session to other schemas. */
+    public Transport connectWithoutScope(ProcessContext context, Definition definition) {
+        List<Identifier> warehouses = ProjectHeader.of(definition).warehouses();
+        return open(context, new SessionOptions(definition.role(), definition.account(), warehouses));
+    }
+
     /** Connects with the role, account and schemas of a saved plan. */
     public Transport connect(ProcessContext context, SavedPlan saved) {
         SessionOptions session = new SessionOptions(

@@ -14,22 +14,15 @@ import dev.dagctl.plan.PlannedHazard;
 import dev.dagctl.release.context.CheckedPlan;
 import java.util.Comparator;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Formats a plan as a pull request comment. The most important parts come first, and are the last to be truncated. */
 public final class PlanMarkdown {
-    /** GitHub allows 65,536 characters. The rest is left for text that a workflow adds. */
-    private static final int MAX_BYTES = 60_000;
-
-    /** GitHub colours a line of a diff by its first character. */
-    private static final Pattern INDENTED_SIGN = Pattern.compile("(?m)^( +)([-+~!]) ");
-
     private PlanMarkdown() {}
 
     public static String of(CheckedPlan checkedPlan, Definition definition, String target, boolean brief) {
         Plan plan = checkedPlan.plan();
-        MarkdownDocument page = new MarkdownDocument(MAX_BYTES);
+        MarkdownDocument page = new MarkdownDocument("plan");
         page.add("**%s**"
                 .formatted(PlanView.summary(
                         checkedPlan, MarkdownDocument.code(definition.project()), MarkdownDocument.code(target))));
@@ -48,7 +41,7 @@ public final class PlanMarkdown {
             addPictures(page, plan, definition);
             String changes = String.join(
                     "\n\n", GraphChangesView.sections(checkedPlan, definition.locations(), TerminalStyle.PLAIN));
-            page.addCode("", "diff", INDENTED_SIGN.matcher(changes).replaceAll("$2$1 "), brief ? 1 : 0.7);
+            page.addDiff("", changes, brief ? 1 : 0.7);
         }
         if (!brief) {
             page.addCode(

@@ -12,16 +12,29 @@ import java.util.regex.Pattern;
  */
 public final class MarkdownDocument {
     private static final Pattern BACKTICKS = Pattern.compile("`+");
+
+    /** GitHub colours a line of a diff by its first character. */
+    private static final Pattern INDENTED_SIGN = Pattern.compile("(?m)^( +)([-+~!]) ");
+
+    /** GitHub allows 65,536 characters. The rest is left for text that a workflow adds. */
+    private static final int MAX_BYTES = 60_000;
+
     private static final int MAX_INLINE = 800;
 
     /** The bytes reserved in each block for its fences, its summary and the note that it was truncated. */
     private static final int BLOCK_OVERHEAD = 200;
 
     private final List<String> blocks = new ArrayList<>();
-    private int remainingBytes;
+    private final String command;
+    private int remainingBytes = MAX_BYTES;
 
-    public MarkdownDocument(int maxBytes) {
-        remainingBytes = maxBytes;
+    /**
+     * Starts an empty document.
+     *
+     * @param command the dagctl command that shows what had to be left out
+     */
+    public MarkdownDocument(String command) {
+        this.command = Messages.command(command);
     }
 
     public static String code(String text) {
@@ -70,12 +83,17 @@ public final class MarkdownDocument {
         }
     }
 
+    /** Like {@link #addCode}, for lines that start with an indented {@code +}, {@code -}, {@code ~} or {@code !}. */
+    public void addDiff(String summary, String text, double share) {
+        addCode(summary, "diff", INDENTED_SIGN.matcher(text).replaceAll("$2$1 "), share);
+    }
+
     public int remainingBytes() {
         return remainingBytes;
     }
 
     private List<String> linesThatFit(List<String> lines, double share, int reserved) {
-        int left = (int) (remainingBytes * share) - BLOCK_OVERHEAD - size(Messages.command("plan")) - reserved;
+        int left = (int) (remainingBytes * share) - BLOCK_OVERHEAD - size(command) - reserved;
         int count = 0;
         for (; count < lines.size() && size(lines.get(count)) <= left; count++) {
             left -= size(lines.get(count));
@@ -83,12 +101,11 @@ public final class MarkdownDocument {
         return lines.subList(0, count);
     }
 
-    private static String truncationNote(List<String> all, List<String> kept) {
+    private String truncationNote(List<String> all, List<String> kept) {
         return all.size() == kept.size()
                 ? ""
                 : "\n\n*Cut to fit a comment: %s left out. %s shows all.*"
-                        .formatted(
-                                Messages.count(all.size() - kept.size(), "line"), wholeCode(Messages.command("plan")));
+                        .formatted(Messages.count(all.size() - kept.size(), "line"), wholeCode(command));
     }
 
     /** Returns a code fence longer than any run of backticks in the text, so that the text cannot close it. */
