@@ -3,6 +3,7 @@ package dev.dagctl.emulator.engine;
 import dev.dagctl.emulator.engine.model.StoredTable;
 import dev.dagctl.emulator.engine.model.TableColumn;
 import dev.dagctl.emulator.engine.translation.DmlTranslator;
+import dev.dagctl.emulator.engine.variant.VariantCallback;
 import dev.dagctl.emulator.result.SqlError;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -311,6 +312,7 @@ final class DuckDatabase implements AutoCloseable {
                     }
                 }
             }
+            VariantCallback.register(connection);
             rootConnection = connection;
             if (toRetain != null) {
                 retainOnly(toRetain);

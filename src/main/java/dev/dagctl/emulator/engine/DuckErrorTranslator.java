@@ -1,9 +1,11 @@
 package dev.dagctl.emulator.engine;
 
 import dev.dagctl.emulator.engine.types.ValueError;
+import dev.dagctl.emulator.engine.variant.VariantCallback;
 import dev.dagctl.emulator.result.SqlError;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -84,7 +86,9 @@ final class DuckErrorTranslator {
                 .replaceFirst(
                         "(?s)^.*?Attempting to execute an unsuccessful or closed pending query result\\s*(Error: )?",
                         "");
-        return ValueError.fromDuckMessage(message).orElseGet(() -> {
+        Optional<SqlError> raised =
+                ValueError.fromDuckMessage(message).or(() -> VariantCallback.fromDuckMessage(message));
+        return raised.orElseGet(() -> {
             String line = restoreUserNames.apply(message.lines().findFirst().orElse(""));
             String detail = line.substring(0, Math.min(line.length(), MAX_DETAIL_LENGTH));
             for (Rule rule : RULES) {

@@ -59,7 +59,7 @@ class NullArgumentTest {
                 "TO_DATE(<'2024'>, 'YYYY')",
                 "TO_CHAR(<CURRENT_DATE>, 'YYYY')",
                 "<'2024-01-01'>::STRING::TIMESTAMP_TZ::STRING",
-                "<'1'>::STRING::INT::VARIANT::DATE",
+                "<'1'>::STRING::INT::VARIANT::TIMESTAMP_NTZ::DATE",
                 "PARSE_JSON(<'[1]'>)[<0>]",
                 "ARRAY_SIZE(<[1]>)",
                 "ARRAY_CAT(<[1]>, <[2]>)",

@@ -9,6 +9,8 @@ import static dev.dagctl.emulator.result.ColumnType.REAL;
 import dev.dagctl.emulator.engine.types.DuckTypeMapping;
 import dev.dagctl.emulator.engine.types.NumberArithmetic;
 import dev.dagctl.emulator.engine.types.TypedSql;
+import dev.dagctl.emulator.engine.types.VariantConverter;
+import dev.dagctl.emulator.engine.variant.VariantOperation;
 import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.SqlError;
 import java.util.List;
@@ -53,7 +55,7 @@ final class AggregateFunctions {
                 1,
                 1,
                 call -> call.argument(0).isSemiStructured()
-                        ? minOrMaxBy(call, call.name() + "_BY", call.argument(0))
+                        ? minOrMaxOfVariants(call)
                         : aggregate(call, call.argument(0).type(), call.name(), call.argument(0)));
         registry.add(AGGREGATE, "MIN_BY MAX_BY", 2, 2, call -> minOrMaxBy(call, call.name(), call.argument(1)));
         registry.add(
@@ -129,13 +131,27 @@ final class AggregateFunctions {
                 "ARRAY_UNIQUE_AGG",
                 1,
                 1,
-                call -> array(withOverClause(call, ColumnType.ARRAY, "list(DISTINCT #0)", call.argument(0)), call));
+                call -> VariantConverter.call(
+                        ColumnType.ARRAY,
+                        VariantOperation.ARRAY_DISTINCT,
+                        array(withOverClause(call, ColumnType.ARRAY, "list(#0)", call.argument(0)), call)));
+        registry.add(
+                AGGREGATE,
+                "ARRAY_UNION_AGG",
+                1,
+                1,
+                call -> VariantFunctions.operation(
+                        call,
+                        ColumnType.ARRAY,
+                        array(
+                                withOverClause(call, ColumnType.ARRAY, "list(#0)", VariantFunctions.container(call, 0)),
+                                call)));
         registry.add(
                 AGGREGATE,
                 "OBJECT_AGG",
                 2,
                 2,
-                call -> VariantFunctions.object(
+                call -> CollectionFunctions.object(
                         TypedSql.of(
                                 ColumnType.OBJECT,
                                 "coalesce(#0, [])",
@@ -144,7 +160,7 @@ final class AggregateFunctions {
                                         ColumnType.OBJECT,
                                         "list({key: #0, value: #1})",
                                         call.text(0),
-                                        call.argument(1, ColumnType.VARIANT))),
+                                        VariantFunctions.variant(call, 1))),
                         false));
         registry.add(AGGREGATE, "HASH_AGG", 1, BuiltinFunctions.ANY_NUMBER, call -> {
             TypedSql sum = aggregate(call, ColumnType.INTEGER, "sum", NumberFunctions.hash(call.arguments()));
@@ -183,14 +199,18 @@ final class AggregateFunctions {
                 AGGREGATE, "RATIO_TO_REPORT", 1, 1, call -> NumberArithmetic.apply("/", call.number(0), sum(call)));
     }
 
-    /** With no argument this is {@code COUNT(*)}; with several, a row counts only if none is NULL. */
+    /** With no argument this is {@code COUNT(*)}; with several, a row counts only if none is NULL. JSON's null is a NULL here. */
     private static TypedSql count(FunctionCall call) {
+        List<TypedSql> values = call.arguments().stream()
+                .map(value -> value.isSemiStructured() ? VariantFunctions.withoutJsonNull(value) : value)
+                .map(value -> call.distinct() ? value.sortKey() : value)
+                .toList();
         if (call.argumentCount() <= 1) {
-            return aggregate(call, COUNT, "count", call.arguments().toArray(TypedSql[]::new));
+            return aggregate(call, COUNT, "count", values.toArray(TypedSql[]::new));
         }
         String complete = "CASE WHEN " + TypedSql.placeholders(0, call.argumentCount(), " IS NOT NULL AND ")
                 + " IS NOT NULL THEN row(" + TypedSql.placeholders(0, call.argumentCount(), ", ") + ") END";
-        return aggregate(call, COUNT, "count", TypedSql.of(COUNT, complete, call.arguments()));
+        return aggregate(call, COUNT, "count", TypedSql.of(COUNT, complete, values));
     }
 
     private static TypedSql sum(FunctionCall call) {
@@ -202,6 +222,17 @@ final class AggregateFunctions {
                         number.type().scale());
         return TypedSql.of(
                 type, "CAST(#0 AS " + DuckTypeMapping.duckType(type) + ")", aggregate(call, type, "sum", number));
+    }
+
+    private static TypedSql minOrMaxOfVariants(FunctionCall call) {
+        if (call.argument(0).kind() != ColumnType.Kind.VARIANT) {
+            throw SqlError.compilation(
+                    2016,
+                    "22000",
+                    "Function %s does not support %s argument type"
+                            .formatted(call.name(), call.argument(0).kind()));
+        }
+        return minOrMaxBy(call, call.name() + "_BY", call.argument(0));
     }
 
     /** Translates MIN_BY and MAX_BY. The row with the extreme key is chosen even if its value is NULL. */

@@ -37,6 +37,7 @@ public final class BuiltinFunctions {
         DateFunctions.addTo(this);
         ConversionFunctions.addTo(this);
         VariantFunctions.addTo(this);
+        CollectionFunctions.addTo(this);
         AggregateFunctions.addTo(this);
     }
 

@@ -4,7 +4,9 @@ import static dev.dagctl.emulator.engine.function.BuiltinFunctions.ANY_NUMBER;
 import static dev.dagctl.emulator.result.ColumnType.BOOLEAN;
 
 import dev.dagctl.emulator.engine.types.TypedSql;
-import dev.dagctl.emulator.result.SqlError;
+import dev.dagctl.emulator.engine.types.VariantConverter;
+import dev.dagctl.emulator.engine.variant.VariantOperation;
+import dev.dagctl.emulator.result.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -89,11 +91,17 @@ final class ConditionalFunctions {
     /** Translates GREATEST and LEAST. DuckDB always skips NULLs; Snowflake does only in the _IGNORE_NULLS variants. */
     private static TypedSql greatestOrLeast(FunctionCall call) {
         List<TypedSql> values = call.converter().unify(call.arguments());
-        if (values.get(0).isSemiStructured()) {
-            throw SqlError.unsupported(call.name() + " of variants");
-        }
         String extreme = (call.name().startsWith("LEAST") ? "least(" : "greatest(")
                 + TypedSql.placeholders(0, values.size(), ", ") + ")";
+        if (values.get(0).isSemiStructured()) {
+            String list = "to_json(list_filter([" + TypedSql.placeholders(0, values.size(), ", ")
+                    + "], lambda item: item IS NOT NULL))";
+            extreme = VariantConverter.call(
+                            ColumnType.VARIANT,
+                            call.name().startsWith("LEAST") ? VariantOperation.ARRAY_MIN : VariantOperation.ARRAY_MAX,
+                            new TypedSql(list, ColumnType.ARRAY, null, false))
+                    .sql();
+        }
         String guarded = "CASE WHEN " + TypedSql.placeholders(0, values.size(), " IS NOT NULL AND ")
                 + " IS NOT NULL THEN " + extreme + " END";
         return TypedSql.of(values.get(0).type(), call.name().endsWith("NULLS") ? extreme : guarded, values);

@@ -40,7 +40,23 @@ public record FunctionCall(
     }
 
     TypedSql argument(int index, ColumnType type) {
+        // Only a conversion function turns an object or an array into text.
+        ColumnType.Kind kind = argument(index).kind();
+        if ((kind == ColumnType.Kind.OBJECT || kind == ColumnType.Kind.ARRAY)
+                && type.kind() == ColumnType.Kind.TEXT
+                && !name.startsWith("TO_")) {
+            throw invalidArgumentTypes();
+        }
         return converter.cast(argument(index), type);
+    }
+
+    SqlError invalidArgumentTypes() {
+        List<String> types =
+                arguments.stream().map(argument -> argument.type().sql()).toList();
+        return SqlError.compilation(
+                1044,
+                "42P13",
+                "Invalid argument types for function '" + name + "': (" + String.join(", ", types) + ")");
     }
 
     TypedSql text(int index) {

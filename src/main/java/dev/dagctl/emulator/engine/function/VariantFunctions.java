@@ -1,267 +1,191 @@
 package dev.dagctl.emulator.engine.function;
 
 import static dev.dagctl.emulator.engine.types.TypedSql.COUNT;
-import static dev.dagctl.emulator.result.ColumnType.ARRAY;
 import static dev.dagctl.emulator.result.ColumnType.BOOLEAN;
 import static dev.dagctl.emulator.result.ColumnType.OBJECT;
 import static dev.dagctl.emulator.result.ColumnType.TEXT;
 import static dev.dagctl.emulator.result.ColumnType.VARIANT;
 
 import dev.dagctl.emulator.engine.types.TypedSql;
-import dev.dagctl.emulator.engine.types.ValueError;
+import dev.dagctl.emulator.engine.types.VariantConverter;
+import dev.dagctl.emulator.engine.variant.VariantOperation;
+import dev.dagctl.emulator.engine.variant.VariantPath;
+import dev.dagctl.emulator.parsing.DataTypeParser;
+import dev.dagctl.emulator.parsing.SqlCursor;
 import dev.dagctl.emulator.result.ColumnType;
+import dev.dagctl.emulator.result.ColumnType.Kind;
 import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.result.SqlValue;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.Locale;
 
-/**
- * Functions on semi-structured values. These are stored as JSON with sorted keys and no spaces, so equal values have
- * equal text.
- */
+/** Functions that parse and print variants, look values up in them, and test their types. */
 public final class VariantFunctions {
-    private static final Pattern PATH_STEP =
-            Pattern.compile("\\G(?:\\[(\\d{1,9})]|\\['([^']*)']|[.:]?\"([^\"]*)\"|[.:]?([^.:\\[\"]+))");
-
-    /** Converts an array to a DuckDB list, and anything else to NULL. */
-    private static final String ITEMS =
-            "CASE WHEN json_type(#0) = 'ARRAY' THEN CAST(json_extract(#0, '$[*]') AS JSON[]) END";
-
     private VariantFunctions() {}
 
     static void addTo(BuiltinFunctions registry) {
-        String parse = "CASE WHEN json_valid(#0) THEN CAST(json_normalize(#0) AS JSON)";
-        registry.add("TRY_PARSE_JSON", VARIANT, parse + " END", TEXT);
-        registry.add(
-                "PARSE_JSON",
-                VARIANT,
-                parse + " WHEN trim(#0) <> '' THEN " + ValueError.NOT_JSON.raise(VARIANT, "left(#0, 100)") + " END",
-                TEXT);
-        registry.add("TO_JSON", TEXT, "CAST(#0 AS VARCHAR)", VARIANT);
-        registry.add(
-                "GET",
-                2,
-                2,
-                call -> get(
-                        variant(call),
-                        call.argument(1).kind() == ColumnType.Kind.FIXED ? call.argument(1, COUNT) : call.argument(1)));
-        registry.add("GET_PATH", 2, 2, call -> path(variant(call), call.constantText(1)));
+        registry.add("PARSE_JSON TRY_PARSE_JSON", 1, 2, VariantFunctions::parse);
+        registry.add("CHECK_JSON", 1, 1, call -> operation(call, TEXT, call.text(0)));
+        registry.add("TO_JSON TYPEOF", 1, 1, call -> operation(call, TEXT, variant(call, 0)));
+        registry.add("PARSE_URL", 1, 2, call -> operation(call, VARIANT, call.text(0), flag(call, 1)));
+        registry.add("PARSE_IP", 2, 3, call -> operation(call, VARIANT, call.text(0), call.text(1), flag(call, 2)));
+        registry.add("GET", 2, 2, VariantFunctions::get);
+        registry.add("GET_IGNORE_CASE", 2, 2, call -> operation(call, VARIANT, container(call, 0), call.text(1)));
+        registry.add("GET_PATH", 2, 2, call -> path(container(call, 0), call.text(1)));
         registry.add(
                 "JSON_EXTRACT_PATH_TEXT",
                 2,
                 2,
                 call -> call.converter()
-                        .cast(path(TypedSql.of(VARIANT, "json(#0)", call.text(0)), call.constantText(1)), TEXT));
-        registry.add("STRIP_NULL_VALUE", VARIANT, "CASE WHEN json_type(#0) <> 'NULL' THEN #0 END", VARIANT);
-        registry.add("TYPEOF", TEXT, """
-                CASE json_type(#0) WHEN 'BIGINT' THEN 'INTEGER' WHEN 'UBIGINT' THEN 'INTEGER' WHEN 'DOUBLE' THEN 'DECIMAL'
-                WHEN 'NULL' THEN 'NULL_VALUE' ELSE json_type(#0) END""", VARIANT);
-        Map.of(
-                        "IS_NULL_VALUE",
-                        "NULL",
-                        "IS_ARRAY",
-                        "ARRAY",
-                        "IS_OBJECT",
-                        "OBJECT",
-                        "IS_BOOLEAN",
-                        "BOOLEAN",
-                        "IS_VARCHAR",
-                        "VARCHAR")
-                .forEach((name, type) -> registry.add(name, BOOLEAN, "json_type(#0) = '" + type + "'", VARIANT));
-        registry.add("IS_INTEGER", BOOLEAN, "json_type(#0) IN ('BIGINT', 'UBIGINT')", VARIANT);
-
-        registry.add(
-                "ARRAY_CONSTRUCT",
-                0,
-                BuiltinFunctions.ANY_NUMBER,
-                call -> TypedSql.of(ARRAY, "to_json(#0)", list(call)));
-        registry.add(
-                "ARRAY_CONSTRUCT_COMPACT",
-                0,
-                BuiltinFunctions.ANY_NUMBER,
-                call -> TypedSql.of(ARRAY, "to_json(list_filter(#0, lambda item: item IS NOT NULL))", list(call)));
-        registry.add("ARRAY_SIZE", COUNT, "len(" + ITEMS + ")", VARIANT);
-        registry.add(
-                "ARRAY_CONTAINS",
-                2,
-                2,
-                call -> TypedSql.of(
-                        BOOLEAN,
-                        "list_contains(" + ITEMS + ", #1)",
-                        call.argument(1, VARIANT),
-                        call.argument(0, VARIANT)));
-        registry.add(
-                "ARRAY_POSITION",
-                2,
-                2,
-                call -> TypedSql.of(
-                        COUNT,
-                        "CAST(list_position(" + ITEMS + ", #1) - 1 AS BIGINT)",
-                        call.argument(1, VARIANT),
-                        call.argument(0, VARIANT)));
-        registry.add(
-                "ARRAY_APPEND",
-                ARRAY,
-                "CASE WHEN #0 IS NOT NULL THEN to_json(list_append(" + ITEMS + ", #1)) END",
-                ARRAY,
-                VARIANT);
-        registry.add(
-                "ARRAY_PREPEND",
-                ARRAY,
-                "CASE WHEN #0 IS NOT NULL THEN to_json(list_prepend(#1, " + ITEMS + ")) END",
-                ARRAY,
-                VARIANT);
-        registry.add(
-                "ARRAY_COMPACT",
-                ARRAY,
-                "to_json(list_filter(" + ITEMS + ", lambda item: json_type(item) <> 'NULL'))",
-                ARRAY);
-        registry.add(
-                "ARRAY_DISTINCT",
-                ARRAY,
-                "to_json(list_filter(%1$s, lambda item, place: list_position(%1$s, item) = place))".formatted(ITEMS),
-                ARRAY);
-        registry.add(
-                "ARRAYS_OVERLAP",
+                        .cast(
+                                path(
+                                        VariantConverter.call(
+                                                VARIANT,
+                                                VariantOperation.PARSE_JSON,
+                                                call.argument(0).isSemiStructured()
+                                                        ? call.converter().cast(call.argument(0), TEXT)
+                                                        : call.text(0)),
+                                        call.text(1)),
+                                TEXT));
+        registry.add("STRIP_NULL_VALUE", 1, 1, call -> withoutJsonNull(variant(call, 0)));
+        registry.add("IS_NULL_VALUE", 1, 1, call -> hasType(call, "NULL_VALUE"));
+        addTypeTests(registry, "INTEGER", ColumnType.INTEGER, "INTEGER");
+        addTypeTests(registry, "DOUBLE REAL", ColumnType.REAL, "INTEGER DECIMAL DOUBLE");
+        addTypeTests(registry, "CHAR VARCHAR", TEXT, "VARCHAR");
+        for (ColumnType type : List.of(
                 BOOLEAN,
-                "list_has_any(" + ITEMS + ", " + ITEMS.replace("#0", "#1") + ")",
-                ARRAY,
-                ARRAY);
-        registry.add("ARRAY_GENERATE_RANGE", ARRAY, "to_json(range(#0, #1))", COUNT, COUNT);
-        registry.add("ARRAY_GENERATE_RANGE", ARRAY, "to_json(range(#0, #1, #2))", COUNT, COUNT, COUNT);
+                ColumnType.ARRAY,
+                OBJECT,
+                ColumnType.BINARY,
+                ColumnType.DATE,
+                ColumnType.TIME,
+                ColumnType.TIMESTAMP_NTZ,
+                ColumnType.TIMESTAMP_LTZ,
+                ColumnType.TIMESTAMP_TZ)) {
+            addTypeTests(registry, type.kind().name(), type, type.kind().name());
+        }
+        registry.add("IS_DATE_VALUE", 1, 1, call -> hasType(call, "DATE"));
+        registry.add("IS_DECIMAL", 1, 1, call -> hasType(call, "INTEGER DECIMAL"));
+        registry.add("AS_DECIMAL AS_NUMBER", 1, 3, call -> {
+            String number = "NUMBER(" + call.constantInteger(1, ColumnType.MAX_PRECISION) + ","
+                    + call.constantInteger(2, 0) + ")";
+            return castIfType(call, DataTypeParser.read(new SqlCursor(number)), "INTEGER DECIMAL");
+        });
         registry.add(
-                "ARRAY_CAT",
-                ARRAY,
-                "CASE WHEN #0 IS NOT NULL AND #1 IS NOT NULL THEN to_json(list_concat(" + ITEMS
-                        + ", CAST(json_extract(#1, '$[*]') AS JSON[]))) END",
-                ARRAY,
-                ARRAY);
-        registry.add(
-                "ARRAY_SLICE",
-                ARRAY,
-                "to_json((" + ITEMS + ")[if(#1 < 0, #1, #1 + 1):if(#2 < 0, #2 - 1, #2)])",
-                ARRAY,
-                COUNT,
-                COUNT);
-        registry.add(
-                "ARRAY_TO_STRING",
-                TEXT,
-                "list_aggregate(list_prepend('', list_transform(CAST(json_extract_string(#0, '$[*]') AS VARCHAR[]), lambda item: #1 || coalesce(item, ''))), 'string_agg', '')[if(#0 IS NULL, NULL, length(#1) + 1):]",
-                ARRAY,
-                TEXT);
-
-        registry.add(
-                "OBJECT_CONSTRUCT OBJECT_CONSTRUCT_KEEP_NULL",
+                "MAP_CAT MAP_CONTAINS_KEY MAP_DELETE MAP_ENTRIES MAP_INSERT MAP_KEYS MAP_PICK MAP_SIZE"
+                        + " PARSE_XML CHECK_XML TO_XML XMLGET",
                 0,
                 BuiltinFunctions.ANY_NUMBER,
-                VariantFunctions::construct);
-        registry.add(
-                "OBJECT_DELETE",
-                2,
-                BuiltinFunctions.ANY_NUMBER,
-                call -> TypedSql.of(
-                        OBJECT,
-                        "CASE WHEN #0 IS NOT NULL THEN CAST(json_normalize(json_merge_patch(#0, json_object("
-                                + TypedSql.placeholders(1, call.argumentCount(), ", NULL, ") + ", NULL))) AS JSON) END",
-                        IntStream.range(0, call.argumentCount())
-                                .mapToObj(index -> call.argument(index, index == 0 ? OBJECT : TEXT))
-                                .toList()));
-        registry.add("OBJECT_KEYS", ARRAY, "to_json(json_keys(#0))", OBJECT);
+                call -> {
+                    throw SqlError.unsupported(call.name());
+                });
     }
 
     /** Extracts the value at a path such as {@code a.b[0]}. */
-    public static TypedSql path(TypedSql variant, String path) {
-        Matcher step = PATH_STEP.matcher(path);
-        TypedSql value = variant;
-        int end = 0;
-        while (step.find()) {
-            String key = Stream.of(2, 3, 4)
-                    .map(step::group)
-                    .filter(Objects::nonNull)
-                    .findFirst()
-                    .orElse(null);
-            value = get(value, key == null ? TypedSql.integer(Long.parseLong(step.group(1))) : TypedSql.text(key));
-            end = step.end();
+    public static TypedSql path(TypedSql variant, TypedSql path) {
+        if (path.literal() == null || path.literal().content() == null) {
+            return VariantConverter.call(VARIANT, VariantOperation.GET_PATH, variant, path);
         }
-        if (end < path.length()) {
-            throw new SqlError(
-                    100073, "22000", "Invalid extraction path '" + path + "': invalid token at position " + end + ".");
+        TypedSql value = variant;
+        for (VariantPath.Step step : VariantPath.parse(path.constantText("a path"))) {
+            value = step.isIndex()
+                    ? element(value, TypedSql.integer(Long.parseLong(step.text())))
+                    : member(value, step.text());
         }
         return value;
     }
 
-    /** Builds an object from a DuckDB list of {@code key} and {@code value} structs. */
-    static TypedSql object(TypedSql entries, boolean keepNulls) {
-        TypedSql kept = TypedSql.of(
-                OBJECT,
-                "list_filter(#0, lambda entry: entry.key IS NOT NULL"
-                        + (keepNulls ? ")" : " AND entry.value IS NOT NULL)"),
-                entries);
-        return TypedSql.of(OBJECT, "CAST(json_normalize(to_json(map_from_entries(#0))) AS JSON)", kept);
+    /** Whether the argument is a variant, an object, an array or NULL. */
+    public static boolean isContainer(TypedSql argument) {
+        return argument.isSemiStructured() || argument.isUntyped();
     }
 
-    private static TypedSql variant(FunctionCall call) {
-        if (!call.argument(0).isSemiStructured() && !call.argument(0).isUntyped()) {
-            throw SqlError.compilation(
-                    1044,
-                    "42P13",
-                    "Invalid argument types for function 'GET': (%s, %s)"
-                            .formatted(
-                                    call.argument(0).type().sql(),
-                                    call.argument(1).type().sql()));
-        }
-        return call.argument(0, VARIANT);
+    static TypedSql withoutJsonNull(TypedSql variant) {
+        return TypedSql.of(VARIANT, "CASE WHEN json_type(#0) <> 'NULL' THEN #0 END", variant);
     }
 
-    private static TypedSql get(TypedSql variant, TypedSql key) {
-        if (key.kind() == ColumnType.Kind.FIXED) {
-            return TypedSql.of(VARIANT, "json_extract(#0, '$[' || if(#1 < 0, NULL, #1) || ']')", variant, key);
+    /** Calls the operation that has the function's name. */
+    static TypedSql operation(FunctionCall call, ColumnType result, TypedSql... arguments) {
+        return VariantConverter.call(result, VariantOperation.valueOf(call.name()), arguments);
+    }
+
+    /** Returns an argument as a variant. Snowflake converts numbers and booleans, but not text, binary or dates. */
+    static TypedSql variant(FunctionCall call, int index) {
+        Kind kind = call.argument(index).kind();
+        return kind == Kind.FIXED || kind == Kind.REAL || kind == Kind.BOOLEAN
+                ? call.argument(index, VARIANT)
+                : container(call, index);
+    }
+
+    /** Returns an argument that must be semi-structured already. */
+    static TypedSql container(FunctionCall call, int index) {
+        if (!isContainer(call.argument(index))) {
+            throw call.invalidArgumentTypes();
         }
-        if (key.kind() != ColumnType.Kind.TEXT) {
+        return call.argument(index, VARIANT);
+    }
+
+    private static void addTypeTests(BuiltinFunctions registry, String names, ColumnType result, String types) {
+        registry.add("IS_" + names.replace(" ", " IS_"), 1, 1, call -> hasType(call, types));
+        registry.add("AS_" + names.replace(" ", " AS_"), 1, 1, call -> castIfType(call, result, types));
+    }
+
+    /** Tests for one of the space-separated names that TYPEOF gives. */
+    private static TypedSql hasType(FunctionCall call, String types) {
+        return TypedSql.of(
+                BOOLEAN,
+                "#0 IN ('" + types.replace(" ", "', '") + "')",
+                VariantConverter.call(TEXT, VariantOperation.TYPEOF, variant(call, 0)));
+    }
+
+    private static TypedSql castIfType(FunctionCall call, ColumnType result, String types) {
+        return call.converter()
+                .cast(TypedSql.of(VARIANT, "CASE WHEN #0 THEN #1 END", hasType(call, types), variant(call, 0)), result);
+    }
+
+    private static TypedSql flag(FunctionCall call, int index) {
+        return index < call.argumentCount() ? call.argument(index, BOOLEAN) : TypedSql.of(SqlValue.bool(false));
+    }
+
+    private static TypedSql parse(FunctionCall call) {
+        String mode = call.argumentCount() == 1 ? "s" : call.constantText(1).toLowerCase(Locale.ROOT);
+        if (!mode.equals("s") && !mode.equals("d")) {
+            throw SqlError.unsupported(call.name() + " with a parameter other than 'd' and 's'");
+        }
+        return operation(
+                call,
+                VARIANT,
+                call.converter().cast(call.argument(0), TEXT),
+                TypedSql.of(SqlValue.bool(mode.equals("d"))));
+    }
+
+    private static TypedSql get(FunctionCall call) {
+        TypedSql variant = container(call, 0);
+        TypedSql key = call.argument(1);
+        if (key.kind() == Kind.FIXED) {
+            return element(variant, call.argument(1, COUNT));
+        }
+        if (key.kind() != Kind.TEXT && key.kind() != Kind.VARIANT) {
             throw SqlError.unsupported("a key of type " + key.type().sql());
         }
-        // A JSON pointer accepts any key, but would treat a key of digits as an array index.
-        TypedSql pointer = TypedSql.of(TEXT, "'/' || replace(replace(#0, '~', '~0'), '/', '~1')", key);
-        boolean noIndex = key.literal() != null
-                && !String.valueOf(key.literal().content()).matches("\\d+");
+        return key.kind() == Kind.TEXT && key.literal() != null && key.literal().content() instanceof String name
+                ? member(variant, name)
+                : operation(call, VARIANT, variant, call.argument(1, VARIANT));
+    }
+
+    private static TypedSql element(TypedSql variant, TypedSql index) {
+        return VariantConverter.fromElement(
+                TypedSql.of(VARIANT, "json_extract(#0, '$[' || if(#1 < 0, NULL, #1) || ']')", variant, index));
+    }
+
+    /** DuckDB finds a constant key much faster than Java. Its pointer would take a key of digits for an index. */
+    private static TypedSql member(TypedSql variant, String key) {
         return TypedSql.of(
                 VARIANT,
-                noIndex ? "json_extract(#0, #1)" : "CASE WHEN json_type(#0) = 'OBJECT' THEN json_extract(#0, #1) END",
+                key.matches("\\d+")
+                        ? "CASE WHEN json_type(#0) = 'OBJECT' THEN json_extract(#0, #1) END"
+                        : "json_extract(#0, #1)",
                 variant,
-                pointer);
-    }
-
-    private static TypedSql list(FunctionCall call) {
-        return TypedSql.of(
-                ARRAY,
-                "CAST([" + TypedSql.placeholders(0, call.argumentCount(), ", ") + "] AS JSON[])",
-                IntStream.range(0, call.argumentCount())
-                        .mapToObj(index -> call.argument(index, VARIANT))
-                        .toList());
-    }
-
-    private static TypedSql construct(FunctionCall call) {
-        if (call.argumentCount() % 2 != 0) {
-            throw SqlError.compilation(
-                    938,
-                    "22023",
-                    "not enough arguments for function [%s], expected %d, got %d"
-                            .formatted(call.name(), call.argumentCount() + 1, call.argumentCount()));
-        }
-        if (call.argumentCount() == 0) {
-            return TypedSql.of(new SqlValue(OBJECT, "{}"));
-        }
-        List<TypedSql> entries = IntStream.range(0, call.argumentCount() / 2)
-                .mapToObj(pair -> TypedSql.of(
-                        OBJECT, "{key: #0, value: #1}", call.text(2 * pair), call.argument(2 * pair + 1, VARIANT)))
-                .toList();
-        return object(
-                TypedSql.of(OBJECT, "[" + TypedSql.placeholders(0, entries.size(), ", ") + "]", entries),
-                call.name().endsWith("KEEP_NULL"));
+                TypedSql.text(VariantPath.pointer(key)));
     }
 }

@@ -92,6 +92,11 @@ final class CallParser {
             cursor.expect(cursor.at(",") ? "," : "FROM");
             return call("DATE_PART", name, part, expressions.expression());
         }
+        if (name.is("FILTER") || name.is("TRANSFORM") || name.is("REDUCE")) {
+            List<SqlExpression> arguments =
+                    cursor.commaSeparated(() -> atLambda() ? lambda() : expressions.expression());
+            return call(name.value(), name, arguments.toArray(SqlExpression[]::new));
+        }
         if (name.is("POSITION")) {
             List<SqlExpression> arguments = new ArrayList<>(List.of(expressions.sum()));
             cursor.expect(cursor.at(",") ? "," : "IN");
@@ -99,6 +104,30 @@ final class CallParser {
             return call("POSITION", name, arguments.toArray(SqlExpression[]::new));
         }
         return name.is("IDENTIFIER") ? new SqlExpression.IdentifierCall(expressions.expression(), name) : null;
+    }
+
+    /** Whether an arrow comes before the end of this argument. */
+    private boolean atLambda() {
+        int depth = 0;
+        for (int ahead = 0; depth >= 0 && cursor.peek(ahead).kind() != SqlToken.Kind.END; ahead++) {
+            SqlToken token = cursor.peek(ahead);
+            if (depth == 0 && (token.is("->") || token.is(","))) {
+                return token.is("->");
+            }
+            depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+        }
+        return false;
+    }
+
+    private SqlExpression lambda() {
+        boolean enclosed = cursor.accept("(");
+        List<SqlExpression.LambdaParameter> parameters = cursor.commaSeparated(() -> new SqlExpression.LambdaParameter(
+                cursor.identifier(), cursor.peek().isName() ? DataTypeParser.readCastTarget(cursor) : null));
+        if (enclosed) {
+            cursor.expect(")");
+        }
+        cursor.expect("->");
+        return new SqlExpression.Lambda(parameters, expressions.expression());
     }
 
     private List<SqlExpression> arguments(int datePartAt) {

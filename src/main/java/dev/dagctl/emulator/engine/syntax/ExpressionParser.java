@@ -283,6 +283,11 @@ public final class ExpressionParser {
             return CallParser.call("ARRAY_CONSTRUCT", token, items.toArray(SqlExpression[]::new));
         }
         cursor.expect("{");
+        if (atStar()) {
+            SqlExpression columns = star();
+            cursor.expect("}");
+            return CallParser.call("OBJECT_CONSTRUCT", token, columns);
+        }
         List<List<SqlExpression>> pairs = cursor.at("}")
                 ? List.of()
                 : cursor.commaSeparated(() -> {

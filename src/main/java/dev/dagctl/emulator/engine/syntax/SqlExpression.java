@@ -40,6 +40,11 @@ public sealed interface SqlExpression {
     /** An interval literal, such as {@code INTERVAL '1 day, 2 hours'}. */
     record Interval(String text) implements SqlExpression {}
 
+    /** The last argument of FILTER, TRANSFORM and REDUCE. */
+    record Lambda(List<LambdaParameter> parameters, SqlExpression body) implements SqlExpression {}
+
+    record LambdaParameter(String name, @Nullable ColumnType type) {}
+
     record Tuple(List<SqlExpression> items) implements SqlExpression {}
 
     record Subquery(SqlQuery query) implements SqlExpression {}

@@ -168,14 +168,10 @@ final class ExpressionTranslator {
             case "NOT" -> TypedSql.of(BOOLEAN, "NOT #0", castAll(translated, BOOLEAN));
             case "IS NULL" -> TypedSql.of(BOOLEAN, "#0 IS NULL", translated);
             case "IN" ->
-                TypedSql.of(
-                        BOOLEAN,
-                        "#0 IN (" + TypedSql.placeholders(1, count, ", ") + ")",
-                        converter().comparable(translated));
+                TypedSql.of(BOOLEAN, "#0 IN (" + TypedSql.placeholders(1, count, ", ") + ")", sortable(translated));
             case "BETWEEN" -> TypedSql.of(BOOLEAN, "#0 >= #1 AND #0 <= #2", sortable(translated));
-            case "<", "<=", ">", ">=" -> TypedSql.of(BOOLEAN, "#0 " + operator + " #1", sortable(translated));
-            case "=", "<>", "IS DISTINCT FROM" ->
-                TypedSql.of(BOOLEAN, "#0 " + operator + " #1", converter().comparable(translated));
+            case "<", "<=", ">", ">=", "=", "<>", "IS DISTINCT FROM" ->
+                TypedSql.of(BOOLEAN, "#0 " + operator + " #1", sortable(translated));
             case "||" ->
                 TypedSql.of(
                         TextLengthRules.ofConcatenation(translated), "#0 || #1", castAll(translated, ColumnType.TEXT));
@@ -301,6 +297,11 @@ final class ExpressionTranslator {
 
     private TypedSql call(SqlExpression.Call call, ColumnScope scope) {
         String name = call.name().toString();
+        int last = call.arguments().size() - 1;
+        if (last >= 0 && call.arguments().get(last) instanceof SqlExpression.Lambda lambda) {
+            return new LambdaTranslator(translator, lambda, scope)
+                    .translate(name, translate(call.arguments().subList(0, last), scope));
+        }
         if (!BuiltinFunctions.exists(name)) {
             List<UserFunction> overloads = scope.context().userFunctions(call.name());
             return overloads.isEmpty() || !call.modifiers().equals(SqlExpression.Modifiers.NONE)

@@ -4,6 +4,8 @@ import dev.dagctl.emulator.engine.function.VariantFunctions;
 import dev.dagctl.emulator.engine.model.UserFunction;
 import dev.dagctl.emulator.engine.syntax.TableSource;
 import dev.dagctl.emulator.engine.types.TypedSql;
+import dev.dagctl.emulator.engine.types.VariantConverter;
+import dev.dagctl.emulator.engine.variant.VariantOperation;
 import dev.dagctl.emulator.parsing.QualifiedName;
 import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.SqlError;
@@ -22,14 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class TableFunctionTranslator {
     private static final List<String> FLATTEN_PARAMETERS = List.of("INPUT", "PATH", "OUTER", "RECURSIVE", "MODE");
 
-    /** CASE branches that list the entries of an object or an array as key, index and value. */
-    private static final String OBJECT_ENTRIES = """
-             WHEN json_type(#0) = 'OBJECT' THEN list_transform(list_zip(json_keys(#0), json_extract(#0, '$.*')),
-             lambda pair: {key: pair[1], index: CAST(NULL AS BIGINT), value: pair[2]})""";
-
-    private static final String ARRAY_ENTRIES = """
-             WHEN json_type(#0) = 'ARRAY' THEN list_transform(json_extract(#0, '$[*]'),
-             lambda item, position: {key: CAST(NULL AS VARCHAR), index: position - 1, value: item})""";
+    private static final String FLATTEN_ROWS = """
+            from_json(#0, '[{"key":"VARCHAR","index":"BIGINT","path":"VARCHAR","value":"VARCHAR","container":"VARCHAR"}]')""";
 
     private final StatementTranslator translator;
 
@@ -104,30 +100,34 @@ final class TableFunctionTranslator {
         TypedSql given = arguments.get("INPUT");
         if (given == null
                 || !FLATTEN_PARAMETERS.containsAll(arguments.keySet())
-                || !(given.isSemiStructured() || given.isUntyped())) {
+                || !VariantFunctions.isContainer(given)) {
             throw SqlError.compilation(
                     1044,
                     "42P13",
                     "Invalid argument types for function 'FLATTEN': it takes a semi-structured INPUT, PATH, OUTER, RECURSIVE and MODE");
         }
-        if (isTrue(arguments.get("RECURSIVE"))) {
-            throw SqlError.unsupported("FLATTEN with RECURSIVE");
-        }
-        String path = arguments.getOrDefault("PATH", TypedSql.text("")).constantText("a PATH");
+        TypedSql path = translator.converter.cast(arguments.getOrDefault("PATH", TypedSql.text("")), ColumnType.TEXT);
+        boolean recursive = isTrue(arguments.get("RECURSIVE"));
         String mode = arguments
                 .getOrDefault("MODE", TypedSql.text("BOTH"))
                 .constantText("a MODE")
                 .toUpperCase(Locale.ROOT);
-        String entries = switch (mode) {
-            case "OBJECT" -> OBJECT_ENTRIES;
-            case "ARRAY" -> ARRAY_ENTRIES;
-            case "BOTH" -> OBJECT_ENTRIES + " " + ARRAY_ENTRIES;
-            default -> throw SqlError.compilation(1044, "42P13", "Bad flattening mode '" + mode + "'");
-        };
+        if (!List.of("OBJECT", "ARRAY", "BOTH").contains(mode)) {
+            throw SqlError.compilation(1044, "42P13", "Bad flattening mode '" + mode + "'");
+        }
         TypedSql input =
                 expansion.select(VariantFunctions.path(translator.converter.cast(given, ColumnType.VARIANT), path));
         TypedSql sequence = expansion.select(TypedSql.of(TypedSql.COUNT, "row_number() OVER ()"));
-        TypedSql list = TypedSql.of(ColumnType.ARRAY, "CASE " + entries + " END", input);
+        TypedSql list = expansion.select(TypedSql.of(
+                ColumnType.ARRAY,
+                FLATTEN_ROWS,
+                VariantConverter.call(
+                        ColumnType.TEXT,
+                        VariantOperation.FLATTEN,
+                        input,
+                        path,
+                        TypedSql.text(mode),
+                        TypedSql.of(SqlValue.bool(recursive)))));
         TypedSql entry = expansion.select(TypedSql.of(
                 ColumnType.OBJECT,
                 isTrue(arguments.get("OUTER")) ? "unnest(if(len(#0) > 0, #0, [NULL]))" : "unnest(#0)",
@@ -138,13 +138,21 @@ final class TableFunctionTranslator {
                 "PATH",
                 TypedSql.of(
                         ColumnType.TEXT,
-                        "#1 || coalesce('[' || #0['index'] || ']', if(regexp_full_match(#0['key'], '\\w+'), #2 || #0['key'], '[''' || #0['key'] || ''']'))",
+                        "CASE WHEN #1 IS NOT NULL THEN coalesce(#0['path'], #2) END",
                         entry,
-                        TypedSql.text(path),
-                        TypedSql.text(path.isEmpty() ? "" : ".")));
+                        input,
+                        path));
         expansion.addOutput("INDEX", TypedSql.of(TypedSql.COUNT, "#0['index']", entry));
-        expansion.addOutput("VALUE", TypedSql.of(ColumnType.VARIANT, "#0['value']", entry));
-        expansion.addOutput("THIS", input);
+        expansion.addOutput("VALUE", TypedSql.of(ColumnType.VARIANT, "CAST(#0['value'] AS JSON)", entry));
+        expansion.addOutput(
+                "THIS",
+                recursive
+                        ? TypedSql.of(
+                                ColumnType.VARIANT,
+                                "if(#1['container'] <> '', json_extract(#0, #1['container']), #0)",
+                                input,
+                                entry)
+                        : input);
         return expansion.from();
     }
 

@@ -1,18 +1,13 @@
 package dev.dagctl.emulator.engine.types;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import com.fasterxml.jackson.core.util.DefaultIndenter;
-import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
-import com.fasterxml.jackson.core.util.Separators;
+import dev.dagctl.emulator.engine.variant.VariantCallback;
+import dev.dagctl.emulator.engine.variant.VariantOperation;
+import dev.dagctl.emulator.engine.variant.VariantText;
 import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.OutputColumn;
 import dev.dagctl.emulator.result.SqlResult;
 import dev.dagctl.emulator.result.SqlValue;
-import java.io.IOException;
-import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.ResultSet;
@@ -38,7 +33,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DuckTypeMapping {
     private static final int MAX_BIGINT_DIGITS = 18;
-    private static final JsonFactory JSON = new JsonFactory();
     private static final DateTimeFormatter TIMESTAMP =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
 
@@ -124,7 +118,7 @@ public final class DuckTypeMapping {
     /** Returns SQL that converts the output of {@link #text} back to a value of this type. */
     public static String fromText(String sql, ColumnType type) {
         String source = isJson(type)
-                ? "json_normalize(" + sql + ")"
+                ? "%s('%s', %s, 'true')".formatted(VariantCallback.NAME, VariantOperation.PARSE_JSON, sql)
                 : type.kind() == ColumnType.Kind.BINARY ? "unhex(" + sql + ")" : sql;
         return "CAST(" + source + " AS " + duckType(type) + ")";
     }
@@ -148,7 +142,7 @@ public final class DuckTypeMapping {
                         yield instant(parts[0])
                                 .atOffset(ZoneOffset.ofTotalSeconds(((Number) parts[1]).intValue() * 60));
                     }
-                    case VARIANT, OBJECT, ARRAY -> indented(cell.toString());
+                    case VARIANT, OBJECT, ARRAY -> VariantText.indented(cell.toString());
                     case BINARY -> rows.getBytes(column);
                 };
     }
@@ -177,32 +171,5 @@ public final class DuckTypeMapping {
     /** DuckDB's parser stops at a NUL character, so that is written as {@code chr(0)}. */
     private static String quote(String text) {
         return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'";
-    }
-
-    /** Formats JSON as Snowflake does: one member per line, indented by two spaces per level. */
-    private static String indented(String json) {
-        DefaultIndenter indenter = new DefaultIndenter("  ", "\n");
-        Separators separators = Separators.createDefaultInstance()
-                .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
-                .withObjectEmptySeparator("")
-                .withArrayEmptySeparator("");
-        StringWriter text = new StringWriter();
-        try (JsonParser parser = JSON.createParser(json);
-                JsonGenerator generator = JSON.createGenerator(text)) {
-            generator.setPrettyPrinter(new DefaultPrettyPrinter(separators)
-                    .withObjectIndenter(indenter)
-                    .withArrayIndenter(indenter));
-            while (parser.nextToken() != null) {
-                if (parser.currentToken().isNumeric()) {
-                    generator.writeNumber(parser.getText().replaceFirst("\\.0$", ""));
-                } else {
-                    generator.copyCurrentEvent(parser);
-                }
-            }
-        } catch (IOException beyondJson) {
-            // NaN and Infinity are valid variants but not valid JSON.
-            return json;
-        }
-        return text.toString();
     }
 }

@@ -76,7 +76,7 @@ public record TimeZoneConverter(ZoneId sessionZone) {
         return sessionZone.normalized().equals(ZoneOffset.UTC);
     }
 
-    private TypedSql zoneName() {
+    TypedSql zoneName() {
         return TypedSql.text(sessionZone.getId());
     }
 }

@@ -69,7 +69,8 @@ public record TypeConverter(TimeZoneConverter zones) {
             return source.literal() != null ? TypedSql.of(new SqlValue(target, null)) : plainCast(source, target);
         }
         if (source.isSemiStructured()) {
-            return fromVariant(source, target, orNull);
+            TypedSql converted = VariantConverter.fromVariant(source, target, this);
+            return target.kind() == Kind.TEXT ? checkLength(converted, target, orNull) : converted;
         }
         return switch (target.kind()) {
             case FIXED, REAL -> toNumber(source, target, orNull);
@@ -77,8 +78,8 @@ public record TypeConverter(TimeZoneConverter zones) {
             case BOOLEAN -> toBoolean(source, orNull);
             case DATE, TIMESTAMP_NTZ, TIMESTAMP_LTZ, TIMESTAMP_TZ -> toDateTime(source, target, orNull);
             case TIME -> toTime(source, target, orNull);
-            case VARIANT -> toVariant(source);
-            case ARRAY -> fromVariant(toVariant(source), target, orNull);
+            case VARIANT -> VariantConverter.toVariant(source, this);
+            case ARRAY -> cast(VariantConverter.toVariant(source, this), target);
             case OBJECT -> throw cannotConvert(source, target);
             case BINARY -> toBinary(source, target, orNull);
         };
@@ -212,7 +213,7 @@ public record TypeConverter(TimeZoneConverter zones) {
                                 : "regexp_replace(CAST(#0 AS VARCHAR), '^(-?)\\.', '\\10.')",
                         source);
             case BOOLEAN, DATE -> plainCast(source, ColumnType.TEXT);
-            case VARIANT, OBJECT, ARRAY -> TypedSql.of(ColumnType.TEXT, "json_extract_string(#0, '$')", source);
+            case VARIANT, OBJECT, ARRAY -> VariantConverter.fromVariant(source, ColumnType.TEXT, this);
         };
     }
 
@@ -308,54 +309,6 @@ public record TypeConverter(TimeZoneConverter zones) {
                         orNull,
                         target,
                         "CASE WHEN regexp_full_match(#0, '([[:xdigit:]]{2})*') THEN unhex(#0) END",
-                        source);
-    }
-
-    private TypedSql toVariant(TypedSql source) {
-        return switch (source.kind()) {
-            case FIXED ->
-                TypedSql.of(
-                        ColumnType.VARIANT,
-                        source.type().scale() == 0 ? "CAST(#0 AS JSON)" : "CAST(rtrim(rtrim(#0, '0'), '.') AS JSON)",
-                        toText(source));
-            case REAL, BOOLEAN -> TypedSql.of(ColumnType.VARIANT, "to_json(#0)", source);
-            default -> TypedSql.of(ColumnType.VARIANT, "to_json(#0)", toText(source));
-        };
-    }
-
-    private TypedSql fromVariant(TypedSql source, ColumnType target, boolean orNull) {
-        if (target.kind() == Kind.VARIANT) {
-            return source.withType(target);
-        }
-        if (target.kind() == Kind.ARRAY) {
-            return TypedSql.of(
-                    target,
-                    "CASE WHEN json_type(#0) = 'ARRAY' THEN #0 WHEN json_type(#0) <> 'NULL' THEN json_array(#0) END",
-                    source);
-        }
-        TypedSql text = toText(source);
-        if (target.kind() == Kind.TEXT) {
-            return checkLength(text, target, orNull);
-        }
-        boolean numeric = target.kind() == Kind.FIXED || target.kind() == Kind.REAL;
-        TypedSql attempt = target.kind() == Kind.OBJECT
-                ? TypedSql.of(target, "CASE WHEN json_type(#0) = 'OBJECT' THEN #0 END", source)
-                : cast(
-                        numeric
-                                ? TypedSql.of(
-                                        ColumnType.TEXT,
-                                        "CASE #0 WHEN 'true' THEN '1' WHEN 'false' THEN '0' ELSE #0 END",
-                                        text)
-                                : text,
-                        target,
-                        true);
-        String failure = ValueError.VARIANT_CAST.raise(target, "CAST(#1 AS VARCHAR) || ' to " + target.kind() + "'");
-        return orNull
-                ? attempt
-                : TypedSql.of(
-                        target,
-                        "CASE WHEN json_type(#1) <> 'NULL' THEN coalesce(#0, " + failure + ") END",
-                        attempt,
                         source);
     }
 

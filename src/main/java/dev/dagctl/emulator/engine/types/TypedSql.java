@@ -1,5 +1,6 @@
 package dev.dagctl.emulator.engine.types;
 
+import dev.dagctl.emulator.engine.variant.VariantOperation;
 import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.result.SqlValue;
@@ -143,14 +144,8 @@ public record TypedSql(
         throw SqlError.unsupported(role + " that is not a small whole number");
     }
 
-    /**
-     * The expression to sort by. Variants sort by type first, and numbers in them by value rather than as JSON text.
-     */
+    /** The expression to sort and compare by. Variants sort by type first, and then by value rather than as JSON text. */
     public TypedSql sortKey() {
-        return !isSemiStructured() ? this : of(type, """
-                CASE WHEN #0 IS NOT NULL THEN row(
-                CASE json_type(#0) WHEN 'BOOLEAN' THEN 0 WHEN 'VARCHAR' THEN 2 WHEN 'OBJECT' THEN 3
-                WHEN 'ARRAY' THEN 4 WHEN 'NULL' THEN 5 ELSE 1 END,
-                TRY_CAST(CAST(#0 AS VARCHAR) AS DOUBLE), json_extract_string(#0, '$')) END""", this);
+        return isSemiStructured() ? VariantConverter.call(ColumnType.TEXT, VariantOperation.SORT_KEY, this) : this;
     }
 }

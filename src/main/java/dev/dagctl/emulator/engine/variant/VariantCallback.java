@@ -1,0 +1,70 @@
+package dev.dagctl.emulator.engine.variant;
+
+import dev.dagctl.emulator.result.SqlError;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.duckdb.DuckDBColumnType;
+import org.duckdb.DuckDBDataChunkReader;
+import org.duckdb.DuckDBFunctions;
+import org.duckdb.DuckDBLogicalType;
+import org.duckdb.DuckDBScalarFunctionBuilder;
+import org.duckdb.DuckDBWritableVector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The DuckDB function that runs a {@link VariantOperation}, which its first argument names. One function serves them
+ * all, so that opening a database registers only one.
+ */
+public final class VariantCallback {
+    public static final String NAME = "variant_operation";
+
+    private static final Pattern RAISED = Pattern.compile(
+            "Invalid Input Error: java.sql.SQLException: @(\\d+)@(\\w+)@(.*)@@\\R\\tat ", Pattern.DOTALL);
+
+    private VariantCallback() {}
+
+    public static void register(Connection connection) throws SQLException {
+        try (DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction();
+                DuckDBLogicalType text = DuckDBLogicalType.of(DuckDBColumnType.VARCHAR)) {
+            function.withName(NAME)
+                    .withVarArgs(text)
+                    .withReturnType(text)
+                    .withVectorizedFunction(VariantCallback::apply)
+                    .register(connection);
+        }
+    }
+
+    /** Recovers an operation's error from DuckDB's message, which is all that crosses the native code. */
+    public static Optional<SqlError> fromDuckMessage(String message) {
+        Matcher raised = RAISED.matcher(message);
+        return raised.lookingAt()
+                ? Optional.of(new SqlError(Integer.parseInt(raised.group(1)), raised.group(2), raised.group(3)))
+                : Optional.empty();
+    }
+
+    private static void apply(DuckDBDataChunkReader input, DuckDBWritableVector output) throws SQLException {
+        if (input.rowCount() == 0) {
+            return;
+        }
+        VariantOperation operation = VariantOperation.valueOf(input.vector(0).getString(0));
+        @Nullable String[] results = new String[(int) input.rowCount()];
+        try {
+            for (int row = 0; row < results.length; row++) {
+                List<@Nullable String> arguments = new ArrayList<>();
+                for (int column = 1; column < input.columnCount(); column++) {
+                    arguments.add(input.vector(column).getString(row));
+                }
+                results[row] = operation.apply(arguments);
+            }
+        } catch (SqlError failure) {
+            String message = String.valueOf(failure.getMessage()).replace('\0', ' ');
+            throw new SQLException("@" + failure.code() + "@" + failure.sqlState() + "@" + message + "@@", null, 0);
+        }
+        output.setStrings(0, results);
+    }
+}
