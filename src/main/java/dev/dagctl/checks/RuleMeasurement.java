@@ -97,13 +97,51 @@ public record RuleMeasurement(
             return new RuleMeasurement(
                     rule, coverage(name, coverage), Unit.PERCENT, coverage.percent(), true, "no share");
         }
+        if (rule instanceof DataRule.Unique unique) {
+            return badRows(rule, duplicates(name, unique));
+        }
+        if (rule instanceof DataRule.NotNull notNull) {
+            return badRows(
+                    rule,
+                    Sql.of("SELECT COUNT(*) AS observed FROM %s WHERE %s IS NULL", name, Sql.name(notNull.column())));
+        }
+        if (rule instanceof DataRule.AcceptedValues accepted) {
+            // Text converts to a column of any type, whereas a number would make Snowflake convert a text column.
+            Sql values =
+                    Sql.join(", ", accepted.values().stream().map(Sql::literal).toList());
+            return badRows(
+                    rule,
+                    Sql.of(
+                            "SELECT COUNT(*) AS observed FROM %s WHERE %s NOT IN (%s)",
+                            name, Sql.name(accepted.column()), values));
+        }
         DataRule.NoRows noRows = (DataRule.NoRows) rule;
         // The session has no current schema, so table names are qualified. Columns can still be prefixed with a table's
         // bare name.
         UserSql qualified = new SqlRewriter(noRows.query(), noRows.schema())
                 .replaceReads(read -> Sql.name(read.name()))
                 .sql();
-        Sql query = Sql.of("SELECT COUNT(*) AS observed FROM (\n%s\n)", Sql.fromUser(qualified));
+        return badRows(rule, Sql.of("SELECT COUNT(*) AS observed FROM (\n%s\n)", Sql.fromUser(qualified)));
+    }
+
+    /** Counts every row that shares its key with another. */
+    private static Sql duplicates(Sql table, DataRule.Unique rule) {
+        List<Sql> columns = rule.columns().stream().map(Sql::name).toList();
+        return Sql.of(
+                """
+                SELECT COALESCE(SUM(dagctl_copies), 0) AS observed FROM (
+                SELECT COUNT(*) AS dagctl_copies FROM %s WHERE %s GROUP BY %s HAVING COUNT(*) > 1)\
+                """,
+                table,
+                Sql.join(
+                        " AND ",
+                        columns.stream()
+                                .map(column -> Sql.of("%s IS NOT NULL", column))
+                                .toList()),
+                Sql.join(", ", columns));
+    }
+
+    private static RuleMeasurement badRows(DataRule rule, Sql query) {
         return new RuleMeasurement(rule, query, Unit.ROWS, BigDecimal.ZERO, false, "no count");
     }
 
@@ -159,7 +197,7 @@ public record RuleMeasurement(
     /** The rule and its bound: {@code max_age 7h}, {@code coverage POST_ID 99%}, {@code no_rows negative.sql}. */
     public String label() {
         String limit =
-                rule instanceof DataRule.NoRows ? "" : unit == Unit.ROWS ? bound.toPlainString() : describe(bound);
+                unit == Unit.ROWS && !isMinimum ? "" : unit == Unit.ROWS ? bound.toPlainString() : describe(bound);
         return Stream.of(rule.key(), rule.subject(), limit)
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining(" "));

@@ -159,6 +159,16 @@ final class DeclarationRegistry {
         }
     }
 
+    /** Registers a generated task, so that it moves with its file and cannot clash with that of another graph. */
+    void registerGenerated(ObjectId task, YamlEntry graph, InheritedSettings inherited) {
+        SourceRange location = graph.key().location();
+        Owner owner = new Owner("graph \"%s\"".formatted(graph.name()), location, null);
+        // A second graph of the same name has already been reported.
+        if (graph.equals(graphs.get(graph.name())) && claim(task, owner, location)) {
+            renames.addObject(task, Optional.empty(), inherited, location);
+        }
+    }
+
     /** Returns whether a name is reserved for dagctl's own objects, and reports an error if so. */
     static boolean isReserved(Identifier name, SourceRange location, FindingCollector diagnostics) {
         boolean reserved = name.name().toUpperCase(Locale.ROOT).startsWith(RESERVED_PREFIX);
@@ -166,16 +176,18 @@ final class DeclarationRegistry {
             diagnostics.error(
                     "reserved-name",
                     location,
-                    "names that start with %s are reserved for dagctl's lock and journal".formatted(RESERVED_PREFIX),
+                    "names that start with %s are reserved for dagctl's own tables and tasks"
+                            .formatted(RESERVED_PREFIX),
                     "choose another name");
         }
         return reserved;
     }
 
     private boolean register(ObjectId id, Owner owner, SourceRange location) {
-        if (isReserved(id.name().name(), location, diagnostics)) {
-            return false;
-        }
+        return !isReserved(id.name().name(), location, diagnostics) && claim(id, owner, location);
+    }
+
+    private boolean claim(ObjectId id, Owner owner, SourceRange location) {
         ObjectId slot = namespaceKey(id);
         Owner earlier = owners.putIfAbsent(slot, owner);
         if (id.type().equals(DynamicTableKind.TYPE)) {

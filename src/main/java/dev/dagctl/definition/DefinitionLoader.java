@@ -2,6 +2,8 @@ package dev.dagctl.definition;
 
 import dev.dagctl.common.Durations;
 import dev.dagctl.common.SortedCollections;
+import dev.dagctl.definition.generated.GraphBuilder;
+import dev.dagctl.definition.generated.TaskGenerators;
 import dev.dagctl.definition.source.FindingCollector;
 import dev.dagctl.definition.source.LoadRequest;
 import dev.dagctl.definition.source.LocatedText;
@@ -180,25 +182,33 @@ public final class DefinitionLoader {
         List<RuleReader.PendingCheck> pendingChecks = new ArrayList<>();
         settingsByFile.forEach((file, own) -> {
             InheritedSettings inherited = own.withIndex(index);
-            file.entries(GRAPHS)
+            environments
+                    .declarations(file, GRAPHS)
+                    .entries()
                     .forEach(graph -> GraphReader.read(graph, inherited, environments, registry)
                             .ifPresent(readers::add));
             pendingChecks.addAll(new RuleReader(inherited, environments, diagnostics, new TableUsage(index))
-                    .read(file.entries(CHECKS)));
+                    .read(environments.declarations(file, CHECKS).entries()));
         });
         // A node may refresh the table of a node in any graph, so edges are resolved after all nodes are read.
         ObjectIndex tables = new ObjectIndex(Stream.concat(
                 registry.declarations().stream().map(DeclaredObject::spec),
                 readers.stream().flatMap(GraphReader::tables)));
-        List<Supplier<Graph>> pendingGraphs = readers.stream()
+        List<Supplier<GraphReader.PendingGraph>> pendingGraphs = readers.stream()
                 .flatMap(reader -> reader.resolveEdges(tables, consumers).stream())
                 .toList();
         ObjectReferenceCheck declarations = new ObjectReferenceCheck(registry.declarations(), diagnostics);
         declarations.check();
         consumers.check(declarations);
         registry.checkRefreshOwners();
+        List<GraphReader.PendingGraph> unfinished =
+                pendingGraphs.stream().map(Supplier::get).toList();
+        List<GraphBuilder> builders =
+                unfinished.stream().map(GraphReader.PendingGraph::builder).toList();
+        TaskGenerators.generate(builders);
+        List<Graph> graphs =
+                unfinished.stream().map(GraphReader.PendingGraph::finish).toList();
         FormerNames formerNames = registry.checkFormerNames();
-        List<Graph> graphs = pendingGraphs.stream().map(Supplier::get).toList();
         List<TableCheck> checks = RuleReader.complete(pendingChecks, registry, diagnostics);
         SortedMap<QualifiedName, RowMatching> rowMatching = registry.rowMatching(graphs);
         List<DeclaredObject> everything = Stream.concat(declarations.all().stream(), registry.tasks().stream())
@@ -226,7 +236,10 @@ public final class DefinitionLoader {
                 role.orElse(null),
                 account.orElse(null),
                 checks,
-                declarations.objects(),
+                Stream.concat(
+                                declarations.objects().stream(),
+                                builders.stream().flatMap(graph -> graph.objects().stream()))
+                        .toList(),
                 sources.sources(),
                 formerNames,
                 rowMatching,

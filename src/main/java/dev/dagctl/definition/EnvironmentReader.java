@@ -4,6 +4,7 @@ import dev.dagctl.common.SpellingSuggestions;
 import dev.dagctl.definition.source.FindingCollector;
 import dev.dagctl.definition.source.LocatedText;
 import dev.dagctl.definition.source.SourceRange;
+import dev.dagctl.definition.yaml.LoopExpander;
 import dev.dagctl.definition.yaml.VariableSubstitution;
 import dev.dagctl.definition.yaml.YamlEntry;
 import dev.dagctl.definition.yaml.YamlFields;
@@ -26,7 +27,7 @@ public final class EnvironmentReader {
     private final FindingCollector diagnostics;
     private final VariableSubstitution variables;
     private final Map<String, SourceRange> names = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    private final Map<String, YamlNode.Scalar> seen = new HashMap<>();
+    private final Map<String, YamlNode> seen = new HashMap<>();
 
     EnvironmentReader(@Nullable String selected, FindingCollector diagnostics, VariableSubstitution variables) {
         this.selected = selected;
@@ -61,9 +62,9 @@ public final class EnvironmentReader {
         return false;
     }
 
-    private Map<String, YamlNode.Scalar> values(YamlEntry map, String environment) {
-        Map<String, YamlNode.Scalar> values = new TreeMap<>();
-        for (YamlEntry variable : map.entries()) {
+    private Map<String, YamlNode> values(YamlEntry map, String environment) {
+        Map<String, YamlNode> values = new TreeMap<>();
+        for (YamlEntry variable : map.unresolvedEntries()) {
             String name = variable.name();
             if (!VariableSubstitution.NAME.matcher(name).matches()) {
                 variable.error(
@@ -71,24 +72,50 @@ public final class EnvironmentReader {
                         "\"%s\" is not a valid name for a variable".formatted(name),
                         "use letters, digits, _ and -");
                 variables.markIncomplete();
-            } else if (variable.value() instanceof YamlNode.Scalar value) {
-                YamlNode.Scalar earlier = seen.putIfAbsent(environment.toLowerCase(Locale.ROOT) + "." + name, value);
-                if (earlier != null && !earlier.value().equals(value.value())) {
+            } else {
+                YamlNode value = variable.value();
+                YamlNode earlier = seen.putIfAbsent(environment.toLowerCase(Locale.ROOT) + "." + name, value);
+                if (earlier != null && !content(earlier).equals(content(value))) {
                     variable.error(
                             "duplicate",
                             "the variable \"%s\" has another value at %s".formatted(name, earlier.location()),
                             "variables apply to all files; keep one of the two");
                 }
                 values.put(name, value);
-            } else {
-                variable.error(
-                        "wrong-type",
-                        "the variable \"%s\" must be a single value".formatted(name),
-                        "to share a list or a map, use a YAML anchor");
-                variables.markIncomplete();
             }
         }
         return values;
+    }
+
+    /** Returns a value without its source locations, for comparing. */
+    private static Object content(YamlNode value) {
+        if (value instanceof YamlNode.Mapping map) {
+            Map<String, Object> fields = new HashMap<>();
+            map.pairs().forEach(pair -> fields.put(pair.key().value(), content(pair.value())));
+            return fields;
+        }
+        return value instanceof YamlNode.Sequence list
+                ? list.items().stream().map(EnvironmentReader::content).toList()
+                : ((YamlNode.Scalar) value).value();
+    }
+
+    /** Returns the declarations under a key, with each {@code for_each} expanded. */
+    LoopExpander.Expansion declarations(YamlFields fields, String key) {
+        return fields.get(key)
+                .map(map -> LoopExpander.expand(map, this::excludesLoop))
+                .orElse(new LoopExpander.Expansion(List.of(), true));
+    }
+
+    /** Whether {@code only_in} excludes every item of a loop. If it has a variable, it is decided for each item. */
+    private boolean excludesLoop(YamlEntry loop) {
+        return loop.pairs().stream()
+                .filter(pair -> pair.key().value().equalsIgnoreCase(ONLY_IN)
+                        && !pair.value().isNull())
+                .map(pair -> content(pair.value()))
+                .map(allowed -> allowed instanceof List<?> list ? list : List.of(allowed))
+                .anyMatch(allowed -> allowed.stream()
+                        .map(String::valueOf)
+                        .noneMatch(name -> name.contains("<%") || name.equalsIgnoreCase(selected)));
     }
 
     /** Whether {@code only_in} excludes these fields from the selected environment. */

@@ -6,8 +6,12 @@ import static dev.dagctl.kinds.property.Property.Trait.ON_GRAPH;
 import dev.dagctl.common.InvalidTextException;
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
+import dev.dagctl.definition.generated.AutoRoot;
+import dev.dagctl.definition.generated.GraphBuilder;
+import dev.dagctl.definition.generated.TaskGenerators;
 import dev.dagctl.definition.source.FindingCollector;
 import dev.dagctl.definition.source.SourceRange;
+import dev.dagctl.definition.yaml.LoopExpander;
 import dev.dagctl.definition.yaml.YamlEntry;
 import dev.dagctl.definition.yaml.YamlFields;
 import dev.dagctl.kinds.GateTask;
@@ -44,8 +48,8 @@ public final class GraphReader {
     private static final String STRATEGY = "strategy";
     public static final String ENABLED = "enabled";
     public static final String MISSING_EDGES = "missing_edges";
-    public static final List<String> KEYS = Stream.concat(
-                    Stream.of(
+    public static final List<String> KEYS = Stream.of(
+                    List.of(
                             NODES,
                             TaskKind.WAREHOUSE,
                             STRATEGY,
@@ -53,9 +57,19 @@ public final class GraphReader {
                             MISSING_EDGES,
                             TaskConditionBuilder.ON_STREAM,
                             EnvironmentReader.ONLY_IN,
+                            LoopExpander.FOR_EACH,
                             RenameReader.RENAMED_FROM),
-                    PropertyValues.keys(Kinds.TASK, ON_GRAPH).stream())
+                    PropertyValues.keys(Kinds.TASK, ON_GRAPH),
+                    TaskGenerators.keys())
+            .flatMap(List::stream)
             .toList();
+
+    /** A graph that still lacks its generated tasks, and the function that completes it from its final nodes. */
+    record PendingGraph(GraphBuilder builder, Function<List<Node>, Graph> finisher) {
+        Graph finish() {
+            return finisher.apply(builder.build());
+        }
+    }
 
     private final YamlEntry entry;
     private final YamlFields fields;
@@ -65,6 +79,7 @@ public final class GraphReader {
     private final FindingCollector diagnostics;
     private final PropertyValues rootProperties;
     private final List<ParsedNode> parsedNodes = new ArrayList<>();
+    private boolean allNodesKnown;
 
     private GraphReader(
             YamlEntry entry,
@@ -129,7 +144,7 @@ public final class GraphReader {
      *
      * @param tables all declared objects, including the {@link #tables} of every graph
      */
-    Optional<Supplier<Graph>> resolveEdges(ObjectIndex tables, StreamConsumerCheck consumers) {
+    Optional<Supplier<PendingGraph>> resolveEdges(ObjectIndex tables, StreamConsumerCheck consumers) {
         registry.registerGraph(entry, fields);
         rootProperties.read(fields, ON_GRAPH);
         Map<QualifiedName, SourceRange> trigger =
@@ -139,13 +154,15 @@ public final class GraphReader {
                 .orElse(DeployStrategy.REPLACE);
         EnabledSetting enabled = enabled();
         parsedNodes.forEach(parsed -> parsed.usage().readSourcesOfRefreshes(tables));
-        if (parsedNodes.stream().allMatch(ParsedNode::excluded)) {
+        // If a loop could not be expanded, edges to its nodes would be reported as further mistakes.
+        if (!allNodesKnown || parsedNodes.stream().allMatch(ParsedNode::excluded)) {
             return Optional.empty();
         }
-        GraphValidator validator = new GraphValidator(entry, parsedNodes, diagnostics);
+        boolean autoRoot = AutoRoot.isRequested(fields);
+        GraphValidator validator = new GraphValidator(entry, autoRoot, parsedNodes, diagnostics);
         boolean resolved = validator.check();
         List<ParsedNode> roots = validator.roots();
-        if (resolved && roots.size() == 1) {
+        if (resolved && roots.size() == 1 && !autoRoot) {
             checkRoot(roots.get(0));
         }
         boolean tolerant = fields.get(MISSING_EDGES)
@@ -164,14 +181,34 @@ public final class GraphReader {
         consumers.add(entry.name(), inherited.schema(), trigger, validator.nodes());
         return roots.stream()
                 .findFirst()
-                .map(root -> () -> new Graph(entry.name(), nodes(validator, root), strategy, enabled));
+                .map(root ->
+                        () -> new PendingGraph(builder(validator, root), nodes -> finish(nodes, strategy, enabled)));
     }
 
-    private List<Node> nodes(GraphValidator validator, ParsedNode root) {
-        return validator.order().stream()
+    private GraphBuilder builder(GraphValidator validator, ParsedNode root) {
+        List<Node> nodes = validator.order().stream()
                 .sorted(Comparator.comparing(ParsedNode::finalizer))
                 .map(node -> node(node, validator.edges(node).keySet(), root))
                 .toList();
+        return new GraphBuilder(entry, fields, nodes, rootProperties.values(), inherited.warehouse());
+    }
+
+    /** Registers the finished tasks. A generated one is located at the graph's name. */
+    private Graph finish(List<Node> nodes, DeployStrategy strategy, EnabledSetting enabled) {
+        Map<String, ParsedNode> declared = SortedCollections.index(parsedNodes.stream(), ParsedNode::name);
+        for (Node node : nodes) {
+            ParsedNode parsed = declared.get(node.name());
+            if (parsed == null) {
+                registry.registerGenerated(node.task().id(), entry, inherited);
+            } else {
+                registry.addTask(new DeclaredObject(parsed.key(), node.task(), parsed.task()));
+            }
+            if (parsed == null || node.task().edges().isRoot()) {
+                registry.addTask(
+                        new DeclaredObject(parsed == null ? entry.key() : parsed.key(), node.task(), rootProperties));
+            }
+        }
+        return new Graph(entry.name(), nodes, strategy, enabled);
     }
 
     private EnabledSetting enabled() {
@@ -201,7 +238,9 @@ public final class GraphReader {
         }
         NodeReader reader = new NodeReader(inherited, environments, diagnostics);
         Map<Identifier, YamlEntry> named = new HashMap<>();
-        for (YamlEntry node : fields.entries(NODES)) {
+        LoopExpander.Expansion nodes = environments.declarations(fields, NODES);
+        allNodesKnown = nodes.complete();
+        for (YamlEntry node : nodes.entries()) {
             Identifier name = diagnostics
                     .parse("invalid-name", node.key(), Identifier::parse)
                     .orElseGet(() -> parseLeniently(node.name()));
@@ -251,16 +290,7 @@ public final class GraphReader {
             parsed.task().set(TaskKind.BODY, GateTask.body(gate));
         }
         ObjectSpec task = ObjectSpec.of(
-                        ObjectId.task(taskOf.apply(parsed)),
-                        marker,
-                        parsed.task().values(),
-                        edges)
-                .withProperties(parsed.equals(root) ? rootProperties.values() : Map.of());
-        registry.addTask(new DeclaredObject(parsed.key(), task, parsed.task()));
-        if (parsed.equals(root)) {
-            registry.addTask(new DeclaredObject(parsed.key(), task, rootProperties));
-        }
-
+                ObjectId.task(taskOf.apply(parsed)), marker, parsed.task().values(), edges);
         return new Node(
                 parsed.name(),
                 withGrants(task, parsed),

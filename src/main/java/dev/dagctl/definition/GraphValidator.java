@@ -1,7 +1,9 @@
 package dev.dagctl.definition;
 
 import dev.dagctl.common.Dag;
+import dev.dagctl.common.Messages;
 import dev.dagctl.common.SpellingSuggestions;
+import dev.dagctl.definition.generated.IntermediateTasks;
 import dev.dagctl.definition.source.FindingCollector;
 import dev.dagctl.definition.source.LocatedText;
 import dev.dagctl.definition.source.SourceRange;
@@ -24,8 +26,8 @@ import java.util.stream.Collectors;
 
 /** Resolves a graph's edges, including {@code after: auto}, and validates the DAG against Snowflake's rules. */
 final class GraphValidator {
-    private static final int MAX_TASKS = 1000;
-    private static final int MAX_NEIGHBOURS = 100;
+    private static final int MAX_TASKS = IntermediateTasks.MAX_TASKS;
+    private static final int MAX_NEIGHBOURS = IntermediateTasks.MAX_NEIGHBOURS;
 
     /**
      * An edge from a parent node.
@@ -35,6 +37,7 @@ final class GraphValidator {
     record Edge(ParsedNode parent, SourceRange location, boolean carriesData) {}
 
     private final YamlEntry graph;
+    private final boolean autoRoot;
     private final List<ParsedNode> nodes;
     private final FindingCollector diagnostics;
     private final Map<Identifier, ParsedNode> byName = new LinkedHashMap<>();
@@ -48,7 +51,8 @@ final class GraphValidator {
     private final Dag<ParsedNode> dag;
     private final List<ParsedNode> order;
 
-    GraphValidator(YamlEntry graph, List<ParsedNode> parsedNodes, FindingCollector diagnostics) {
+    GraphValidator(YamlEntry graph, boolean autoRoot, List<ParsedNode> parsedNodes, FindingCollector diagnostics) {
+        this.autoRoot = autoRoot;
         this.graph = graph;
         this.nodes = parsedNodes.stream().filter(parsed -> !parsed.excluded()).toList();
         this.diagnostics = diagnostics;
@@ -92,7 +96,7 @@ final class GraphValidator {
         return edges.computeIfAbsent(node, unused -> new TreeMap<>());
     }
 
-    /** Returns the nodes without parents. A valid graph has exactly one. */
+    /** Returns the nodes without parents. A valid graph has exactly one, unless its root is generated. */
     List<ParsedNode> roots() {
         return nodes.stream()
                 .filter(node -> edges(node).isEmpty() && !node.finalizer() && !withUnknownEdges.contains(node))
@@ -121,7 +125,13 @@ final class GraphValidator {
             }
             Set<ParsedNode> listed = new HashSet<>();
             for (YamlEntry item : entry.items()) {
-                Optional<ParsedNode> parent = item.text().flatMap(name -> parent(node, name));
+                Optional<LocatedText> written = item.text();
+                Optional<NodePattern> pattern = written.map(LocatedText::value).flatMap(NodePattern::parse);
+                if (pattern.isPresent()) {
+                    addMatches(node, pattern.get(), written.orElseThrow());
+                    continue;
+                }
+                Optional<ParsedNode> parent = written.flatMap(name -> parent(node, name));
                 if (parent.isEmpty()) {
                     withUnknownEdges.add(node);
                 } else if (listed.add(parent.get())) {
@@ -137,6 +147,33 @@ final class GraphValidator {
                             "remove one");
                 }
             }
+        }
+    }
+
+    /** Adds an edge from each other node that matches. A pattern does not claim that the node reads from all of them. */
+    private void addMatches(ParsedNode node, NodePattern pattern, LocatedText written) {
+        if (nodes.size() > MAX_TASKS) {
+            // The graph is refused anyway, and its patterns could stand for millions of edges.
+            withUnknownEdges.add(node);
+            return;
+        }
+        List<ParsedNode> others = byName.values().stream()
+                .filter(other -> !other.equals(node) && !other.finalizer())
+                .toList();
+        List<ParsedNode> matches = others.stream().filter(pattern::matches).toList();
+        matches.forEach(parent -> edges(node).putIfAbsent(parent, new Edge(parent, written.location(), false)));
+        if (matches.isEmpty()) {
+            withUnknownEdges.add(node);
+            diagnostics.error(
+                    "no-match",
+                    written.location(),
+                    "the pattern \"%s\" matches no other node of graph \"%s\"".formatted(written.value(), graph.name()),
+                    others.isEmpty()
+                            ? "remove it"
+                            : "* stands for any text; the other nodes are "
+                                    + Messages.longList(others.stream()
+                                            .map(ParsedNode::name)
+                                            .toList()));
         }
     }
 
@@ -184,7 +221,7 @@ final class GraphValidator {
                     .flatMap(table -> writers(table).stream())
                     .filter(writer -> !writer.equals(node) && !writer.finalizer() && !later.contains(writer))
                     .forEach(writer -> edges(node).putIfAbsent(writer, new Edge(writer, location, false)));
-            if (edges(node).isEmpty() && roots.size() == 1) {
+            if (edges(node).isEmpty() && roots.size() == 1 && !autoRoot) {
                 edges(node).put(roots.get(0), new Edge(roots.get(0), location, false));
             }
         });
@@ -276,13 +313,13 @@ final class GraphValidator {
         }
         List<ParsedNode> roots = roots();
         roots.stream()
-                .skip(1)
+                .skip(autoRoot ? roots.size() : 1)
                 .forEach(root -> diagnostics.error(
                         "many-roots",
                         root.key().location(),
                         "graph \"%s\" has more than one root: neither \"%s\" nor \"%s\" has a parent"
                                 .formatted(graph.name(), roots.get(0), root),
-                        "give one of them an \"after\", or a graph of its own"));
+                        "give one of them an \"after\", or a graph of its own, or write root: auto on the graph"));
         checkFinalizers();
         checkLimits();
         return cycles.isEmpty() && withUnknownEdges.isEmpty();
@@ -322,12 +359,12 @@ final class GraphValidator {
     }
 
     private void checkNeighbours(ParsedNode node, int count, String what) {
-        if (count > MAX_NEIGHBOURS) {
+        if (count > MAX_NEIGHBOURS && !autoRoot) {
             diagnostics.error(
                     "limit",
                     node.key().location(),
                     "node \"%s\" has %s %s, and Snowflake allows %s".formatted(node, count, what, MAX_NEIGHBOURS),
-                    "split them among intermediate nodes that run SELECT 1");
+                    "write root: auto on the graph, and dagctl adds intermediate tasks");
         }
     }
 }

@@ -8,6 +8,7 @@ import dev.dagctl.common.SortedCollections;
 import dev.dagctl.definition.source.FindingCollector;
 import dev.dagctl.definition.source.LocatedText;
 import dev.dagctl.definition.source.SourceRange;
+import dev.dagctl.definition.yaml.LoopExpander;
 import dev.dagctl.definition.yaml.YamlEntry;
 import dev.dagctl.definition.yaml.YamlFields;
 import dev.dagctl.kinds.CodeBundleKind;
@@ -54,6 +55,7 @@ public final class NodeReader {
     public static final SortedSet<String> KEYS = SortedCollections.set(Stream.of(
                     BODIES,
                     List.of(
+                            LoopExpander.FOR_EACH,
                             AFTER,
                             WAIT_FOR,
                             FINALIZER,
@@ -122,8 +124,8 @@ public final class NodeReader {
                 : table.sql(DynamicTableKind.QUERY)
                         .filter(query -> DynamicTableKind.isCustom(query.value()) || sqlChecks.isQuery(query));
         sql.ifPresent(text -> usage.addSql(text, inherited.schema()));
-        List<RuleReader.PendingCheck> gate =
-                new RuleReader(inherited, environments, diagnostics, usage).read(fields.entries(GATE));
+        List<RuleReader.PendingCheck> gate = new RuleReader(inherited, environments, diagnostics, usage)
+                .read(environments.declarations(fields, GATE).entries());
         fields.get(GATE)
                 .filter(YamlEntry::isEmptyMap)
                 .ifPresent(empty -> empty.error("missing-key", "this gate has no rules", "write TABLE: {min_rows: 1}"));

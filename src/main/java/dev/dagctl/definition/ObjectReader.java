@@ -1,6 +1,7 @@
 package dev.dagctl.definition;
 
 import dev.dagctl.definition.source.FindingCollector;
+import dev.dagctl.definition.yaml.LoopExpander;
 import dev.dagctl.definition.yaml.YamlEntry;
 import dev.dagctl.definition.yaml.YamlFields;
 import dev.dagctl.definition.yaml.YamlNode;
@@ -39,7 +40,8 @@ public final class ObjectReader {
 
     void read(YamlFields file) {
         for (DataKind kind : Kinds.DATA) {
-            for (YamlEntry entry : file.entries(kind.section())) {
+            for (YamlEntry entry :
+                    environments.declarations(file, kind.section()).entries()) {
                 Identifier name = diagnostics
                         .parse("invalid-name", entry.key(), Identifier::parse)
                         .orElseGet(() -> GraphReader.parseLeniently(entry.name()));
@@ -54,7 +56,11 @@ public final class ObjectReader {
                         kind.declarable().stream().map(Property::key).toList(),
                         Governance.isSupportedBy(kind) ? GovernanceReader.OBJECT_KEYS : List.<String>of(),
                         RowMatchingReader.isSupportedBy(kind) ? RowMatchingReader.KEYS : List.<String>of(),
-                        List.of(GrantReader.KEY, EnvironmentReader.ONLY_IN, RenameReader.RENAMED_FROM))
+                        List.of(
+                                GrantReader.KEY,
+                                LoopExpander.FOR_EACH,
+                                EnvironmentReader.ONLY_IN,
+                                RenameReader.RENAMED_FROM))
                 .flatMap(List::stream)
                 .toList();
     }
@@ -62,6 +68,11 @@ public final class ObjectReader {
     private void read(DataKind kind, Identifier name, YamlEntry entry) {
         List<String> keys = keys(kind);
         YamlFields fields = YamlFields.of(entry, keys, key -> CredentialKeys.refuse(kind, key));
+        fields.get(LoopExpander.FOR_EACH)
+                .ifPresent(loop -> loop.error(
+                        "misplaced-key",
+                        "one of several overloads cannot have for_each",
+                        "write each overload in the list, or loop over a routine that has only one"));
         if (environments.excludes(fields)) {
             return;
         }

@@ -4,7 +4,9 @@ import dev.dagctl.checks.RuleMeasurement;
 import dev.dagctl.common.Durations;
 import dev.dagctl.common.InvalidTextException;
 import dev.dagctl.definition.source.FindingCollector;
+import dev.dagctl.definition.source.LocatedText;
 import dev.dagctl.definition.source.SourceFile;
+import dev.dagctl.definition.yaml.LoopExpander;
 import dev.dagctl.definition.yaml.YamlEntry;
 import dev.dagctl.definition.yaml.YamlFields;
 import dev.dagctl.definition.yaml.YamlNode;
@@ -35,7 +37,11 @@ public final class RuleReader {
             DataRule.MinRows.KEY,
             DataRule.Newest.KEY,
             DataRule.Coverage.KEY,
+            DataRule.Unique.KEY,
+            DataRule.NotNull.KEY,
+            DataRule.AcceptedValues.KEY,
             DataRule.NoRows.KEY,
+            LoopExpander.FOR_EACH,
             EnvironmentReader.ONLY_IN);
     private static final String OF = "of";
     private static final String AT_LEAST = "at_least";
@@ -110,6 +116,18 @@ public final class RuleReader {
         }
         present(fields, DataRule.Coverage.KEY)
                 .forEach(column -> coverage(column).ifPresent(rules::add));
+        fields.get(DataRule.Unique.KEY)
+                .map(RuleReader::columns)
+                .filter(columns -> !columns.isEmpty())
+                .ifPresent(columns -> rules.add(new DataRule.Unique(columns)));
+        fields.get(DataRule.NotNull.KEY)
+                .ifPresent(entry -> columns(entry).forEach(column -> rules.add(new DataRule.NotNull(column))));
+        fields.get(DataRule.AcceptedValues.KEY)
+                .filter(YamlEntry::isEmptyMap)
+                .ifPresent(entry ->
+                        entry.error("empty-list", "this rule names no column", "write {COLUMN: [VALUE, ...]}"));
+        present(fields, DataRule.AcceptedValues.KEY)
+                .forEach(entry -> acceptedValues(entry).ifPresent(rules::add));
         List<YamlEntry> queries =
                 fields.get(DataRule.NoRows.KEY).map(YamlEntry::items).orElse(List.of());
         for (int index = 0; index < queries.size(); index++) {
@@ -130,6 +148,31 @@ public final class RuleReader {
 
     private Optional<Identifier> column(YamlEntry entry) {
         return diagnostics.parse("invalid-name", entry.key(), Identifier::parse);
+    }
+
+    private static List<Identifier> columns(YamlEntry entry) {
+        if (entry.items().isEmpty()) {
+            entry.error("empty-list", "this rule names no column", "write %s: [COLUMN, ...]".formatted(entry.name()));
+        }
+        return entry.items().stream()
+                .flatMap(item -> item.parse("invalid-name", Identifier::parse).stream())
+                .distinct()
+                .toList();
+    }
+
+    private Optional<DataRule> acceptedValues(YamlEntry entry) {
+        if (entry.value() instanceof YamlNode.Sequence list
+                && list.items().stream().anyMatch(YamlNode::isNull)) {
+            entry.error(
+                    INVALID,
+                    "YAML reads an item of this list as no value",
+                    "remove it, since NULL is always accepted; for the text, put it in quotes");
+        } else if (entry.items().isEmpty()) {
+            entry.error("empty-list", "this rule accepts no value", "list the values: [open, paid]");
+        }
+        List<String> values =
+                entry.list().stream().map(LocatedText::value).distinct().toList();
+        return column(entry).map(column -> new DataRule.AcceptedValues(column, values));
     }
 
     private Optional<DataRule> coverage(YamlEntry entry) {
@@ -155,9 +198,10 @@ public final class RuleReader {
                 .map(query -> {
                     usage.addSql(query, inherited.schema());
                     SourceFile source = query.location().source();
-                    String name = source.equals(entry.key().location().source())
-                            ? "query " + number
-                            : source.path().getFileName().toString();
+                    String name =
+                            source.path().equals(entry.key().location().source().path())
+                                    ? "query " + number
+                                    : source.path().getFileName().toString();
                     return new DataRule.NoRows(name, new UserSql(query.value()), inherited.schema());
                 });
     }

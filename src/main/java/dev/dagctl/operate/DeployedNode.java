@@ -1,5 +1,6 @@
 package dev.dagctl.operate;
 
+import dev.dagctl.model.pipeline.GeneratedNames;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.sql.name.QualifiedName;
 import java.util.List;
@@ -17,6 +18,10 @@ public record DeployedNode(String name, ObservedObject observed, List<String> pa
 
     public QualifiedName task() {
         return observed.spec().name();
+    }
+
+    public boolean isGenerated() {
+        return GeneratedNames.isGenerated(task());
     }
 
     public boolean isRoot() {

@@ -1,6 +1,7 @@
 package dev.dagctl.operate;
 
 import dev.dagctl.common.TimeFormats;
+import dev.dagctl.model.pipeline.GeneratedNames;
 import dev.dagctl.model.run.RunState;
 import dev.dagctl.model.run.TaskRun;
 import java.time.Duration;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *     this node itself
  * @param reason why the node did not run, for display; empty if it ran
  * @param returnValue the value that it set with SYSTEM$SET_RETURN_VALUE, or empty
+ * @param generated whether dagctl added the task to the graph
  */
 public record NodeRun(
         String name,
@@ -28,7 +30,8 @@ public record NodeRun(
         String error,
         @Nullable String cause,
         String reason,
-        String returnValue) {
+        String returnValue,
+        boolean generated) {
     public NodeRun {
         parents = List.copyOf(parents);
     }
@@ -46,15 +49,28 @@ public record NodeRun(
                 error,
                 null,
                 reason,
-                row.returnValue());
+                row.returnValue(),
+                GeneratedNames.isGenerated(row.task()));
     }
 
     static NodeRun waiting(DeployedNode node) {
-        return new NodeRun(node.name(), node.parents(), RunState.SCHEDULED, 0, null, null, "", null, "", "");
+        return new NodeRun(
+                node.name(), node.parents(), RunState.SCHEDULED, 0, null, null, "", null, "", "", node.isGenerated());
     }
 
     static NodeRun notRun(DeployedNode node, @Nullable String cause, String reason) {
-        return new NodeRun(node.name(), node.parents(), RunState.NOT_RUN, 0, null, null, "", cause, reason, "");
+        return new NodeRun(
+                node.name(),
+                node.parents(),
+                RunState.NOT_RUN,
+                0,
+                null,
+                null,
+                "",
+                cause,
+                reason,
+                "",
+                node.isGenerated());
     }
 
     /** How long the node ran, or has been running so far. */

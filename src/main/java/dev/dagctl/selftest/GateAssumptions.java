@@ -56,7 +56,8 @@ final class GateAssumptions {
         context.defineTable(
                 "CREATE",
                 gate + "_table",
-                "AS SELECT n, '2020-01-01'::TIMESTAMP_NTZ AS seen FROM ~.%s_input WHERE n = 1".formatted(gate));
+                "AS SELECT 1 AS n, n AS id, NULLIF(n, 1) AS absent, '2020-01-01'::TIMESTAMP_NTZ AS seen FROM ~.%s_input"
+                        .formatted(gate));
         // A refresh can have a measured duration of zero, so only a negative limit is certain to be exceeded.
         Duration limit = hold ? Duration.ofDays(36_500) : Duration.ofSeconds(-1);
         Identifier column = new Identifier("N");
@@ -66,8 +67,11 @@ final class GateAssumptions {
                 new DataRule.MaxSkew(
                         limit, new TreeSet<>(List.of(context.name(gate + "_input"), context.name(gate + "_table")))),
                 new DataRule.Newest(new Identifier("SEEN"), limit),
-                new DataRule.MinRows(hold ? 1 : 2),
+                new DataRule.MinRows(hold ? 2 : 3),
                 new DataRule.Coverage(column, context.name("source"), column, BigDecimal.valueOf(hold ? 50 : 51)),
+                new DataRule.Unique(List.of(hold ? new Identifier("ID") : column)),
+                new DataRule.NotNull(hold ? column : new Identifier("ABSENT")),
+                new DataRule.AcceptedValues(column, hold ? List.of("1", "2") : List.of("2")),
                 new DataRule.NoRows(
                         "1",
                         new UserSql("SELECT n FROM source WHERE n > " + (hold ? 2 : 1)),

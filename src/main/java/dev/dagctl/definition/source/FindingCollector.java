@@ -1,11 +1,15 @@
 package dev.dagctl.definition.source;
 
 import dev.dagctl.common.InvalidTextException;
+import dev.dagctl.common.Messages;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.Finding.FileLocation;
+import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -20,11 +24,16 @@ public final class FindingCollector {
                     .thenComparingInt(FileLocation::line)
                     .thenComparingInt(FileLocation::column));
 
-    /** Stops loading once {@link #MAX_REPORTED} errors have been collected. */
+    /** Stops loading once {@link #MAX_REPORTED} errors have been collected, or after one that leaves no way on. */
     public static final class TooManyErrorsException extends RuntimeException {}
+
+    /** One kind of finding at one place in a loop, where it is reported for the first item only. */
+    private record LoopPlace(String code, boolean isError, Path file, int offset) {}
 
     // A set, because a mistake under a YAML anchor or in a shared SQL file is found once for each use.
     private final Set<Finding> findings = new LinkedHashSet<>();
+    private final Map<LoopPlace, Set<String>> loopItems = new HashMap<>();
+    private final Map<Finding, Set<String>> itemsByFinding = new HashMap<>();
     private int errors;
     private int warnings;
 
@@ -36,7 +45,25 @@ public final class FindingCollector {
         add(Finding.warning(message, hint).withCode(code), location);
     }
 
+    /** Reports an error after which loading cannot go on, and returns the exception that stops it. */
+    public TooManyErrorsException stop(String code, SourceRange location, String message, String hint) {
+        error(code, location, message, hint);
+        return new TooManyErrorsException();
+    }
+
     public void add(Finding finding, SourceRange location) {
+        String item = location.source().item();
+        if (!item.isEmpty()) {
+            Set<String> items = loopItems.computeIfAbsent(
+                    new LoopPlace(
+                            finding.code(), finding.isError(), location.source().path(), location.start()),
+                    unused -> new LinkedHashSet<>());
+            items.add(item);
+            if (!items.iterator().next().equals(item)) {
+                return;
+            }
+            itemsByFinding.put(finding.at(location.toFileLocation()), items);
+        }
         if (!finding.isError()) {
             if (warnings < MAX_REPORTED && findings.add(finding.at(location.toFileLocation()))) {
                 warnings++;
@@ -65,6 +92,19 @@ public final class FindingCollector {
     }
 
     public List<Finding> sorted() {
-        return findings.stream().sorted(BY_LOCATION).toList();
+        return findings.stream().map(this::withItems).sorted(BY_LOCATION).toList();
+    }
+
+    private Finding withItems(Finding finding) {
+        Set<String> items = itemsByFinding.get(finding);
+        if (items == null) {
+            return finding;
+        }
+        String more = items.size() == 1 ? "" : ", and " + Messages.count(items.size() - 1L, "more item");
+        String message =
+                "%s (for %s%s)".formatted(finding.message(), items.iterator().next(), more);
+        return new Finding(finding.severity(), message, finding.hint())
+                .withCode(finding.code())
+                .at(finding.fileLocation());
     }
 }

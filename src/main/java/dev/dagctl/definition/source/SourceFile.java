@@ -11,7 +11,8 @@ public final class SourceFile {
     private final Path path;
     private final String text;
     private final int[] lineStarts;
-    private final Map<Integer, String> lines = new HashMap<>();
+    private final Map<Integer, String> lines;
+    private final String item;
 
     public SourceFile(Path path, String text) {
         this.path = path;
@@ -19,6 +20,26 @@ public final class SourceFile {
         this.lineStarts = IntStream.rangeClosed(0, text.length())
                 .filter(offset -> offset == 0 || text.charAt(offset - 1) == '\n')
                 .toArray();
+        this.lines = new HashMap<>();
+        this.item = "";
+    }
+
+    private SourceFile(SourceFile file, String item) {
+        this.path = file.path;
+        this.text = file.text;
+        this.lineStarts = file.lineStarts;
+        this.lines = file.lines;
+        this.item = item;
+    }
+
+    /** Returns this file as it is read for one item of a loop, so that a diagnostic in it can name the item. */
+    public SourceFile forItem(String description) {
+        return description.equals(item) ? this : new SourceFile(this, description);
+    }
+
+    /** Describes the loop item for which this file is read, such as {@code feed = orders}; empty outside a loop. */
+    public String item() {
+        return item;
     }
 
     public Path path() {

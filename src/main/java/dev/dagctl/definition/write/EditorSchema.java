@@ -18,7 +18,9 @@ import dev.dagctl.definition.RuleReader;
 import dev.dagctl.definition.SourceReader;
 import dev.dagctl.definition.TableStructureReader;
 import dev.dagctl.definition.TaskConditionBuilder;
+import dev.dagctl.definition.generated.AutoRoot;
 import dev.dagctl.definition.tests.TestReader;
+import dev.dagctl.definition.yaml.LoopExpander;
 import dev.dagctl.kinds.DataKind;
 import dev.dagctl.kinds.FileOptions;
 import dev.dagctl.kinds.Kind;
@@ -53,8 +55,8 @@ public final class EditorSchema {
 
     private static ObjectNode inFile(String key) {
         return switch (key) {
-            case EnvironmentReader.VARS -> map(scalar());
-            case EnvironmentReader.ENVIRONMENTS -> map(map(scalar()));
+            case EnvironmentReader.VARS -> map(Json.object());
+            case EnvironmentReader.ENVIRONMENTS -> map(map(Json.object()));
             case "graphs" -> map(fields(GraphReader.KEYS, EditorSchema::inGraph));
             case "checks" -> rules();
             case TestReader.TESTS -> map(fields(TestReader.KEYS, EditorSchema::inTest));
@@ -88,6 +90,7 @@ public final class EditorSchema {
     private static ObjectNode inGraph(String key) {
         return switch (key) {
             case "nodes" -> map(fields(NodeReader.KEYS, EditorSchema::inNode));
+            case AutoRoot.KEY -> suggesting(List.of(AutoRoot.AUTO));
             case "strategy" -> suggesting(List.of(DeployStrategy.values()));
             case GraphReader.ENABLED -> suggesting(List.of(EnabledSetting.values()));
             case GraphReader.MISSING_EDGES -> suggesting(List.of("error", "warn"));
@@ -175,7 +178,9 @@ public final class EditorSchema {
         return map(fields(RuleReader.KEYS, key -> switch (key) {
             case DataRule.Newest.KEY -> map(scalar());
             case DataRule.Coverage.KEY -> map(fields(RuleReader.COVERAGE_KEYS, inner -> scalar()));
-            case DataRule.NoRows.KEY, EnvironmentReader.ONLY_IN -> oneOrList(scalar());
+            case DataRule.AcceptedValues.KEY -> map(oneOrList(scalar()));
+            case DataRule.Unique.KEY, DataRule.NotNull.KEY, DataRule.NoRows.KEY, EnvironmentReader.ONLY_IN ->
+                oneOrList(scalar());
             default -> scalar();
         }));
     }
@@ -184,16 +189,26 @@ public final class EditorSchema {
      * A map with fixed keys. It also allows extension keys that start with {@code x-}, and YAML's {@code <<} merge key.
      */
     private static ObjectNode fields(Collection<String> keys, Function<String, ObjectNode> shape) {
-        ObjectNode fields = typed("object", "null").put("additionalProperties", false);
+        ObjectNode fields = mapOrVariable().put("additionalProperties", false);
         ObjectNode properties = fields.putObject("properties");
-        keys.forEach(key -> properties.set(key, shape.apply(key)));
+        keys.forEach(key -> properties.set(key, key.equals(LoopExpander.FOR_EACH) ? loop() : shape.apply(key)));
         fields.putObject("patternProperties").putObject("^(x-|<<$)");
         return fields;
     }
 
     /** A map whose keys the user chooses. */
     private static ObjectNode map(ObjectNode values) {
-        return typed("object", "null").set("additionalProperties", values);
+        return mapOrVariable().set("additionalProperties", values);
+    }
+
+    /** A map may also be written as a reference to a variable. The pattern applies only to text. */
+    private static ObjectNode mapOrVariable() {
+        return typed("object", "null", "string").put("pattern", "^<%.*%>$");
+    }
+
+    private static ObjectNode loop() {
+        return typed("object")
+                .set("additionalProperties", typed("array", "string").put("pattern", "^<%.*%>$"));
     }
 
     private static ObjectNode oneOrList(ObjectNode item) {

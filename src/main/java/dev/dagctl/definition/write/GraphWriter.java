@@ -9,6 +9,7 @@ import dev.dagctl.definition.GraphReader;
 import dev.dagctl.definition.NodeReader;
 import dev.dagctl.definition.PropertyValues;
 import dev.dagctl.definition.TaskComputeResolver;
+import dev.dagctl.definition.generated.TaskGenerators;
 import dev.dagctl.kinds.ColumnCasts;
 import dev.dagctl.kinds.DynamicTableKind;
 import dev.dagctl.kinds.Kinds;
@@ -40,7 +41,10 @@ final class GraphWriter {
     GraphWriter(Graph graph, PropertyValueWriter values) {
         this.graph = graph;
         this.values = values;
+        // Generated tasks take the graph's warehouse, so theirs decides it.
+        boolean generates = graph.nodes().stream().anyMatch(Node::isGenerated);
         this.warehouse = graph.nodes().stream()
+                .filter(node -> !generates || node.isGenerated())
                 .flatMap(Node::specs)
                 .flatMap(spec -> spec.text(WAREHOUSE).stream())
                 .collect(Collectors.groupingBy(name -> name, TreeMap::new, Collectors.counting()))
@@ -55,6 +59,7 @@ final class GraphWriter {
         warehouse.ifPresent(name -> written.put(WAREHOUSE, new Identifier(name).toString()));
         written.putAll(
                 values.properties(graph.root().task(), graph.name() + "-when", property -> property.is(ON_GRAPH)));
+        written.putAll(TaskGenerators.importedKeys(graph));
         if (graph.enabled() != EnabledSetting.AUTO) {
             written.put(GraphReader.ENABLED, graph.enabled().code());
         }
@@ -62,7 +67,7 @@ final class GraphWriter {
             written.put(GraphReader.MISSING_EDGES, "warn");
         }
         Map<String, Object> nodes = new LinkedHashMap<>();
-        graph.nodes().forEach(node -> nodes.put(node.name(), node(node)));
+        TaskGenerators.declaredNodes(graph).forEach(node -> nodes.put(node.name(), node(node)));
         written.put(GraphReader.NODES, nodes);
         return written;
     }
@@ -85,7 +90,7 @@ final class GraphWriter {
                     NodeReader.TASK_NAME,
                     DefinitionWriter.formatName(task.name().name()));
         }
-        boolean isRoot = node.equals(graph.root());
+        boolean isRoot = node.name().equals(graph.root().name());
         written.putAll(values.properties(
                 task,
                 node.name() + "-when",
@@ -106,7 +111,10 @@ final class GraphWriter {
             written.put(GrantReader.KEY, grants);
         }
         if (table == null) {
-            written.put(TaskKind.BODY, values.value(task, TaskKind.BODY, node.name()));
+            GateWriter.write(task)
+                    .ifPresentOrElse(
+                            rules -> written.put(NodeReader.GATE, rules),
+                            () -> written.put(TaskKind.BODY, values.value(task, TaskKind.BODY, node.name())));
         } else {
             written.put(
                     NodeReader.DYNAMIC_TABLE,

@@ -1,30 +1,25 @@
 package dev.dagctl.definition.yaml;
 
-import dev.dagctl.common.SortedCollections;
-import dev.dagctl.common.SpellingSuggestions;
 import dev.dagctl.definition.source.FindingCollector;
 import dev.dagctl.definition.source.LoadRequest;
 import dev.dagctl.definition.source.LocatedText;
-import dev.dagctl.definition.source.SourceFile;
 import dev.dagctl.definition.source.SourceRange;
-import java.nio.file.Path;
+import dev.dagctl.definition.yaml.VariableScope.Value;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
- * Replaces {@code <% name %>} with the variable's value. It works on parsed text, so a value cannot change the YAML's
- * structure.
+ * Replaces {@code <% name %>} with the variable's value. It works on parsed text, so text cannot change the YAML's
+ * structure. Only a value that is nothing but a reference can stand for a list or a map.
  */
 public final class VariableSubstitution {
     private static final int MAX_LENGTH = 10_000_000;
@@ -37,57 +32,138 @@ public final class VariableSubstitution {
     /** The prefix of the value that import gives to a variable whose real value it does not know. */
     public static final String TODO_PREFIX = "TODO_";
 
-    private static final String PROCESS = "env.";
+    /** How deep lists and maps may nest through variables. */
+    private static final int MAX_DEPTH = 50;
 
-    private final LoadRequest request;
+    /** What the substitutions of all scopes share. */
+    private record Shared(
+            VariableValues values,
+            ExpansionBudget budget,
+            Map<String, Optional<String>> resolved,
+            Set<String> resolving,
+            Map<YamlNode, String> references) {}
+
     private final FindingCollector diagnostics;
-    private final Map<String, YamlNode.Scalar> declared = new TreeMap<>();
-    private final Map<String, SortedSet<String>> onlyInOthers = new HashMap<>();
-    private final Map<String, Optional<String>> resolved = new HashMap<>();
-    private final Set<String> resolving = new HashSet<>();
-    private final Set<String> used = new HashSet<>();
-    private boolean allKnown = true;
+    private final Shared shared;
+    private final VariableScope scope;
 
     public VariableSubstitution(LoadRequest request, FindingCollector diagnostics) {
-        this.request = request;
+        this(
+                diagnostics,
+                new Shared(
+                        new VariableValues(request, diagnostics),
+                        new ExpansionBudget(diagnostics),
+                        new HashMap<>(),
+                        new HashSet<>(),
+                        new IdentityHashMap<>()),
+                VariableScope.GLOBAL);
+    }
+
+    private VariableSubstitution(FindingCollector diagnostics, Shared shared, VariableScope scope) {
         this.diagnostics = diagnostics;
+        this.shared = shared;
+        this.scope = scope;
+    }
+
+    VariableSubstitution in(VariableScope other) {
+        return new VariableSubstitution(diagnostics, shared, other);
+    }
+
+    VariableScope scope() {
+        return scope;
+    }
+
+    VariableValues values() {
+        return shared.values();
+    }
+
+    ExpansionBudget budget() {
+        return shared.budget();
     }
 
     /** Declares a variable. A later value overrides an earlier one. */
-    public void declare(String name, YamlNode.Scalar value) {
-        declared.put(name, value);
+    public void declare(String name, YamlNode value) {
+        values().declare(name, value);
     }
 
     public void declareInOtherEnvironment(String environment, String name) {
-        onlyInOthers.computeIfAbsent(name, unused -> new TreeSet<>()).add(environment);
+        values().declareInOtherEnvironment(environment, name);
     }
 
     /** Records that some declarations could not be read, so that unknown variables are not reported as well. */
     public void markIncomplete() {
-        allKnown = false;
+        values().markIncomplete();
+    }
+
+    /** Warns of each --var that nothing uses. */
+    public void reportUnused() {
+        values().reportUnused();
+    }
+
+    private Optional<Value> referenced(YamlNode value) {
+        return VariableValues.wholeReference(value).isPresent()
+                        && values().follow(new Value(value, scope), false) instanceof VariableValues.Found found
+                ? Optional.of(found.value())
+                : Optional.empty();
     }
 
     boolean isNullVariable(YamlNode value) {
-        if (!(value instanceof YamlNode.Scalar scalar) || !scalar.value().startsWith("<%")) {
-            return false;
+        return referenced(value).filter(found -> found.node().isNull()).isPresent();
+    }
+
+    /** Returns the list or map that the value stands for, if it is only a reference to one. */
+    Optional<Value> collection(YamlNode value) {
+        Optional<Value> collection = referenced(value).filter(found -> !(found.node() instanceof YamlNode.Scalar));
+        collection.ifPresent(found -> {
+            String name = VariableValues.wholeReference(value).orElseThrow();
+            shared.references().put(found.node(), name);
+            in(found.scope()).count(found.node(), name, value.location(), 0);
+        });
+        return collection;
+    }
+
+    /** Charges a value to the budget before anything reads it, since variables can contain each other. */
+    private void count(YamlNode node, String name, SourceRange location, int depth) {
+        budget().addValue(location);
+        if (depth > MAX_DEPTH) {
+            VariableValues.Missing cycle = VariableValues.cycle(name);
+            throw diagnostics.stop(cycle.code(), location, cycle.message(), cycle.hint());
         }
-        String written = scalar.value();
-        for (int step = 0; step < MAX_NESTING; step++) {
-            Matcher placeholder = PLACEHOLDER.matcher(written.strip());
-            String name = placeholder.matches() && placeholder.group(1).isEmpty()
-                    ? placeholder.group(2).strip()
-                    : "";
-            YamlNode.Scalar next = request.variables().containsKey(name) ? null : declared.get(name);
-            if (next == null || next.isNull()) {
-                return next != null;
-            }
-            written = next.value();
+        if (node instanceof YamlNode.Sequence list) {
+            list.items().forEach(item -> count(item, name, location, depth + 1));
+        } else if (node instanceof YamlNode.Mapping map) {
+            map.pairs().forEach(pair -> count(pair.value(), name, location, depth + 1));
+        } else if (node instanceof YamlNode.Scalar scalar) {
+            budget().addCharacters(scalar.value().length(), location);
+            referenced(node).ifPresent(found -> in(found.scope()).count(found.node(), name, location, depth + 1));
         }
-        return false;
+    }
+
+    /** If this list or map came from a variable, reports that it is used as text, and returns true. */
+    boolean reportUsedAsText(YamlNode collection, SourceRange location) {
+        String name = shared.references().get(collection);
+        if (name != null) {
+            reportUsedAsText(name, collection, location);
+        }
+        return name != null;
+    }
+
+    private void reportUsedAsText(String name, YamlNode collection, SourceRange location) {
+        boolean list = collection instanceof YamlNode.Sequence;
+        diagnostics.error(
+                "wrong-type",
+                location,
+                "the variable \"%s\" is a %s, so it cannot be used as text".formatted(name, list ? "list" : "map"),
+                (list ? "loop over it with for_each: {item: <%% %s %%>}" : "name one of its fields: <%% %s.FIELD %%>")
+                        .formatted(name));
     }
 
     /** Substitutes all variables. If one has no value, reports it and returns empty. */
     Optional<LocatedText> substitute(LocatedText text) {
+        boolean inLoop = !scope.items().isEmpty();
+        if (inLoop) {
+            budget().addCharacters(text.value().length(), text.location());
+        }
         if (!text.value().contains("<%")) {
             return Optional.of(text);
         }
@@ -107,6 +183,9 @@ public final class VariableSubstitution {
                     : Optional.of("<" + placeholder.group(1) + placeholder.group(2) + "%>");
             pieces.put(result.length(), new Piece(start, end));
             result.append(value.orElse(""));
+            if (inLoop) {
+                budget().addCharacters(value.orElse("").length(), text.location());
+            }
             complete &= value.isPresent();
             copied = end;
             if (result.length() > MAX_LENGTH) {
@@ -133,22 +212,18 @@ public final class VariableSubstitution {
     private record Piece(int start, int end) {}
 
     private Optional<String> valueOf(String name, Supplier<SourceRange> location) {
-        used.add(name);
-        String given = name.startsWith(PROCESS)
-                ? request.processVariables().get(name.substring(PROCESS.length()))
-                : request.variables().get(name);
-        if (given != null) {
-            return Optional.of(given);
+        VariableValues.Lookup lookup = values().find(name, scope);
+        if (lookup instanceof VariableValues.Given given) {
+            return Optional.of(given.text());
         }
-        YamlNode.Scalar value = declared.get(name);
-        if (value == null) {
-            if (allKnown) {
-                diagnostics.error(
-                        "unknown-variable",
-                        location.get(),
-                        "the variable \"%s\" has no value".formatted(name),
-                        hintFor(name));
-            }
+        if (lookup instanceof VariableValues.Missing missing) {
+            diagnostics.error(missing.code(), location.get(), missing.message(), missing.hint());
+        }
+        if (!(lookup instanceof VariableValues.Found found)) {
+            return Optional.empty();
+        }
+        if (!(found.value().node() instanceof YamlNode.Scalar value)) {
+            reportUsedAsText(name, found.value().node(), location.get());
             return Optional.empty();
         }
         if (value.isNull()) {
@@ -159,14 +234,18 @@ public final class VariableSubstitution {
                     "for an empty text write \"\" at " + value.location());
             return Optional.empty();
         }
-        if (!resolved.containsKey(name)) {
-            if (resolving.size() >= MAX_NESTING || !resolving.add(name)) {
-                diagnostics.error(
-                        "cycle",
-                        location.get(),
-                        "the variable \"%s\" is defined by itself, or through more than %s others"
-                                .formatted(name, MAX_NESTING),
-                        "give one of them a plain value");
+        VariableSubstitution own = in(found.value().scope());
+        // An item can refer only to variables further out, so it cannot be part of a cycle.
+        return scope.items().containsKey(name.split("\\.", -1)[0])
+                ? own.substitute(value.text()).map(LocatedText::value)
+                : own.declaredValue(name, value, location);
+    }
+
+    private Optional<String> declaredValue(String name, YamlNode.Scalar value, Supplier<SourceRange> location) {
+        if (!shared.resolved().containsKey(name)) {
+            if (shared.resolving().size() >= MAX_NESTING || !shared.resolving().add(name)) {
+                VariableValues.Missing cycle = VariableValues.cycle(name);
+                diagnostics.error(cycle.code(), location.get(), cycle.message(), cycle.hint());
                 return Optional.empty();
             }
             if (value.value().startsWith(TODO_PREFIX)) {
@@ -176,38 +255,9 @@ public final class VariableSubstitution {
                         "the variable \"%s\" still has a placeholder value".formatted(name),
                         "write its real value here, or give it with --var");
             }
-            resolved.put(name, substitute(value.text()).map(LocatedText::value));
-            resolving.remove(name);
+            shared.resolved().put(name, substitute(value.text()).map(LocatedText::value));
+            shared.resolving().remove(name);
         }
-        return Objects.requireNonNull(resolved.get(name));
-    }
-
-    private String hintFor(String name) {
-        if (name.startsWith(PROCESS)) {
-            return "set %s in the environment".formatted(name.substring(PROCESS.length()));
-        }
-        SortedSet<String> others = onlyInOthers.get(name);
-        if (others != null) {
-            return "it has one only with --env %s; choose that, or give it a default under vars"
-                    .formatted(String.join(" or ", others));
-        }
-        return SpellingSuggestions.didYouMean(
-                        name,
-                        SortedCollections.set(
-                                Stream.concat(declared.keySet().stream(), request.variables().keySet().stream())))
-                .orElse("set it under vars or with --var; if it is not a variable, write <%% to keep it as text");
-    }
-
-    /** Warns of each --var that nothing uses. A misspelled one would otherwise silently deploy the default. */
-    public void reportUnused() {
-        for (String name : request.variables().keySet()) {
-            if (!used.contains(name) && !declared.containsKey(name) && !onlyInOthers.containsKey(name)) {
-                diagnostics.warning(
-                        "unused-variable",
-                        new SourceFile(Path.of("--var"), name).range(0, name.length()),
-                        "no file declares or uses the variable \"%s\"".formatted(name),
-                        SpellingSuggestions.hint(name, declared.keySet(), "variables"));
-            }
-        }
+        return Objects.requireNonNull(shared.resolved().get(name));
     }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
@@ -26,6 +27,14 @@ public record YamlEntry(LocatedText key, YamlNode value, ReadContext context) {
     private static final Pattern BOOLEAN = Pattern.compile("true|True|TRUE|false|False|FALSE");
     private static final Pattern NUMBER =
             Pattern.compile("-?(?:0|[1-9]\\d{0,99})(?:\\.\\d{1,99})?(?:[eE][+-]?\\d{1,3})?");
+
+    /** Creates an entry. A value that is only a reference to a list or a map is replaced with that list or map. */
+    static YamlEntry resolved(LocatedText key, YamlNode value, ReadContext context) {
+        return context.variables()
+                .collection(value)
+                .map(found -> new YamlEntry(key, found.node(), context.in(found.scope())))
+                .orElseGet(() -> new YamlEntry(key, value, context));
+    }
 
     public String name() {
         return key.value();
@@ -50,10 +59,12 @@ public record YamlEntry(LocatedText key, YamlNode value, ReadContext context) {
         if (value instanceof YamlNode.Scalar scalar) {
             return context.variables().substitute(scalar.text());
         }
-        error(
-                "wrong-type",
-                "\"%s\" takes a single value".formatted(name()),
-                "if the brackets are part of it, put it in quotes");
+        if (!context.variables().reportUsedAsText(value, key.location())) {
+            error(
+                    "wrong-type",
+                    "\"%s\" takes a single value".formatted(name()),
+                    "if the brackets are part of it, put it in quotes");
+        }
         return Optional.empty();
     }
 
@@ -75,7 +86,7 @@ public record YamlEntry(LocatedText key, YamlNode value, ReadContext context) {
     public List<YamlEntry> items() {
         List<YamlNode> items = value instanceof YamlNode.Sequence sequence ? sequence.items() : List.of(value);
         return items.stream()
-                .map(item -> new YamlEntry(key, item, context))
+                .map(item -> resolved(key, item, context))
                 .filter(item -> !item.isNull())
                 .toList();
     }
@@ -84,23 +95,37 @@ public record YamlEntry(LocatedText key, YamlNode value, ReadContext context) {
         return items().stream().flatMap(item -> item.text().stream()).toList();
     }
 
+    /** Returns the pairs of a map as they are written. A null is an empty map. */
+    public List<YamlNode.Pair> pairs() {
+        if (value instanceof YamlNode.Mapping mapping) {
+            return mapping.pairs();
+        }
+        if (!isNull()) {
+            error(
+                    "wrong-type",
+                    "\"%s\" takes a map".formatted(name()),
+                    value instanceof YamlNode.Sequence
+                            ? "write name: value lines, with no dashes"
+                            : "write name: value lines, indented below it");
+        }
+        return List.of();
+    }
+
     /** Returns the entries of a map whose keys the user chooses. A null is an empty map. */
     public List<YamlEntry> entries() {
-        if (!(value instanceof YamlNode.Mapping mapping)) {
-            if (!isNull()) {
-                error(
-                        "wrong-type",
-                        "\"%s\" takes a map".formatted(name()),
-                        value instanceof YamlNode.Sequence
-                                ? "write name: value lines, with no dashes"
-                                : "write name: value lines, indented below it");
-            }
-            return List.of();
-        }
+        return entries((name, inner) -> resolved(name, inner, context));
+    }
+
+    /** Like {@link #entries()}, but a value that refers to a list or a map stays a reference. */
+    public List<YamlEntry> unresolvedEntries() {
+        return entries((name, inner) -> new YamlEntry(name, inner, context));
+    }
+
+    private List<YamlEntry> entries(BiFunction<LocatedText, YamlNode, YamlEntry> create) {
         Map<String, YamlEntry> entries = new LinkedHashMap<>();
-        for (YamlNode.Pair pair : mapping.pairs()) {
+        for (YamlNode.Pair pair : pairs()) {
             context.variables().substitute(pair.key().text()).ifPresent(inner -> {
-                YamlEntry entry = new YamlEntry(inner, pair.value(), context);
+                YamlEntry entry = create.apply(inner, pair.value());
                 YamlEntry earlier = entries.putIfAbsent(inner.value(), entry);
                 if (earlier != null) {
                     entry.reportDuplicateOf(earlier);
@@ -113,6 +138,15 @@ public record YamlEntry(LocatedText key, YamlNode value, ReadContext context) {
     /** Reports that this key duplicates an earlier one. */
     public void reportDuplicateOf(YamlEntry earlier) {
         boolean same = earlier.name().equals(name());
+        String item = earlier.key().location().source().item();
+        if (!item.isEmpty() && !item.equals(key.location().source().item())) {
+            error(
+                    "duplicate",
+                    "the name \"%s\" is already taken by the item %s".formatted(name(), item),
+                    "that loop is at %s; use its variable in the name, and list each item once"
+                            .formatted(earlier.key().location()));
+            return;
+        }
         error(
                 "duplicate",
                 same
@@ -136,7 +170,8 @@ public record YamlEntry(LocatedText key, YamlNode value, ReadContext context) {
         return text().flatMap(text -> fileName.matcher(text.value().strip()).matches()
                         ? context.sources()
                                 .readReferenced(text)
-                                .map(LocatedText::of)
+                                .map(file -> LocatedText.of(
+                                        file.forItem(key.location().source().item())))
                                 .flatMap(context.variables()::substitute)
                         : Optional.of(text))
                 .filter(this::isShortEnough);
@@ -154,7 +189,8 @@ public record YamlEntry(LocatedText key, YamlNode value, ReadContext context) {
 
     public JsonNode json() {
         if (value instanceof YamlNode.Sequence sequence) {
-            return Json.array(sequence.items(), item -> new YamlEntry(key, item, context).json());
+            return Json.array(
+                    sequence.items(), item -> resolved(key, item, context).json());
         }
         if (value instanceof YamlNode.Scalar scalar) {
             String text = isNull() ? "" : text().map(LocatedText::value).orElse("");
@@ -168,7 +204,7 @@ public record YamlEntry(LocatedText key, YamlNode value, ReadContext context) {
         }
         ObjectNode object = Json.object();
         entries().stream()
-                .filter(entry -> !context.variables().isNullVariable(entry.value()))
+                .filter(entry -> !entry.context().variables().isNullVariable(entry.value()))
                 .forEach(entry -> object.set(entry.name(), entry.json()));
         return object;
     }

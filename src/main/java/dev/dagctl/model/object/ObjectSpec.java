@@ -81,6 +81,10 @@ public record ObjectSpec(
         return new ObjectSpec(other, marker, properties, edges, grants);
     }
 
+    public ObjectSpec withEdges(TaskEdges other) {
+        return new ObjectSpec(id, marker, properties, other, grants);
+    }
+
     public ObjectSpec withoutGrants(Collection<Grant> revoked) {
         return new ObjectSpec(
                 id,

@@ -7,7 +7,9 @@ import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.List;
 import java.util.SortedSet;
+import java.util.stream.Collectors;
 
 /** A freshness or data-quality rule for a table. */
 public sealed interface DataRule {
@@ -84,6 +86,63 @@ public sealed interface DataRule {
     record Coverage(Identifier column, QualifiedName source, Identifier sourceColumn, BigDecimal percent)
             implements DataRule {
         public static final String KEY = "coverage";
+
+        @Override
+        public String key() {
+            return KEY;
+        }
+
+        @Override
+        public String subject() {
+            return column.toString();
+        }
+    }
+
+    /** Requires that no two rows have the same values in all these columns. A row with a NULL in one is ignored. */
+    record Unique(List<Identifier> columns) implements DataRule {
+        public static final String KEY = "unique";
+
+        public Unique {
+            columns = List.copyOf(columns);
+        }
+
+        @Override
+        public String key() {
+            return KEY;
+        }
+
+        @Override
+        public String subject() {
+            return columns.stream().map(Identifier::toString).collect(Collectors.joining(", "));
+        }
+    }
+
+    /** Requires a value in the column of every row. */
+    record NotNull(Identifier column) implements DataRule {
+        public static final String KEY = "not_null";
+
+        @Override
+        public String key() {
+            return KEY;
+        }
+
+        @Override
+        public String subject() {
+            return column.toString();
+        }
+    }
+
+    /**
+     * Requires the column to be NULL or one of these values.
+     *
+     * @param values as they are written; Snowflake converts them to the column's type
+     */
+    record AcceptedValues(Identifier column, List<String> values) implements DataRule {
+        public static final String KEY = "accepted_values";
+
+        public AcceptedValues {
+            values = List.copyOf(values);
+        }
 
         @Override
         public String key() {

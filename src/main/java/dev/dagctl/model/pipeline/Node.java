@@ -2,6 +2,7 @@ package dev.dagctl.model.pipeline;
 
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.model.object.ObjectSpec;
+import dev.dagctl.model.object.TaskEdges;
 import dev.dagctl.sql.name.QualifiedName;
 import java.util.List;
 import java.util.SortedSet;
@@ -36,6 +37,23 @@ public record Node(
 
     public Stream<ObjectSpec> specs() {
         return Stream.concat(Stream.ofNullable(table), Stream.of(task));
+    }
+
+    /** Whether dagctl added this node to the graph, so that it is not in the YAML. */
+    public boolean isGenerated() {
+        return task.marker() != null && GeneratedNames.isGenerated(task.id());
+    }
+
+    public Node withTask(ObjectSpec other) {
+        return new Node(name, other, table, after, reads, writes, gate, opaque);
+    }
+
+    /** Returns a copy that runs after these nodes. A finalizer has no parents, and is returned as it is. */
+    public Node withParents(List<Node> parents) {
+        TaskEdges edges = TaskEdges.after(
+                parents.stream().map(parent -> parent.task.name()).toList());
+        List<String> names = parents.stream().map(Node::name).toList();
+        return isFinalizer() ? this : new Node(name, task.withEdges(edges), table, names, reads, writes, gate, opaque);
     }
 
     public boolean isFinalizer() {

@@ -120,6 +120,15 @@ record DeclaredRules(Transport transport, TableIndex tables, RootCauseTracer cau
             return "has %s of the values of %s in %s"
                     .formatted(observed, coverage.sourceColumn(), tables.label(coverage.source()));
         }
+        if (rule instanceof DataRule.Unique) {
+            return "has %s that are not unique in %s".formatted(observed, rule.subject());
+        }
+        if (rule instanceof DataRule.NotNull) {
+            return "has %s with no %s".formatted(observed, rule.subject());
+        }
+        if (rule instanceof DataRule.AcceptedValues) {
+            return "has %s whose %s is not an accepted value".formatted(observed, rule.subject());
+        }
         return rule instanceof DataRule.NoRows
                 ? "has %s that must not be there".formatted(observed)
                 : "has only " + observed;

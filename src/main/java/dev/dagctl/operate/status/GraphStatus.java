@@ -111,6 +111,15 @@ public record GraphStatus(
         return paused;
     }
 
+    /** The names of the deployed tasks that dagctl added to the graph. */
+    public List<String> generatedNodes() {
+        return deployed.stream()
+                .flatMap(graph -> graph.nodes().stream())
+                .filter(DeployedNode::isGenerated)
+                .map(DeployedNode::name)
+                .toList();
+    }
+
     public List<String> advice() {
         if (mode == Mode.UNFINISHED_RELEASE) {
             return List.of("%s finishes the release, and %s undoes it."

@@ -44,7 +44,7 @@ public record GraphDrawing(String title, String subtitle, List<Box> boxes, List<
         Map<QualifiedName, Integer> byTask = new HashMap<>();
         for (Node node : graph.nodes()) {
             byTask.put(node.task().name(), boxes.size());
-            boxes.add(new Box(node.name(), appearances.apply(node)));
+            boxes.add(new Box(node.name(), appearances.apply(node).marking(node)));
         }
         Set<String> parents =
                 graph.nodes().stream().flatMap(node -> node.after().stream()).collect(Collectors.toSet());

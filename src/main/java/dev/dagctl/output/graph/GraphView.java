@@ -212,6 +212,7 @@ public final class GraphView {
                 .put("task", node.task().name().toString())
                 .put("table", table == null ? null : table.name().toString())
                 .put("finalizer", node.isFinalizer())
+                .put("generated", node.isGenerated())
                 .put("lineage_known", !node.opaque());
         json.set("after", Json.texts(node.after()));
         json.set("reads", Json.texts(node.reads()));

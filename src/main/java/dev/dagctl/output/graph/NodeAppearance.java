@@ -20,6 +20,8 @@ import java.util.stream.Collectors;
  * @param subtitle one short line under the node's name; may be empty
  */
 public record NodeAppearance(Tone tone, String subtitle) {
+    private static final String GENERATED = "generated";
+
     public enum Tone {
         NEUTRAL("#eef3fa", "#56759c"),
         GOOD("#e2f5e6", "#2c7d40"),
@@ -45,6 +47,13 @@ public record NodeAppearance(Tone tone, String subtitle) {
         }
     }
 
+    /** Adds to the subtitle that the node is generated, if it is. */
+    public NodeAppearance marking(Node node) {
+        return !node.isGenerated() || subtitle.startsWith(GENERATED)
+                ? this
+                : new NodeAppearance(tone, subtitle.isEmpty() ? GENERATED : GENERATED + ", " + subtitle);
+    }
+
     /** Highlights the nodes that write a table, and those that must run when it changes. */
     public static Function<Node, NodeAppearance> byImpact(Definition definition, QualifiedName table) {
         Set<ObjectId> hit = new DataFlow(definition)
@@ -67,9 +76,11 @@ public record NodeAppearance(Tone tone, String subtitle) {
     /** The default appearance: a neutral colour, with the kind of node as the subtitle. */
     public static NodeAppearance plain(Node node) {
         boolean notebook = node.task().text(TaskKind.BODY).orElse("").startsWith("EXECUTE CODE BUNDLE ");
-        String kind = node.table() != null
-                ? "dynamic table"
-                : !node.gate().isEmpty() ? "gate" : notebook ? "notebook" : "sql";
+        String kind = node.isGenerated()
+                ? GENERATED
+                : node.table() != null
+                        ? "dynamic table"
+                        : !node.gate().isEmpty() ? "gate" : notebook ? "notebook" : "sql";
         String condition =
                 !node.task().edges().isRoot() && node.task().text(TaskKind.WHEN).isPresent() ? ", conditional" : "";
         return new NodeAppearance(Tone.NEUTRAL, kind + (node.isFinalizer() ? ", finalizer" : "") + condition);

@@ -3,6 +3,7 @@ package dev.dagctl.output.plan;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
+import dev.dagctl.model.pipeline.GeneratedNames;
 import dev.dagctl.model.pipeline.Graph;
 import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.output.graph.GraphDrawing;
@@ -34,11 +35,17 @@ final class ChangeDrawing {
         Map<ObjectId, ObjectChange> byObject = SortedCollections.index(changes.stream(), ObjectChange::id);
         Map<ObjectId, GraphDrawing.Box> boxes = new LinkedHashMap<>();
         List<ObjectSpec> tasks = new ArrayList<>();
+        Set<ObjectId> marked = new HashSet<>();
         for (Node node : graph.nodes()) {
             List<ObjectChange> own = node.specs()
                     .flatMap(spec -> Stream.ofNullable(byObject.get(spec.id())))
                     .toList();
-            boxes.put(node.task().id(), new GraphDrawing.Box(node.name(), appearance(own, node)));
+            boxes.put(
+                    node.task().id(),
+                    new GraphDrawing.Box(node.name(), appearance(own, node).marking(node)));
+            if (!own.isEmpty()) {
+                marked.add(node.task().id());
+            }
             tasks.add(node.task());
         }
         for (ObjectChange change : changes) {
@@ -49,13 +56,13 @@ final class ChangeDrawing {
                         change.id(),
                         new GraphDrawing.Box(
                                 change.id().name().name().toString(),
-                                new NodeAppearance(NodeAppearance.Tone.BAD, "dropped")));
+                                new NodeAppearance(
+                                        NodeAppearance.Tone.BAD,
+                                        GeneratedNames.isGenerated(change.id()) ? "generated, dropped" : "dropped")));
+                marked.add(change.id());
                 tasks.add(change.observed().orElseThrow());
             }
         }
-        Set<ObjectId> marked = SortedCollections.set(boxes.entrySet().stream()
-                .filter(box -> !box.getValue().appearance().equals(UNCHANGED))
-                .map(Map.Entry::getKey));
         boolean whole = boxes.size() <= MAX_BOXES;
         if (!whole) {
             boxes.keySet().retainAll(withNeighbours(marked, tasks));

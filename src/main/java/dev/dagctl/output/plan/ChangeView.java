@@ -16,6 +16,7 @@ import dev.dagctl.model.object.Hazard;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.object.PropertyValue;
+import dev.dagctl.model.pipeline.GeneratedNames;
 import dev.dagctl.output.text.TerminalStyle;
 import dev.dagctl.plan.ObjectChange;
 import dev.dagctl.plan.PlannedHazard;
@@ -50,7 +51,7 @@ final class ChangeView {
             Map<ObjectId, ObjectChange> changes,
             TerminalStyle style) {
         List<String> details = new ArrayList<>();
-        String heading = change.id().toString();
+        String heading = change.id() + (GeneratedNames.isGenerated(change.id()) ? " (generated)" : "");
         if (change.observed().isEmpty()) {
             heading = style.green("+ " + heading)
                     + style.faint(placement(change.desired().orElseThrow()));

@@ -7,6 +7,7 @@ import dev.dagctl.common.SortedCollections;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.Hazard;
 import dev.dagctl.model.object.ObjectId;
+import dev.dagctl.model.pipeline.GeneratedNames;
 import dev.dagctl.model.pipeline.SourceLocator;
 import dev.dagctl.model.state.OpenRelease;
 import dev.dagctl.plan.BrokenReader;
@@ -63,6 +64,7 @@ public final class PlanJson {
                         change.observed().isEmpty()
                                 ? "create"
                                 : change.desired().isEmpty() ? "drop" : "change")
+                .put("generated", GeneratedNames.isGenerated(change.id()))
                 .put("drift", change.changedManually())
                 .put(
                         "renamed_from",

@@ -27,6 +27,7 @@ public final class RunJson {
     private static ObjectNode node(NodeRun node) {
         return Json.object()
                 .put("name", node.name())
+                .put("generated", node.generated())
                 .put("state", node.state().name())
                 .put("started", time(node.started()))
                 .put("completed", time(node.completed()))

@@ -93,7 +93,7 @@ public final class RunText {
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining(", "));
         return List.of(
-                TerminalStyle.printable(Messages.oneLine(node.name())),
+                TerminalStyle.printable(Messages.oneLine(node.name())) + (node.generated() ? " (generated)" : ""),
                 paint(node.state(), node.state().label(), style),
                 node.duration(now).map(Durations::format).orElse(""),
                 remark.isEmpty() ? "" : style.faint(Messages.oneLine(remark)));

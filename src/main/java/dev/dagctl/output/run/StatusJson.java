@@ -72,6 +72,7 @@ public final class StatusJson {
                 Json.array(
                         graph.pausedNodes().entrySet(),
                         node -> Json.object().put("name", node.getKey()).put("reason", Json.orNull(node.getValue()))));
+        json.set("generated_nodes", Json.texts(graph.generatedNodes()));
         json.set("advice", Json.texts(graph.advice()));
         return json.set("last_run", graph.runs().lastEnded().map(RunJson::of).orElse(null));
     }

@@ -110,6 +110,9 @@ public final class StatusText {
                                         TimeFormats.compact(next, now),
                                         Durations.format(
                                                 TimeFormats.between(now, next).truncatedTo(ChronoUnit.SECONDS))))));
+        if (!graph.generatedNodes().isEmpty()) {
+            facts.add(new Fact("generated", Messages.list(graph.generatedNodes())));
+        }
         graph.pausedNodes()
                 .forEach((node, note) -> facts.add(new Fact("paused", note.isEmpty() ? node : node + ": " + note)));
         graph.deployed()
