@@ -27,6 +27,7 @@ import dev.dagctl.cli.command.SelftestCommand;
 import dev.dagctl.cli.command.SqlCommand;
 import dev.dagctl.cli.command.StatusCommand;
 import dev.dagctl.cli.command.Subcommand;
+import dev.dagctl.cli.command.TestCommand;
 import dev.dagctl.cli.command.UnlockCommand;
 import dev.dagctl.cli.command.ValidateCommand;
 import dev.dagctl.cli.console.ExitCode;
@@ -76,6 +77,7 @@ public final class Dagctl implements RootCommand {
     private static final List<Class<? extends Subcommand>> COMMANDS = List.of(
             // This comment keeps the formatter from putting several on a line.
             ValidateCommand.class,
+            TestCommand.class,
             GraphCommand.class,
             RenderCommand.class,
             PlanCommand.class,

@@ -33,7 +33,7 @@ public final class StreamKind
         implements DataKind, HasColumns, HoldsData, HasDependencies, HasRules, Replaceable, Renamable {
     public static final ObjectType TYPE = new ObjectType("STREAM");
     public static final String SOURCE = "source";
-    private static final String SOURCE_TYPE = "source_type";
+    public static final String SOURCE_TYPE = "source_type";
     static final String APPEND_ONLY = "append_only";
     static final String INSERT_ONLY = "insert_only";
     private static final String INITIAL_ROWS = "show_initial_rows";

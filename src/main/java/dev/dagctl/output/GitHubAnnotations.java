@@ -30,7 +30,7 @@ public final class GitHubAnnotations {
                         location.column(),
                         location.column() + Math.max(1, location.width()) - 1,
                         property(finding.code()),
-                        message(finding.message() + "\nhint: " + finding.hint()));
+                        message(finding.message() + (finding.hint().isEmpty() ? "" : "\nhint: " + finding.hint())));
     }
 
     private static String path(Path file, Path checkout) {

@@ -20,7 +20,7 @@ import java.util.SortedSet;
 import java.util.stream.Stream;
 
 /** Prepares an empty emulator for a project, and adapts the project's objects to an account that has nothing else. */
-final class EmulatorSetup {
+public final class EmulatorSetup {
     /**
      * Settings that name a user, a secret or an integration, or that attach a policy or a tag. What those do is not in
      * the project, and a substitute that lets everything through is the same as none.
@@ -38,7 +38,7 @@ final class EmulatorSetup {
 
     private EmulatorSetup() {}
 
-    static ObjectSpec withoutAccountSettings(ObjectSpec object) {
+    public static ObjectSpec withoutAccountSettings(ObjectSpec object) {
         boolean isDynamicTable = object.id().type().equals(Kinds.DYNAMIC_TABLE.type());
         return object.withoutGrants(object.grants())
                 .withoutProperties(key -> ACCOUNT_SETTINGS.contains(key)

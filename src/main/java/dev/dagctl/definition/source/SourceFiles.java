@@ -107,6 +107,11 @@ public final class SourceFiles {
 
     /** Reads the file that a YAML value names, relative to the YAML file. */
     public Optional<SourceFile> readReferenced(LocatedText name) {
+        return locate(name).flatMap(file -> read(file, name.location()));
+    }
+
+    /** Returns the path of the file that a YAML value names, or reports that there is none. */
+    public Optional<Path> locate(LocatedText name) {
         Path file;
         try {
             file = name.location()
@@ -121,7 +126,7 @@ public final class SourceFiles {
             diagnostics.error("missing-file", name.location(), "there is no file " + file.normalize(), hintFor(file));
             return Optional.empty();
         }
-        return read(file, name.location());
+        return Optional.of(file);
     }
 
     private String hintFor(Path missing) {
