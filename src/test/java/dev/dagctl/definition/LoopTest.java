@@ -88,6 +88,7 @@ class LoopTest {
         nodes("""
                 first: {sql: SELECT 1}
                 x_<% e.name %>: {for_each: {e: <% extra %>}, only_in: prod, after: first, sql: SELECT 1}
+                x_<% o %>: {for_each: {o: <% none %>}, only_in: prod, after: first, sql: SELECT 1}
                 end: {after: x_*, sql: SELECT 1}
                 """);
         assertThat(folder.environment("dev").node("end").after()).containsExactly("first");

@@ -85,7 +85,10 @@ public final class LoopExpander {
             Optional<LocatedText> name = inner.variables()
                     .substitute(copy(pair.key(), iteration.label(), files).text());
             complete &= name.isPresent();
-            name.ifPresent(key -> put(new YamlEntry(key, copy(body, iteration.label(), files), inner)));
+            // Loops that are left out can get the same name from their stand-in items, which is not a clash.
+            boolean standIn = iteration.scope().items().containsValue(STAND_IN);
+            name.filter(key -> !standIn || !entries.containsKey(key.value()))
+                    .ifPresent(key -> put(new YamlEntry(key, copy(body, iteration.label(), files), inner)));
         }
     }
 
