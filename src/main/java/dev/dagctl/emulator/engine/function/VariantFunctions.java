@@ -7,6 +7,7 @@ import static dev.dagctl.emulator.result.ColumnType.TEXT;
 import static dev.dagctl.emulator.result.ColumnType.VARIANT;
 
 import dev.dagctl.emulator.engine.types.TypedSql;
+import dev.dagctl.emulator.engine.types.ValueError;
 import dev.dagctl.emulator.engine.types.VariantConverter;
 import dev.dagctl.emulator.engine.variant.VariantOperation;
 import dev.dagctl.emulator.engine.variant.VariantPath;
@@ -32,21 +33,7 @@ public final class VariantFunctions {
         registry.add("GET", 2, 2, VariantFunctions::get);
         registry.add("GET_IGNORE_CASE", 2, 2, call -> operation(call, VARIANT, container(call, 0), call.text(1)));
         registry.add("GET_PATH", 2, 2, call -> path(container(call, 0), call.text(1)));
-        registry.add(
-                "JSON_EXTRACT_PATH_TEXT",
-                2,
-                2,
-                call -> call.converter()
-                        .cast(
-                                path(
-                                        VariantConverter.call(
-                                                VARIANT,
-                                                VariantOperation.PARSE_JSON,
-                                                call.argument(0).isSemiStructured()
-                                                        ? call.converter().cast(call.argument(0), TEXT)
-                                                        : call.text(0)),
-                                        call.text(1)),
-                                TEXT));
+        registry.add("JSON_EXTRACT_PATH_TEXT", 2, 2, VariantFunctions::extractText);
         registry.add("STRIP_NULL_VALUE", 1, 1, call -> withoutJsonNull(variant(call, 0)));
         registry.add("IS_NULL_VALUE", 1, 1, call -> hasType(call, "NULL_VALUE"));
         addTypeTests(registry, "INTEGER", ColumnType.INTEGER, "INTEGER");
@@ -159,6 +146,12 @@ public final class VariantFunctions {
                 TypedSql.of(SqlValue.bool(mode.equals("d"))));
     }
 
+    private static TypedSql extractText(FunctionCall call) {
+        TypedSql document = VariantConverter.call(
+                VARIANT, VariantOperation.PARSE_JSON, call.converter().cast(call.argument(0), TEXT));
+        return call.converter().cast(path(document, call.text(1)), TEXT);
+    }
+
     private static TypedSql get(FunctionCall call) {
         TypedSql variant = container(call, 0);
         TypedSql key = call.argument(1);
@@ -174,8 +167,9 @@ public final class VariantFunctions {
     }
 
     private static TypedSql element(TypedSql variant, TypedSql index) {
+        String checked = "CASE WHEN #1 < 0 THEN " + ValueError.NEGATIVE_INDEX.raise(COUNT, "#1") + " ELSE #1 END";
         return VariantConverter.fromElement(
-                TypedSql.of(VARIANT, "json_extract(#0, '$[' || if(#1 < 0, NULL, #1) || ']')", variant, index));
+                TypedSql.of(VARIANT, "json_extract(#0, '$[' || " + checked + " || ']')", variant, index));
     }
 
     /** DuckDB finds a constant key much faster than Java. Its pointer would take a key of digits for an index. */

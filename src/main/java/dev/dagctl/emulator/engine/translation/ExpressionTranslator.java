@@ -168,10 +168,14 @@ final class ExpressionTranslator {
             case "NOT" -> TypedSql.of(BOOLEAN, "NOT #0", castAll(translated, BOOLEAN));
             case "IS NULL" -> TypedSql.of(BOOLEAN, "#0 IS NULL", translated);
             case "IN" ->
-                TypedSql.of(BOOLEAN, "#0 IN (" + TypedSql.placeholders(1, count, ", ") + ")", sortable(translated));
-            case "BETWEEN" -> TypedSql.of(BOOLEAN, "#0 >= #1 AND #0 <= #2", sortable(translated));
+                TypedSql.of(
+                        BOOLEAN,
+                        "#0 IN (" + TypedSql.placeholders(1, count, ", ") + ")",
+                        converter().comparable(translated));
+            case "BETWEEN" ->
+                TypedSql.of(BOOLEAN, "#0 >= #1 AND #0 <= #2", converter().comparable(translated));
             case "<", "<=", ">", ">=", "=", "<>", "IS DISTINCT FROM" ->
-                TypedSql.of(BOOLEAN, "#0 " + operator + " #1", sortable(translated));
+                TypedSql.of(BOOLEAN, "#0 " + operator + " #1", converter().comparable(translated));
             case "||" ->
                 TypedSql.of(
                         TextLengthRules.ofConcatenation(translated), "#0 || #1", castAll(translated, ColumnType.TEXT));
@@ -200,10 +204,6 @@ final class ExpressionTranslator {
 
     private List<TypedSql> castAll(List<TypedSql> operands, ColumnType type) {
         return operands.stream().map(typed -> converter().cast(typed, type)).toList();
-    }
-
-    private List<TypedSql> sortable(List<TypedSql> operands) {
-        return converter().comparable(operands).stream().map(TypedSql::sortKey).toList();
     }
 
     private TypedSql arithmetic(String operator, TypedSql left, TypedSql right) {

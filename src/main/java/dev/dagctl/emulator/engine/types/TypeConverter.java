@@ -115,7 +115,7 @@ public record TypeConverter(TimeZoneConverter zones) {
     public List<TypedSql> comparable(List<TypedSql> expressions) {
         ColumnType common =
                 comparisonType(expressions.stream().map(TypedSql::type).toList());
-        return expressions.stream().map(typed -> cast(typed, common)).toList();
+        return expressions.stream().map(typed -> cast(typed, common).sortKey()).toList();
     }
 
     public static ColumnType comparisonType(List<ColumnType> types) {

@@ -16,6 +16,7 @@ public enum ValueError {
     NOT_A_TIMESTAMP(100035, "22007", "Timestamp '%s' is not recognized"),
     NOT_IN_FORMAT(100096, "22007", "Can't parse %s"),
     NOT_HEX(100115, "22000", "The following string is not a legal hex-encoded value: '%s'"),
+    NEGATIVE_INDEX(100073, "22000", "Invalid extraction path '%1$s': array index %1$s is out of bounds"),
     VARIANT_CAST(100071, "22000", "Failed to cast variant value %s"),
     TOO_LONG(100078, "22000", "String '%s' is too long and would be truncated"),
     NULL_IN_COLUMN(100072, "22000", "NULL result in a non-nullable column%s"),

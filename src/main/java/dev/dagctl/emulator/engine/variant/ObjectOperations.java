@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The OBJECT_ functions, and the lookups whose key is not known before the statement runs. */
+/** The OBJECT_ functions, and the lookups that DuckDB cannot do by a constant key. */
 final class ObjectOperations {
     private ObjectOperations() {}
 

@@ -130,14 +130,16 @@ final class ScalarOperations {
      */
     static @Nullable String toDateTimeText(CallArguments call) {
         VariantValue value = call.value(0);
-        if (value instanceof QuotedValue quoted) {
+        // Documented: a timestamp in a variant does not convert to a date, nor a date to a timestamp.
+        if (value instanceof QuotedValue quoted
+                && (quoted.kind() == Kind.TEXT || family(quoted.typeName()).equals(family(call.text(1))))) {
             return quoted.text();
         }
         if (value.isNull()) {
             return null;
         }
         if (!(value instanceof DecimalValue decimal)
-                || !call.text(1).startsWith("TIMESTAMP")
+                || !family(call.text(1)).equals("TIMESTAMP")
                 || decimal.number().toBigInteger().bitLength() >= Long.SIZE) {
             throw cannotCast(value, call.text(1));
         }
@@ -150,6 +152,10 @@ final class ScalarOperations {
                 seconds.remainder(BigDecimal.ONE).movePointRight(9).longValue());
         return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS xx", Locale.ROOT)
                 .format(instant.atZone(ZoneId.of(call.text(2))));
+    }
+
+    private static String family(String type) {
+        return type.startsWith("TIMESTAMP") ? "TIMESTAMP" : type;
     }
 
     static SqlError cannotCast(VariantValue value, String target) {
