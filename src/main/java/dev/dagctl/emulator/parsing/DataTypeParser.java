@@ -53,6 +53,9 @@ public final class DataTypeParser {
 
     /** Parses the target type of a cast. Recorded by others: in a cast, text without a length is unbounded. */
     public static ColumnType readCastTarget(SqlCursor cursor) {
+        if (cursor.at("ARRAY", "(") || cursor.at("OBJECT", "(")) {
+            throw SqlError.unsupported("a cast to a structured type");
+        }
         ColumnType type = read(cursor);
         return type.equals(ColumnType.TEXT) && !cursor.previous().is(")") ? ColumnType.UNBOUNDED_TEXT : type;
     }

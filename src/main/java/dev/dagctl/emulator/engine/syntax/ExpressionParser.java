@@ -6,6 +6,7 @@ import dev.dagctl.emulator.parsing.DataTypeParser;
 import dev.dagctl.emulator.parsing.SqlCursor;
 import dev.dagctl.emulator.parsing.SqlToken;
 import dev.dagctl.emulator.result.ColumnType;
+import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.result.SqlValue;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -73,7 +74,7 @@ public final class ExpressionParser {
     }
 
     boolean atStar() {
-        return cursor.peek(starQualifierLength()).is("*");
+        return cursor.peek(starQualifierLength()).is("*") && !cursor.at("*", "*");
     }
 
     SqlExpression.Star star() {
@@ -262,6 +263,9 @@ public final class ExpressionParser {
     }
 
     private SqlExpression symbolOperand(SqlToken token) {
+        if (cursor.at("*", "*")) {
+            throw SqlError.unsupported("the spread operator");
+        }
         if (queries.atParenthesizedQuery()) {
             return new SqlExpression.Subquery(queries.parenthesized());
         }

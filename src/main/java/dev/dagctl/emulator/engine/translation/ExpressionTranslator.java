@@ -31,6 +31,7 @@ final class ExpressionTranslator {
     private static final Pattern INTERVAL_PART = Pattern.compile("\\s*([-+]?\\d{1,15})\\s*([A-Za-z]*)\\s*");
 
     private final StatementTranslator translator;
+    private int lambdaDepth;
 
     ExpressionTranslator(StatementTranslator translator) {
         this.translator = translator;
@@ -299,8 +300,12 @@ final class ExpressionTranslator {
         String name = call.name().toString();
         int last = call.arguments().size() - 1;
         if (last >= 0 && call.arguments().get(last) instanceof SqlExpression.Lambda lambda) {
-            return new LambdaTranslator(translator, lambda, scope)
-                    .translate(name, translate(call.arguments().subList(0, last), scope));
+            List<TypedSql> others = translate(call.arguments().subList(0, last), scope);
+            try {
+                return new LambdaTranslator(translator, lambda, scope, lambdaDepth++).translate(name, others);
+            } finally {
+                lambdaDepth--;
+            }
         }
         if (!BuiltinFunctions.exists(name)) {
             List<UserFunction> overloads = scope.context().userFunctions(call.name());

@@ -21,14 +21,15 @@ final class LambdaTranslator {
     private final TypeConverter converter;
     private final SqlExpression.Lambda lambda;
     private final ColumnScope scope;
-    private final TypedSql item;
+    private final int depth;
 
-    LambdaTranslator(StatementTranslator translator, SqlExpression.Lambda lambda, ColumnScope scope) {
+    /** Variables are named by {@code depth}, the number of enclosing lambdas, so that GROUP BY can match equal calls. */
+    LambdaTranslator(StatementTranslator translator, SqlExpression.Lambda lambda, ColumnScope scope, int depth) {
         this.translator = translator;
         this.converter = translator.converter;
         this.lambda = lambda;
         this.scope = scope;
-        this.item = variable("ITEM");
+        this.depth = depth;
     }
 
     /** Translates the call, given the arguments before the lambda. */
@@ -43,6 +44,7 @@ final class LambdaTranslator {
                 ARRAY,
                 "CAST(json_extract(#0, '$[*]') AS JSON[])",
                 VariantConverter.call(ARRAY, VariantOperation.REQUIRE_ARRAY, arguments.get(0)));
+        TypedSql item = variable("element");
         TypedSql element = VariantConverter.fromElement(item);
         return switch (function) {
             case "FILTER" ->
@@ -59,7 +61,7 @@ final class LambdaTranslator {
                         items,
                         item,
                         VariantConverter.toElement(converter.cast(body(element), VARIANT)));
-            default -> reduce(items, arguments.get(1), element);
+            default -> reduce(items, arguments.get(1), item);
         };
     }
 
@@ -67,7 +69,8 @@ final class LambdaTranslator {
      * The accumulator has the type of the lambda's result, which in turn depends on the accumulator's. It is carried as a
      * variant, because DuckDB wants it to have the type of the elements.
      */
-    private TypedSql reduce(TypedSql items, TypedSql initial, TypedSql element) {
+    private TypedSql reduce(TypedSql items, TypedSql initial, TypedSql item) {
+        TypedSql element = VariantConverter.fromElement(item);
         ColumnType first = body(initial, element).type();
         ColumnType type = switch (first.kind()) {
             case FIXED ->
@@ -79,8 +82,12 @@ final class LambdaTranslator {
             case TEXT -> ColumnType.TEXT;
             default -> first;
         };
-        TypedSql accumulator = variable("ACCUMULATOR");
+        TypedSql accumulator = variable("accumulator");
         TypedSql next = body(converter.cast(accumulator, type), element);
+        if (next.kind() != type.kind()
+                || (type.kind() == ColumnType.Kind.FIXED && next.type().scale() > type.scale())) {
+            throw SqlError.unsupported("REDUCE with an accumulator whose type or scale changes at each step");
+        }
         return converter.cast(
                 TypedSql.of(
                         VARIANT,
@@ -105,6 +112,6 @@ final class LambdaTranslator {
     }
 
     private TypedSql variable(String role) {
-        return new TypedSql(translator.newName(role), VARIANT, null, false);
+        return new TypedSql(role + depth, VARIANT, null, false);
     }
 }

@@ -148,10 +148,7 @@ final class TableFunctionTranslator {
                 "THIS",
                 recursive
                         ? TypedSql.of(
-                                ColumnType.VARIANT,
-                                "if(#1['container'] <> '', json_extract(#0, #1['container']), #0)",
-                                input,
-                                entry)
+                                ColumnType.VARIANT, "coalesce(json_extract(#0, #1['container']), #0)", input, entry)
                         : input);
         return expansion.from();
     }

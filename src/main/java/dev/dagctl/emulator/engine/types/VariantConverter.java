@@ -88,11 +88,9 @@ public final class VariantConverter {
                         TypedSql.integer(target.precision()),
                         TypedSql.integer(target.scale()));
             case REAL -> call(target, VariantOperation.TO_DOUBLE, source);
-            case BOOLEAN, BINARY ->
-                parsed(source, call(ColumnType.TEXT, VariantOperation.TO_TEXT, source), target, converter);
+            case BOOLEAN, BINARY -> parsed(call(ColumnType.TEXT, VariantOperation.TO_TEXT, source), target, converter);
             case DATE, TIME, TIMESTAMP_NTZ, TIMESTAMP_LTZ, TIMESTAMP_TZ ->
                 parsed(
-                        source,
                         call(
                                 ColumnType.TEXT,
                                 VariantOperation.TO_DATE_TIME_TEXT,
@@ -104,13 +102,14 @@ public final class VariantConverter {
         };
     }
 
-    private static TypedSql parsed(TypedSql source, TypedSql text, ColumnType target, TypeConverter converter) {
+    /** Casts a variant's text. The cast reads its operand many times, so a lambda extracts the text only once. */
+    private static TypedSql parsed(TypedSql text, ColumnType target, TypeConverter converter) {
+        String failure = ValueError.VARIANT_CAST.raise(target, "'\"' || content || '\" to " + target.kind() + "'");
         return TypedSql.of(
                 target,
-                "CASE WHEN json_type(#1) <> 'NULL' THEN coalesce(#0, "
-                        + ValueError.VARIANT_CAST.raise(target, "#2 || ' to " + target.kind() + "'") + ") END",
-                converter.tryCast(text, target),
-                source,
-                call(ColumnType.TEXT, VariantOperation.TO_JSON, source));
+                "list_transform([#0], lambda content: CASE WHEN content IS NOT NULL THEN coalesce(#1, " + failure
+                        + ") END)[1]",
+                text,
+                converter.tryCast(TypedSql.of(ColumnType.TEXT, "content"), target));
     }
 }

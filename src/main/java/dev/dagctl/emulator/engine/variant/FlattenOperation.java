@@ -52,7 +52,9 @@ final class FlattenOperation {
     private void finishRow(VariantValue value, String path, String pointer, String step) {
         VariantText.quote(path, rows.append(",\"path\":"));
         VariantText.quote(VariantText.stored(value), rows.append(",\"value\":"));
-        VariantText.quote(pointer, rows.append(",\"container\":"));
+        if (!pointer.isEmpty()) {
+            VariantText.quote(pointer, rows.append(",\"container\":"));
+        }
         rows.append('}');
         if (recursive) {
             expand(value, path, pointer + VariantPath.pointer(step));

@@ -8,10 +8,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBLogicalType;
+import org.duckdb.DuckDBReadableVector;
 import org.duckdb.DuckDBScalarFunctionBuilder;
 import org.duckdb.DuckDBWritableVector;
 import org.jspecify.annotations.Nullable;
@@ -53,11 +55,13 @@ public final class VariantCallback {
         }
         VariantOperation operation = VariantOperation.valueOf(input.vector(0).getString(0));
         @Nullable String[] results = new String[(int) input.rowCount()];
+        List<DuckDBReadableVector> columns =
+                LongStream.range(1, input.columnCount()).mapToObj(input::vector).toList();
         try {
             for (int row = 0; row < results.length; row++) {
                 List<@Nullable String> arguments = new ArrayList<>();
-                for (int column = 1; column < input.columnCount(); column++) {
-                    arguments.add(input.vector(column).getString(row));
+                for (DuckDBReadableVector column : columns) {
+                    arguments.add(column.getString(row));
                 }
                 results[row] = operation.apply(arguments);
             }

@@ -142,7 +142,13 @@ final class VariantParser {
 
     private String string() {
         char quote = text.charAt(position++);
-        StringBuilder content = new StringBuilder();
+        int start = position;
+        while (position < text.length() && text.charAt(position) != '\\' && text.charAt(position) != '\n') {
+            if (text.charAt(position++) == quote) {
+                return text.substring(start, position - 1);
+            }
+        }
+        StringBuilder content = new StringBuilder().append(text, start, position);
         while (position < text.length() && text.charAt(position) != '\n') {
             char next = text.charAt(position++);
             if (next == quote) {
