@@ -24,6 +24,7 @@ import dev.dagctl.cli.command.RootCommand;
 import dev.dagctl.cli.command.RunRootCommand;
 import dev.dagctl.cli.command.SchemaCommand;
 import dev.dagctl.cli.command.SelftestCommand;
+import dev.dagctl.cli.command.SourcesCommand;
 import dev.dagctl.cli.command.SqlCommand;
 import dev.dagctl.cli.command.StatusCommand;
 import dev.dagctl.cli.command.Subcommand;
@@ -97,6 +98,7 @@ public final class Dagctl implements RootCommand {
             DestroyCommand.class,
             InitCommand.class,
             ImportCommand.class,
+            SourcesCommand.class,
             DoctorCommand.class,
             SelftestCommand.class,
             SqlCommand.class,

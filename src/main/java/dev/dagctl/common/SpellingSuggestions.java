@@ -37,7 +37,7 @@ public final class SpellingSuggestions {
     }
 
     /** Counts the letters inserted, deleted, replaced or swapped with a neighbour, ignoring case. */
-    private static int editDistance(String written, String word) {
+    public static int editDistance(String written, String word) {
         return DISTANCE.apply(written.toLowerCase(Locale.ROOT), word.toLowerCase(Locale.ROOT));
     }
 }

@@ -56,6 +56,10 @@ final class CompileError {
         return error.code() == SqlErrorException.SYNTAX_ERROR;
     }
 
+    boolean isAtEnd() {
+        return error.reason().contains("'<EOF>'");
+    }
+
     boolean isUnknownFunction() {
         return error.code() == UNKNOWN_FUNCTION || error.code() == UNKNOWN_TABLE_FUNCTION;
     }
@@ -81,12 +85,15 @@ final class CompileError {
     }
 
     /**
-     * Finds the cause in the text from which the statement was made, between two offsets. That text may be embedded in
+     * Finds the cause in the text from which the statement was made. That text may be embedded in
      * the statement, or have been rewritten. Returns empty if the message names nothing that is in it.
      */
-    Optional<Finding.PropertyLocation> locate(String key, String text, int from, int to) {
-        String written = text.substring(from, to);
-        List<Token> subject = subject();
+    Optional<Finding.PropertyLocation> locate(CompileUnit unit) {
+        String key = unit.range().key();
+        int from = unit.range().start();
+        int to = unit.range().end();
+        String written = unit.sql();
+        List<Token> subject = isAtEnd() ? List.of() : subject();
         boolean isPath = subject.size() > 1 && subject.get(1).is(".");
         List<Token> wanted = isPath || subject.isEmpty() ? subject : subject.subList(0, 1);
         List<List<Token>> matches = occurrences(written, wanted);
@@ -94,7 +101,7 @@ final class CompileError {
             matches = occurrences(written, wanted.subList(wanted.size() - 1, wanted.size()));
         }
         if (matches.isEmpty()) {
-            return error.reason().contains("'<EOF>'") && to > from
+            return isAtEnd() && to > from
                     ? Optional.of(new Finding.PropertyLocation(key, to - 1, to))
                     : Optional.empty();
         }

@@ -13,8 +13,8 @@ import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.parse.Token;
 import dev.dagctl.sql.parse.TokenList;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -36,13 +36,23 @@ import java.util.stream.Stream;
 final class CompileReport {
     /** SQL whose columns depend on earlier statements or on data, or of which the emulator has only some columns. */
     private static final Pattern VARYING_COLUMNS = Pattern.compile(
-            "(?is)\\b(RESULT_SCAN|INFORMATION_SCHEMA|INFER_SCHEMA)\\b|\\bPIVOT\\b.*\\bIN\\s*\\(\\s*(ANY|SELECT)\\b");
+            "(?is)\\b(RESULT_SCAN|INFORMATION_SCHEMA|INFER_SCHEMA|GETNEXTVAL)\\b|\\bPIVOT\\b.*\\bIN\\s*\\(\\s*(ANY|SELECT)\\b");
+
+    private static final Set<String> NEED_AN_OPERAND =
+            Set.of(",", "=", "<", ">", "-", "/", "||", "AND", "OR", "SELECT", "WHERE", "BY", "ON", "SET");
+
+    /** Words of Snowflake's less common syntax. A syntax error near one may be a gap in the emulator's grammar. */
+    private static final Set<String> RARE_SYNTAX = Set.of("""
+            ASYNC AWAIT BERNOULLI CANCEL CONTINUE DIRECTED EXCLUDE FETCH FIRST GROUPING ICEBERG IGNORE LAST \
+            MATCH_RECOGNIZE NULLS OVER PERCENT PIVOT PRIOR PROCEDURE RANGE RESAMPLE RESPECT REVERSE SEMANTIC_VIEW \
+            TEMPLATE UNPIVOT WINDOW WITHIN ZONE\
+            """.split(" ", -1));
 
     private final ProjectCatalog catalog;
     private final Function<QualifiedName, List<TypedColumn>> columnsOf;
     private final Set<Finding> diagnostics = new LinkedHashSet<>();
     private final SortedMap<ObjectId, String> unchecked = new TreeMap<>();
-    private final Set<ObjectId> broken = new HashSet<>();
+    private final SortedMap<ObjectId, List<Finding>> errors = new TreeMap<>();
 
     /** For each name that could not be created, the reason that its readers get. */
     private final Map<ObjectReference, String> absent = new HashMap<>();
@@ -75,29 +85,52 @@ final class CompileReport {
         } else if (error.isUnknownFunction()) {
             explainUnknownFunction(unit, error);
         } else if (!error.isMissingObject() || !explainMissing(unit)) {
-            leaveUnchecked(unit.object(), error.message());
+            leaveUnchecked(
+                    unit.object(),
+                    unit.references().stream()
+                            .map(ObjectReference::name)
+                            .filter(name -> error.isMissingObject() && EmulatorSetup.isBuiltIn(name))
+                            .findFirst()
+                            .map(name -> "the local emulator does not have " + name)
+                            .orElse(error.message()));
         }
     }
 
     private Optional<String> doubtAbout(CompileUnit unit, CompileError error) {
         List<Token> subject = error.subject();
         if (error.isSyntaxError()) {
-            boolean atPlaceholder = subject.stream().anyMatch(token -> token.is("NULL") || token.is("::"));
-            boolean isWritten = error.locate(
-                            unit.range().key(),
-                            unit.text(),
-                            unit.range().start(),
-                            unit.range().end())
-                    .isPresent();
-            return Optional.of("that is in SQL which dagctl supplied")
-                    .filter(unused -> !isWritten || (atPlaceholder && unit.sql().matches("(?s).*[:?].*")));
+            return Optional.of("the local emulator may not know this syntax").filter(unused -> !isTypo(unit, error));
         }
         if (subject.stream()
                 .limit(1)
                 .anyMatch(first -> first.isName() && unit.variables().contains(first.identifier()))) {
             return Optional.of("that may be a variable");
         }
+        if (subject.stream().anyMatch(token -> token.text().startsWith("NULL"))
+                && error.missingColumn().isEmpty()) {
+            return Optional.of("that may be the placeholder for a variable");
+        }
         return doubtAboutColumns(unit);
+    }
+
+    /**
+     * Whether a syntax error has the shape of a typo: a stray or missing word, or a stray comma or operator. Valid SQL
+     * that the emulator's grammar lacks usually fails at a bracket, a string or a comma that follows an operand.
+     */
+    private static boolean isTypo(CompileUnit unit, CompileError error) {
+        Optional<Finding.PropertyLocation> place = error.locate(unit);
+        if (place.isEmpty() || error.isAtEnd()) {
+            return place.isPresent();
+        }
+        TokenList tokens = new TokenList(unit.text());
+        int index = tokens.indexAt(place.get().start());
+        Token token = tokens.get(index);
+        if (token.isName()) {
+            return !token.is("NULL")
+                    && IntStream.rangeClosed(index - 2, index + 1).noneMatch(near -> tokens.isAny(near, RARE_SYNTAX));
+        }
+        return token.is(";")
+                || (tokens.isAny(index, Set.of(",", ")", "=")) && tokens.isAny(index - 1, NEED_AN_OPERAND));
     }
 
     private Optional<String> doubtAboutColumns(CompileUnit unit) {
@@ -113,12 +146,7 @@ final class CompileReport {
     }
 
     private void addError(CompileUnit unit, CompileError error) {
-        Finding.PropertyLocation place = error.locate(
-                        unit.range().key(),
-                        unit.text(),
-                        unit.range().start(),
-                        unit.range().end())
-                .orElseGet(() -> unit.placeOf(Optional.empty()));
+        Finding.PropertyLocation place = error.locate(unit).orElseGet(() -> unit.placeOf(Optional.empty()));
         Finding finding = error.missingColumn()
                 .map(column -> Finding.error(
                                 "unknown column "
@@ -129,7 +157,6 @@ final class CompileReport {
                         .withCode("unknown-column"))
                 .orElseGet(() -> Finding.error(error.message(), "")
                         .withCode(error.isSyntaxError() ? "sql-syntax" : "sql-compile"));
-        broken.add(unit.object());
         add(finding, unit, place);
     }
 
@@ -226,14 +253,22 @@ final class CompileReport {
                 .or(() -> known.stream()
                         .filter(other -> other.name().equals(name.name()) && !other.equals(name))
                         .findFirst()
-                        .map("did you mean \"%s\"?"::formatted));
+                        .map("did you mean \"%s\"?"::formatted))
+                .or(() -> CommonFunctions.didYouMean(name.name())
+                        .filter(unused -> reference.namespace().equals(ObjectReference.Namespace.FUNCTION)));
     }
 
     private void add(Finding finding, CompileUnit unit, Finding.PropertyLocation place) {
         unit.locator()
                 .apply(place)
                 .ifPresentOrElse(
-                        location -> diagnostics.add(finding.at(location)),
+                        location -> {
+                            diagnostics.add(finding.at(location));
+                            if (finding.isError()) {
+                                errors.computeIfAbsent(unit.object(), unused -> new ArrayList<>())
+                                        .add(finding.at(location));
+                            }
+                        },
                         () -> leaveUnchecked(unit.object(), finding.message()));
     }
 
@@ -257,7 +292,7 @@ final class CompileReport {
 
     String dependencyReason(QualifiedName name, ObjectId cause) {
         return "it depends on %s, which %s"
-                .formatted(name, broken.contains(cause) ? "does not compile" : "is unchecked");
+                .formatted(name, errors.containsKey(cause) ? "does not compile" : "is unchecked");
     }
 
     boolean isUnchecked(ObjectId object) {
@@ -265,16 +300,20 @@ final class CompileReport {
     }
 
     boolean isBroken(ObjectId object) {
-        return broken.contains(object);
+        return errors.containsKey(object);
     }
 
     List<Finding> diagnostics() {
         return diagnostics.stream().sorted(FindingCollector.BY_LOCATION).toList();
     }
 
+    SortedMap<ObjectId, List<Finding>> errors() {
+        return errors;
+    }
+
     SortedMap<ObjectId, String> unchecked() {
         SortedMap<ObjectId, String> withoutErrors = new TreeMap<>(unchecked);
-        withoutErrors.keySet().removeAll(broken);
+        withoutErrors.keySet().removeAll(errors.keySet());
         return withoutErrors;
     }
 }

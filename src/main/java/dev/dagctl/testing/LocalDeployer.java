@@ -106,7 +106,7 @@ public final class LocalDeployer {
         SortedMap<QualifiedName, List<TypedColumn>> nodeTables = new TreeMap<>();
         bodies.createdTables().forEach(table -> nodeTables.put(table, columnsOf(table)));
         bodies.dropAllBut(neededByObjects());
-        return new LocalDeployment(report.diagnostics(), report.unchecked(), notDeployed, nodeTables);
+        return new LocalDeployment(report.diagnostics(), report.errors(), report.unchecked(), notDeployed, nodeTables);
     }
 
     private void prepare() {
@@ -153,7 +153,7 @@ public final class LocalDeployer {
         report.explainMissing(whole);
         whole.references().stream()
                 .flatMap(reference -> catalog.index().named(reference).stream())
-                .filter(other -> report.isUnchecked(other.id()))
+                .filter(other -> report.isUnchecked(other.id()) && !other.name().equals(object.name()))
                 .forEach(
                         other -> report.leaveUnchecked(object.id(), report.dependencyReason(other.name(), other.id())));
     }

@@ -15,6 +15,7 @@ import java.util.SortedSet;
  *
  * @param diagnostics errors for SQL that does not compile, and warnings for names that look misspelt; each has a {@link
  *     Finding.FileLocation}
+ * @param errors the errors among them, by object
  * @param unchecked the reason for each object that could not be compiled in full, or that depends on such an object; a
  *     table's {@code checks} have the type {@link #CHECK}
  * @param notDeployed the objects that do not exist on the emulator, and the tasks that fail in place of their own SQL
@@ -23,6 +24,7 @@ import java.util.SortedSet;
  */
 public record LocalDeployment(
         List<Finding> diagnostics,
+        SortedMap<ObjectId, List<Finding>> errors,
         SortedMap<ObjectId, String> unchecked,
         SortedSet<ObjectId> notDeployed,
         SortedMap<QualifiedName, List<TypedColumn>> nodeTables) {
@@ -30,12 +32,13 @@ public record LocalDeployment(
 
     public LocalDeployment {
         diagnostics = List.copyOf(diagnostics);
+        errors = SortedCollections.map(errors);
         unchecked = SortedCollections.map(unchecked);
         notDeployed = SortedCollections.set(notDeployed);
         nodeTables = SortedCollections.map(nodeTables);
     }
 
     public boolean hasErrors() {
-        return diagnostics.stream().anyMatch(Finding::isError);
+        return !errors.isEmpty();
     }
 }

@@ -141,7 +141,16 @@ public final class ProjectCatalog {
 
     /** Explains why the columns that a table has on the emulator may not be those that a statement of this object sees. */
     Optional<String> whyColumnsMayDiffer(ObjectReference table, ObjectId reader) {
-        List<Creator> all = creators(table);
+        if (!table.namespace().equals(ObjectReference.Namespace.TABLE)) {
+            return Optional.empty();
+        }
+        // A task's temporary table can be seen only by that task, and by the procedures that it calls.
+        List<Creator> all = creators(table).stream()
+                .filter(creator -> !creator.definition().header().isTemporary()
+                        || !creator.object().id().isTask()
+                        || creator.object().id().equals(reader)
+                        || reader.arguments().isPresent())
+                .toList();
         List<Creator> own = all.stream()
                 .filter(creator -> creator.object().id().equals(reader))
                 .toList();

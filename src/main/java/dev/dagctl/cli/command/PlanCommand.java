@@ -1,14 +1,17 @@
 package dev.dagctl.cli.command;
 
+import dev.dagctl.account.inspect.SourceInspector;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.cli.console.ExitCode;
 import dev.dagctl.cli.option.BaseDefinition;
 import dev.dagctl.cli.option.DefinitionOptions;
+import dev.dagctl.cli.option.EmulatorTransport;
 import dev.dagctl.cli.option.FormatOption;
 import dev.dagctl.cli.option.PlanOptions;
 import dev.dagctl.cli.option.TargetOptions;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.common.Messages;
+import dev.dagctl.emulator.Emulator;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.pipeline.DesiredState;
@@ -17,6 +20,7 @@ import dev.dagctl.output.plan.PlanJson;
 import dev.dagctl.output.plan.PlanMarkdown;
 import dev.dagctl.output.plan.PlanView;
 import dev.dagctl.plan.AccountFacts;
+import dev.dagctl.plan.CompileResults;
 import dev.dagctl.plan.OfflineSnapshotBuilder;
 import dev.dagctl.plan.Plan;
 import dev.dagctl.plan.PlanSettings;
@@ -24,11 +28,17 @@ import dev.dagctl.plan.Planner;
 import dev.dagctl.release.PlanningService;
 import dev.dagctl.release.SavedPlan;
 import dev.dagctl.release.context.CheckedPlan;
+import dev.dagctl.testing.LocalDeployer;
+import dev.dagctl.testing.LocalDeployment;
+import dev.dagctl.testing.OfflineColumnCheck;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -106,7 +116,9 @@ public final class PlanCommand extends Subcommand {
 
     private CheckedPlan planAgainstAccount(Definition definition, PlanSettings settings) {
         try (Transport transport = target.connectWithLazyWarehouse(context(), definition)) {
-            return new PlanningService(transport).planReadOnly(DesiredState.of(definition), settings);
+            return new PlanningService(transport)
+                    .planReadOnly(DesiredState.of(definition), settings)
+                    .withFindings(new SourceInspector(transport).drift(definition.sources()));
         }
     }
 
@@ -116,20 +128,39 @@ public final class PlanCommand extends Subcommand {
                     "--base reads no account, so it takes no target and its plan cannot be saved",
                     "leave out --base, or -c, --local and --out");
         }
-        AccountSnapshot simulated = new BaseDefinition(context(), definitionOptions, earlier)
-                .read()
-                .map(DesiredState::of)
-                .map(OfflineSnapshotBuilder::after)
-                .orElse(AccountSnapshot.EMPTY);
+        Optional<Definition> before = new BaseDefinition(context(), definitionOptions, earlier).read();
+        AccountSnapshot simulated =
+                before.map(DesiredState::of).map(OfflineSnapshotBuilder::after).orElse(AccountSnapshot.EMPTY);
         DesiredState desired = DesiredState.of(definition);
         Plan plan = Planner.plan(desired, simulated, settings, AccountFacts.NONE);
+        boolean compiles = !plan.steps().isEmpty() && OfflineColumnCheck.isPossible(definition);
+        if (compiles) {
+            CompileResults columns = compile(before, definition, simulated, plan);
+            plan = Planner.plan(desired, simulated, settings, new AccountFacts(Set.of(), List.of(), columns, false));
+        }
         List<Finding> findings = new ArrayList<>(plan.findings());
         if (!plan.steps().isEmpty()) {
             findings.add(Finding.note(
-                    "only files were compared; an account may add drift, pauses, and rebuilds for changed columns",
+                    compiles
+                            ? "only files were compared, and compiled on the local emulator; an account may add drift"
+                                    + " and pauses, and may infer other types"
+                            : "only files were compared; an account may add drift, pauses, and rebuilds for changed columns",
                     ""));
         }
         return new CheckedPlan(desired, settings, simulated, plan, findings);
+    }
+
+    private CompileResults compile(
+            Optional<Definition> before, Definition definition, AccountSnapshot simulated, Plan draft) {
+        LocalDeployment compiled = onEmulator(emulator -> LocalDeployer.deploy(emulator, definition));
+        return onEmulator(emulator -> OfflineColumnCheck.run(emulator, before, definition, compiled, simulated, draft));
+    }
+
+    private <T> T onEmulator(Function<Transport, T> work) {
+        try (Emulator emulator = Emulator.inMemory(context().timer());
+                Transport transport = new EmulatorTransport(emulator)) {
+            return work.apply(transport);
+        }
     }
 
     private void save(SavedPlan plan, Path file) {

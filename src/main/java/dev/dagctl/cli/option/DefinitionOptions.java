@@ -106,7 +106,12 @@ public class DefinitionOptions {
         return List.of();
     }
 
-    List<Path> paths() {
+    /** Reads this file too, whether or not it is among the paths. */
+    public void include(Path file) {
+        files = Stream.concat(paths().stream(), Stream.of(file)).toList();
+    }
+
+    public List<Path> paths() {
         List<Path> paths =
                 Stream.concat(files.stream(), positionalPaths().stream()).toList();
         return paths.isEmpty() ? List.of(DEFAULT_FOLDER) : paths;

@@ -20,6 +20,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Objects;
 
 /** Reads text files in UTF-8 or UTF-16, with or without a byte-order mark, and with any line endings. */
@@ -54,6 +55,36 @@ public final class TextFile {
             return decode(in.readNBytes(MAX_BYTES + 1), name);
         } catch (IOException failed) {
             throw new DagctlException("cannot read %s: %s".formatted(name, failed.getMessage()), null, failed);
+        }
+    }
+
+    /**
+     * Writes text with LF line endings as UTF-8. An existing file is replaced in one step, and keeps its permissions, its
+     * line endings and its UTF-8 byte-order mark.
+     */
+    public static void write(Path file, String text) {
+        try {
+            if (!Files.exists(file)) {
+                Files.createDirectories(file.toAbsolutePath().getParent());
+                Files.writeString(file, text);
+                return;
+            }
+            Path real = file.toRealPath();
+            String old = new String(Files.readAllBytes(real), UTF_8);
+            Path draft = Files.createTempFile(real.getParent(), ".dagctl", ".tmp");
+            try {
+                Files.copy(real, draft, StandardCopyOption.REPLACE_EXISTING, StandardCopyOption.COPY_ATTRIBUTES);
+                Files.writeString(
+                        draft,
+                        (old.startsWith("\uFEFF") ? "\uFEFF" : "")
+                                + (old.contains("\r\n") ? text.replace("\n", "\r\n") : text));
+                Files.move(draft, real, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+                Files.deleteIfExists(draft);
+            }
+        } catch (IOException failed) {
+            throw new DagctlException(
+                    "cannot write " + file, "check that it is writable, and that there is space", failed);
         }
     }
 

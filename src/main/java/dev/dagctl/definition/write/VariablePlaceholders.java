@@ -45,7 +45,11 @@ public final class VariablePlaceholders {
 
     /** Converts text for a definition file. Text that only looks like a variable is escaped. */
     String toDefinitionText(String text) {
-        return toMessageText(VariableSubstitution.PLACEHOLDER.matcher(text).replaceAll("<%%$1$2%>"));
+        return toMessageText(escape(text));
+    }
+
+    static String escape(String text) {
+        return VariableSubstitution.PLACEHOLDER.matcher(text).replaceAll("<%%$1$2%>");
     }
 
     /** Converts text for a message, with each placeholder as {@code <% name %>}. */

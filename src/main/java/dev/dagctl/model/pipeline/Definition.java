@@ -51,6 +51,23 @@ public record Definition(
         sources = List.copyOf(sources);
     }
 
+    public Definition withSources(List<DataObject> others) {
+        return new Definition(
+                project,
+                wholeFolder,
+                schemas,
+                graphs,
+                role,
+                account,
+                checks,
+                objects,
+                others,
+                formerNames,
+                rowMatching,
+                keepBackups,
+                locations);
+    }
+
     public Stream<ObjectSpec> specs() {
         return Stream.concat(
                 graphs.stream().flatMap(graph -> graph.nodes().stream()).flatMap(Node::specs),

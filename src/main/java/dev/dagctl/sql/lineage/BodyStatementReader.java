@@ -149,7 +149,7 @@ final class BodyStatementReader {
             ParsedName name = ParsedName.at(tokens, cursor.position());
             Optional<QualifiedName> table = define(name);
             if (tokens.is(name.to(), "RENAME", "TO") || tokens.is(name.to(), "SWAP", "WITH")) {
-                define(ParsedName.at(tokens, name.to() + 2));
+                define(ParsedName.at(tokens, name.to() + 2)).ifPresent(alteredTables::add);
             }
             if (header.verb() == DdlHeader.Verb.ALTER) {
                 table.ifPresent(alteredTables::add);

@@ -1,0 +1,264 @@
+package dev.dagctl.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dagctl.account.transport.Transport;
+import dev.dagctl.cli.option.EmulatorTransport;
+import dev.dagctl.definition.DefinitionLoader;
+import dev.dagctl.definition.source.LoadRequest;
+import dev.dagctl.emulator.Emulator;
+import dev.dagctl.model.Finding;
+import dev.dagctl.sql.Sql;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LocalDeployerTest {
+    private static final String HEADER = "database: DB\nschema: S\nwarehouse: WH\n";
+    private static final String SOURCES = """
+            sources:
+              raw.orders:
+                columns: { id: NUMBER, status: VARCHAR, amount: "NUMBER(12,2)" }
+            """;
+
+    @TempDir
+    Path directory;
+
+    private final Emulator emulator = Emulator.inMemory(InstantSource.fixed(Instant.parse("2026-03-01T09:00:00Z")));
+    private final Transport transport = new EmulatorTransport(emulator);
+
+    @AfterEach
+    void close() {
+        transport.close();
+        emulator.close();
+    }
+
+    @Test
+    void pointsAtEachMistakeInTheFileThatHasIt() throws IOException {
+        write("view.sql", "-- amuont\nSELECT id AS amuont_2,\n       o.amuont\nFROM <% raw %>.orders o");
+        write("merge.sql", """
+                MERGE INTO line l USING raw.orders o ON l.id = o.id
+                WHEN MATCHED THEN UPDATE SET total = o.amount
+                WHEN NOT MATCHED THEN INSERT (id, totl) VALUES (o.id, o.amount)""");
+        write("block.sql", """
+                DECLARE n NUMBER;
+                BEGIN
+                  CREATE TEMP TABLE paid AS SELECT id, :n AS batch FROM raw.orders LIMIT :n;
+                  SELECT COUNT(*) INTO :n
+                  FROM paid WHERE batch = :n AND bach = 1;
+                  INSERT INTO line SELECT id FROM built;
+                END""");
+        write("routine.sql", """
+                BEGIN
+                  DELETE FROM line WHERE id IN (SELECT id FROM raw.orders WHERE status = :wanted) AND status = '';
+                END""");
+        write("rule.sql", "SELECT *\nFROM line WHERE toatl < 0");
+        write("syntax.sql", "SELECT id\nFROM line WHERE AND id = 1");
+
+        LocalDeployment deployed = deploy(SOURCES + """
+                vars: { raw: raw }
+                tables:
+                  line: { columns: { id: NUMBER, total: NUMBER } }
+                stages:
+                  landing: {}
+                views:
+                  priced: { query: view.sql }
+                  reader: { query: SELECT nothing FROM priced }
+                functions:
+                  total_of: { args: { x: NUMBER }, returns: NUMBER, body: SELECT SUM(total) FROM line WHERE idd = x }
+                procedures:
+                  purge: { args: { wanted: VARCHAR }, returns: VARCHAR, body: routine.sql }
+                checks:
+                  line: { no_rows: rule.sql }
+                graphs:
+                  load:
+                    nodes:
+                      build: { sql: CREATE OR REPLACE TABLE built AS SELECT id FROM raw.orders }
+                      merge: { after: build, sql: merge.sql }
+                      block: { after: merge, sql: block.sql }
+                      copy: { after: block, sql: "COPY INTO line (id, totall) FROM (SELECT $1, $2 FROM @landing)" }
+                      admit: { after: copy, gate: { line: { coverage: { idx: { of: raw.orders, column: id } } } } }
+                      syntax: { after: admit, sql: syntax.sql }
+                      config: { after: admit, sql: "SELECT SYSTEM$GET_TASK_GRAPH_CONFIG('day'), statsu FROM raw.orders" }
+                """);
+
+        assertThat(deployed.diagnostics())
+                .map(LocalDeployerTest::describe)
+                .containsExactly(
+                        "block.sql:5:34 unknown-column did you mean \"BATCH\"?",
+                        "block.sql:6:3 sql-compile",
+                        "merge.sql:3:35 unknown-column did you mean \"TOTAL\"?",
+                        "project.yaml:16:93 unknown-column did you mean \"ID\"?",
+                        "project.yaml:27:55 unknown-column did you mean \"TOTAL\"?",
+                        "project.yaml:28:57 unknown-column did you mean \"ID\"?",
+                        "project.yaml:30:81 unknown-column did you mean \"STATUS\"?",
+                        "routine.sql:2:87 unknown-column one of the tables has that column; check the name before the"
+                                + " dot, and what each subquery selects",
+                        "rule.sql:2:17 unknown-column did you mean \"TOTAL\"?",
+                        "syntax.sql:2:17 sql-syntax",
+                        "view.sql:3:8 unknown-column did you mean \"AMOUNT\"?");
+        assertThat(unchecked(deployed)).containsExactly("READER: it depends on DB.S.PRICED, which does not compile");
+    }
+
+    @Test
+    void warnsOfNamesThatLookMisspelt() throws IOException {
+        LocalDeployment deployed = deploy(SOURCES + """
+                functions:
+                  net_amount: { args: { x: NUMBER }, returns: NUMBER, body: x / 2 }
+                views:
+                  a: { query: SELECT id FROM raw.ordres }
+                  b: { query: SELECT net_amuont(amount) AS net FROM raw.orders }
+                  c: { query: "SELECT coalese(id, 0) AS id FROM raw.orders" }
+                  d: { query: SELECT id FROM orders }
+                """);
+
+        assertThat(deployed.hasErrors()).isFalse();
+        assertThat(deployed.diagnostics())
+                .map(LocalDeployerTest::describe)
+                .containsExactly(
+                        "project.yaml:10:34 unknown-table did you mean \"ORDERS\"?",
+                        "project.yaml:11:22 unknown-function did you mean \"NET_AMOUNT\"?",
+                        "project.yaml:12:23 unknown-function did you mean \"COALESCE\"?",
+                        "project.yaml:13:30 unknown-table did you mean \"DB.RAW.ORDERS\"?");
+        assertThat(deployed.unchecked()).hasSize(4);
+    }
+
+    @Test
+    void raisesNoAlarmWithoutSources() throws IOException {
+        LocalDeployment deployed = deploy("""
+                functions:
+                  score: { args: { x: NUMBER }, returns: FLOAT, language: javascript, body: return X }
+                views:
+                  posts: { query: SELECT id FROM post }
+                  scored: { query: SELECT score(1) AS score }
+                graphs:
+                  load:
+                    nodes:
+                      totals: { dynamic_table: SELECT COUNT(nothing) AS n FROM posts }
+                """);
+
+        assertThat(deployed.diagnostics()).isEmpty();
+        assertThat(unchecked(deployed))
+                .contains(
+                        "POSTS: DB.S.POST is in neither the project nor its sources; run dagctl sources",
+                        "TOTALS: it depends on DB.S.POSTS, which is unchecked",
+                        "SCORE: it is written in JAVASCRIPT",
+                        "SCORED: it depends on DB.S.SCORE, which is unchecked");
+    }
+
+    @Test
+    void raisesNoAlarmForSqlThatItCannotJudge() throws IOException {
+        List<String> bodies = List.of(
+                "BEGIN SHOW TABLES; SELECT rows_loaded FROM TABLE(RESULT_SCAN(LAST_QUERY_ID())); END",
+                "BEGIN CREATE TEMP TABLE a (x INT); ALTER TABLE a ADD COLUMN y INT; SELECT y FROM a; END",
+                "BEGIN CREATE TEMP TABLE b (x INT); CREATE OR REPLACE TEMP TABLE b (y INT); SELECT y FROM b; END",
+                "BEGIN CREATE TABLE c (x INT, y INT); ALTER TABLE c SWAP WITH raw.swapped; SELECT y FROM raw.swapped; END",
+                "BEGIN LET x := 1; LET y := 2; CREATE TEMP TABLE d AS SELECT :x, :y; END",
+                "DECLARE t VARCHAR; BEGIN SELECT x FROM IDENTIFIER(:t); EXECUTE IMMEDIATE :t; END",
+                "BEGIN USE SCHEMA raw; SELECT amount FROM orders; END",
+                "BEGIN ASYNC (DELETE FROM raw.orders); AWAIT ALL; END",
+                "SELECT added_later FROM evolving",
+                "SELECT query_id FROM snowflake.account_usage.query_history",
+                "SELECT status FROM raw.orders GROUP BY ROLLUP(status), GROUPING SETS ((), (id))",
+                "SELECT NTH_VALUE(id, 2) FROM FIRST OVER (ORDER BY id) FROM raw.orders",
+                "SELECT s.nextval FROM TABLE(GETNEXTVAL(keys)) s",
+                "COPY INTO raw.orders (id) FROM (SELECT $1:id FROM @elsewhere)");
+
+        LocalDeployment deployed = deploy(SOURCES + """
+                  raw.swapped: { columns: { x: NUMBER } }
+                tables:
+                  evolving: { columns: { id: NUMBER }, schema_evolution: true }
+                graphs:
+                """
+                + IntStream.range(0, bodies.size())
+                        .mapToObj(index -> "  g%1$s: { nodes: { n%1$s: { sql: \"%2$s\" } } }\n"
+                                .formatted(index, bodies.get(index)))
+                        .collect(Collectors.joining()));
+
+        assertThat(deployed.diagnostics()).isEmpty();
+    }
+
+    @Test
+    void leavesAProjectThatRunsOnlyWhenTold() throws IOException {
+        LocalDeployment deployed = deploy(SOURCES + """
+                stages:
+                  lake: { url: "s3://acme/orders/", storage_integration: lake }
+                tables:
+                  person:
+                    columns: { email: { type: VARCHAR, masking_policy: gov.email } }
+                    grants: { select: analyst }
+                views:
+                  report: { query: SELECT n FROM counted }
+                graphs:
+                  load:
+                    schedule: 1m
+                    error_integration: alerts
+                    nodes:
+                      once: { sql: CREATE TABLE seed AS SELECT 7 AS n }
+                      count: { after: once, sql: CREATE OR REPLACE TABLE counted AS SELECT n FROM seed }
+                """);
+
+        assertThat(deployed.diagnostics()).isEmpty();
+        assertThat(deployed.unchecked()).isEmpty();
+        assertThat(deployed.nodeTables().keySet()).map(Object::toString).containsExactly("DB.S.COUNTED", "DB.S.SEED");
+        assertThat(column("SHOW TASKS LIKE 'ONCE' IN DB.S", "state")).containsExactly("suspended");
+        assertThat(column("SELECT n FROM DB.S.REPORT", "n")).isEmpty();
+
+        transport.execute(Sql.of("EXECUTE TASK DB.S.ONCE"));
+        emulator.awaitIdle();
+
+        assertThat(column("SELECT n FROM DB.S.REPORT", "n")).containsExactly("7");
+    }
+
+    @Test
+    void compilesAllOfTheExamples() {
+        LocalDeployment deployed = deploy(Path.of("").toAbsolutePath(), "graphs");
+
+        assertThat(deployed.diagnostics()).isEmpty();
+        assertThat(deployed.unchecked()).isEmpty();
+    }
+
+    private List<String> column(String query, String name) {
+        return transport.execute(Sql.of(query)).rows().stream()
+                .map(row -> row.text(name))
+                .toList();
+    }
+
+    private static List<String> unchecked(LocalDeployment deployed) {
+        return deployed.unchecked().entrySet().stream()
+                .map(entry -> entry.getKey().name().name() + ": " + entry.getValue())
+                .toList();
+    }
+
+    private static String describe(Finding finding) {
+        Finding.FileLocation place = finding.fileLocation();
+        return "%s:%s:%s %s %s"
+                .formatted(place.file(), place.line(), place.column(), finding.code(), finding.hint())
+                .strip();
+    }
+
+    private void write(String file, String text) throws IOException {
+        Files.writeString(directory.resolve(file), text);
+    }
+
+    private LocalDeployment deploy(String yaml) throws IOException {
+        write("project.yaml", HEADER + yaml);
+        return deploy(directory, "project.yaml");
+    }
+
+    private LocalDeployment deploy(Path folder, String path) {
+        DefinitionLoader.LoadResult loaded =
+                DefinitionLoader.load(new LoadRequest(folder, List.of(Path.of(path)), Map.of(), null, Map.of()));
+        assertThat(loaded.diagnostics()).noneMatch(Finding::isError);
+        return LocalDeployer.deploy(transport, loaded.definition().orElseThrow());
+    }
+}
