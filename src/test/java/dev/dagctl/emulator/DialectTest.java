@@ -56,7 +56,8 @@ class DialectTest {
                 "INSERT INTO pet VALUES (1, 'Rex', 1, 20.5), (2, 'Tom', 1, 4), (3, 'Bo', NULL, NULL)",
                 "INSERT INTO person VALUES (1, 'first', 'lower'), (2, 'second', NULL)");
         List<DynamicTest> tests = new ArrayList<>();
-        for (String table : List.of("numbers", "text", "dates", "variants", "queries", "changes", "errors")) {
+        for (String table : List.of(
+                "formats", "functions", "numbers", "text", "dates", "variants", "queries", "changes", "errors")) {
             try (InputStream file = DialectTest.class.getResourceAsStream("/dialect/" + table + ".txt")) {
                 new String(file.readAllBytes(), StandardCharsets.UTF_8)
                         .lines()

@@ -1,5 +1,6 @@
 package dev.dagctl.emulator.engine;
 
+import dev.dagctl.emulator.engine.computed.ComputedFunction;
 import dev.dagctl.emulator.engine.model.StoredTable;
 import dev.dagctl.emulator.engine.model.TableColumn;
 import dev.dagctl.emulator.engine.translation.DmlTranslator;
@@ -313,6 +314,7 @@ final class DuckDatabase implements AutoCloseable {
                 }
             }
             VariantCallback.register(connection);
+            ComputedFunction.register(connection);
             rootConnection = connection;
             if (toRetain != null) {
                 retainOnly(toRetain);

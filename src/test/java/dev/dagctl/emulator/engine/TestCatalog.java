@@ -1,5 +1,6 @@
 package dev.dagctl.emulator.engine;
 
+import dev.dagctl.emulator.catalog.ParameterDefinition;
 import dev.dagctl.emulator.engine.model.ResolvedRelation;
 import dev.dagctl.emulator.engine.model.StatementContext;
 import dev.dagctl.emulator.engine.model.StoredTable;
@@ -35,6 +36,11 @@ final class TestCatalog implements StatementContext {
         return result.rows().stream()
                 .map(row -> row.stream().map(String::valueOf).collect(Collectors.joining(", ")))
                 .collect(Collectors.joining("; "));
+    }
+
+    @Override
+    public String parameter(String name) {
+        return ParameterDefinition.named(name).defaultValue();
     }
 
     @Override

@@ -40,15 +40,7 @@ final class AggregateFunctions {
                 1,
                 call -> withOverClause(call, COUNT, "count(DISTINCT #0)", call.argument(0)));
         registry.add(AGGREGATE, "SUM", 1, 1, AggregateFunctions::sum);
-        registry.add(
-                AGGREGATE,
-                "AVG",
-                1,
-                1,
-                call -> NumberArithmetic.apply(
-                        "/",
-                        sum(call),
-                        TypedSql.of(COUNT, "nullif(#0, 0)", aggregate(call, COUNT, "count", call.number(0)))));
+        registry.add(AGGREGATE, "AVG", 1, 1, AggregateFunctions::average);
         registry.add(
                 AGGREGATE,
                 "MIN MAX",
@@ -64,35 +56,6 @@ final class AggregateFunctions {
                 1,
                 1,
                 call -> aggregate(call, call.argument(0).type(), call.name(), call.argument(0)));
-        registry.add(
-                AGGREGATE,
-                "BOOLAND_AGG",
-                1,
-                1,
-                call -> aggregate(call, BOOLEAN, "bool_and", call.argument(0, BOOLEAN)));
-        registry.add(
-                AGGREGATE, "BOOLOR_AGG", 1, 1, call -> aggregate(call, BOOLEAN, "bool_or", call.argument(0, BOOLEAN)));
-        registry.add(
-                AGGREGATE,
-                "STDDEV STDDEV_SAMP STDDEV_POP VARIANCE VAR_SAMP VAR_POP",
-                1,
-                1,
-                call -> aggregate(call, REAL, call.name(), call.argument(0, REAL)));
-        registry.add(
-                AGGREGATE,
-                "COVAR_POP COVAR_SAMP",
-                2,
-                2,
-                call -> aggregate(call, REAL, call.name(), call.argument(0, REAL), call.argument(1, REAL)));
-        registry.add(
-                AGGREGATE,
-                "CORR",
-                2,
-                2,
-                call -> TypedSql.of(
-                        REAL,
-                        "nullif(#0, 'nan')",
-                        aggregate(call, REAL, "corr", call.argument(0, REAL), call.argument(1, REAL))));
         registry.add(
                 AGGREGATE,
                 "MEDIAN",
@@ -176,7 +139,7 @@ final class AggregateFunctions {
                         "grouping(" + TypedSql.placeholders(0, call.argumentCount(), ", ") + ")",
                         call.arguments()));
 
-        registry.add(WINDOW, "ROW_NUMBER RANK DENSE_RANK", 0, 0, call -> orderedWindowCall(call, COUNT, ""));
+        registry.add(WINDOW, "ROW_NUMBER RANK DENSE_RANK", 0, 0, AggregateFunctions::rank);
         registry.add(WINDOW, "PERCENT_RANK CUME_DIST", 0, 0, call -> orderedWindowCall(call, REAL, ""));
         registry.add(WINDOW, "NTILE", 1, 1, call -> orderedWindowCall(call, COUNT, "", call.argument(0, COUNT)));
         registry.add(WINDOW, "LAG LEAD", 1, 3, AggregateFunctions::lagOrLead);
@@ -195,6 +158,7 @@ final class AggregateFunctions {
                 call -> orderedWindowCall(
                         call, call.argument(0).type(), WHOLE_PARTITION, call.argument(0), call.argument(1, COUNT)));
         registry.add(WINDOW, "CONDITIONAL_TRUE_EVENT", 1, 1, AggregateFunctions::conditionalTrueEvent);
+        registry.add(WINDOW, "CONDITIONAL_CHANGE_EVENT", 1, 1, AggregateFunctions::conditionalChangeEvent);
         registry.add(
                 AGGREGATE, "RATIO_TO_REPORT", 1, 1, call -> NumberArithmetic.apply("/", call.number(0), sum(call)));
     }
@@ -233,6 +197,28 @@ final class AggregateFunctions {
                             .formatted(call.name(), call.argument(0).kind()));
         }
         return minOrMaxBy(call, call.name() + "_BY", call.argument(0));
+    }
+
+    /** Documented by example: over a window, the average of a NUMBER has three more decimals rather than six. */
+    private static TypedSql average(FunctionCall call) {
+        TypedSql total = sum(call);
+        TypedSql average = NumberArithmetic.apply(
+                "/", total, TypedSql.of(COUNT, "nullif(#0, 0)", aggregate(call, COUNT, "count", call.number(0))));
+        if (call.over() == null || total.kind() == ColumnType.Kind.REAL) {
+            return average;
+        }
+        int scale = Math.min(average.type().scale(), total.type().scale() + 3);
+        return call.converter()
+                .cast(average, NumberArithmetic.number(NumberArithmetic.wholeDigits(average.type()) + 1, scale));
+    }
+
+    /** Snowflake ranks a row within its frame, which DuckDB ignores. */
+    private static TypedSql rank(FunctionCall call) {
+        String frame = orderedWindow(call).frame();
+        if (!frame.isEmpty() && !frame.contains("UNBOUNDED PRECEDING")) {
+            throw SqlError.unsupported(call.name() + " with a sliding window frame");
+        }
+        return orderedWindowCall(call, COUNT, "");
     }
 
     /** Translates MIN_BY and MAX_BY. The row with the extreme key is chosen even if its value is NULL. */
@@ -285,6 +271,7 @@ final class AggregateFunctions {
 
     /** Counts the rows so far in which the condition is true. */
     private static TypedSql conditionalTrueEvent(FunctionCall call) {
+        rejectNestedWindow(call);
         return windowed(
                 COUNT,
                 "count("
@@ -292,6 +279,23 @@ final class AggregateFunctions {
                                 .sql() + ")",
                 orderedWindow(call),
                 "ROWS UNBOUNDED PRECEDING");
+    }
+
+    /** Counts the rows so far whose value differs from the one before. A NULL differs from nothing. */
+    private static TypedSql conditionalChangeEvent(FunctionCall call) {
+        rejectNestedWindow(call);
+        TypedSql value = call.converter().comparable(List.of(call.argument(0))).get(0);
+        return TypedSql.of(
+                COUNT,
+                "len(list_filter(list_zip(#0, #0[2:]), lambda pair: pair[1] <> pair[2]))",
+                windowed(COUNT, "list(" + value.sql() + ")", orderedWindow(call), "ROWS UNBOUNDED PRECEDING"));
+    }
+
+    /** Snowflake allows LAG and LEAD inside the two event functions, but DuckDB allows no window inside another. */
+    private static void rejectNestedWindow(FunctionCall call) {
+        if (call.argument(0).sql().contains(") OVER (")) {
+            throw SqlError.unsupported("a window function inside " + call.name());
+        }
     }
 
     private static TypedSql lagOrLead(FunctionCall call) {
@@ -325,7 +329,7 @@ final class AggregateFunctions {
         return windowed(type, function, window, window.frame().isEmpty() ? defaultFrame : window.frame());
     }
 
-    private static TypedSql aggregate(FunctionCall call, ColumnType type, String function, TypedSql... arguments) {
+    static TypedSql aggregate(FunctionCall call, ColumnType type, String function, TypedSql... arguments) {
         String order = call.withinGroupOrder();
         if (call.distinct()
                 && function.equals("string_agg")

@@ -32,9 +32,14 @@ public final class BuiltinFunctions {
     private BuiltinFunctions() {
         ConditionalFunctions.addTo(this);
         NumberFunctions.addTo(this);
+        RoundingFunctions.addTo(this);
         TextFunctions.addTo(this);
+        BinaryFunctions.addTo(this);
+        IdentifierFunctions.addTo(this);
         RegexpFunctions.addTo(this);
         DateFunctions.addTo(this);
+        DatePartFunctions.addTo(this);
+        StatisticalFunctions.addTo(this);
         ConversionFunctions.addTo(this);
         VariantFunctions.addTo(this);
         CollectionFunctions.addTo(this);
@@ -56,7 +61,7 @@ public final class BuiltinFunctions {
             if (call.argumentCount() >= overload.minArguments() && call.argumentCount() <= overload.maxArguments()) {
                 checkModifiers(call, overload.category());
                 TypedSql result =
-                        TextLengthRules.apply(call, overload.translation().apply(call));
+                        TextLengthRules.apply(call, BinaryFunctions.onTextOrBytes(call, overload.translation()));
                 // DuckDB loses the type of a call that it knows to be NULL.
                 return result.literal() != null
                         ? result

@@ -39,6 +39,7 @@ final class ConditionalFunctions {
                 ConditionalFunctions::greatestOrLeast);
         registry.add("BOOLAND", BOOLEAN, "#0 AND #1", BOOLEAN, BOOLEAN);
         registry.add("BOOLOR", BOOLEAN, "#0 OR #1", BOOLEAN, BOOLEAN);
+        registry.add("BOOLXOR", BOOLEAN, "#0 <> #1", BOOLEAN, BOOLEAN);
         registry.add("BOOLNOT", BOOLEAN, "NOT #0", BOOLEAN);
     }
 

@@ -19,34 +19,10 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
-import java.util.Map;
 import java.util.stream.Stream;
 
-/** Date and time functions, assuming Snowflake's default WEEK_START and WEEK_OF_YEAR_POLICY. */
+/** Functions for the current time, date arithmetic and time zones. */
 final class DateFunctions {
-    /** The parts that can be extracted from a date but are not units for date arithmetic. */
-    private static final Map<String, String> FIELDS = Map.ofEntries(
-            Map.entry("DAYOFWEEK", "dayofweek"),
-            Map.entry("DOW", "dayofweek"),
-            Map.entry("DW", "dayofweek"),
-            Map.entry("WEEKDAY", "dayofweek"),
-            Map.entry("DAYOFWEEKISO", "isodow"),
-            Map.entry("DOW_ISO", "isodow"),
-            Map.entry("DAYOFYEAR", "dayofyear"),
-            Map.entry("DOY", "dayofyear"),
-            Map.entry("WEEKISO", "week"),
-            Map.entry("YEAROFWEEK", "isoyear"),
-            Map.entry("YEAROFWEEKISO", "isoyear"));
-
-    private static final Map<String, String> EPOCHS = Map.of(
-            "EPOCH", "CAST(epoch(date_trunc('second', #0)) AS BIGINT)",
-            "EPOCH_SECOND", "CAST(epoch(date_trunc('second', #0)) AS BIGINT)",
-            "EPOCH_MILLISECOND", "epoch_ms(date_trunc('millisecond', #0))",
-            "EPOCH_MICROSECOND", "epoch_us(#0)");
-
-    private static final String FROM_PARTS =
-            "make_date(#0, 1, 1) + to_months(CAST(#1 - 1 AS INTEGER)) + to_days(CAST(#2 - 1 AS INTEGER))";
-
     private DateFunctions() {}
 
     static void addTo(BuiltinFunctions registry) {
@@ -83,27 +59,13 @@ final class DateFunctions {
                 "DATEDIFF TIMEDIFF TIMESTAMPDIFF",
                 3,
                 3,
-                call -> DatePart.named(call.constantText(0)).between(call.dateTime(1), call.dateTime(2), call.zones()));
+                call -> DatePart.named(call.constantText(0))
+                        .between(inTypeOf(call, 1, 2), inTypeOf(call, 2, 1), call.converter()));
         registry.add(
                 "DATE_TRUNC",
                 2,
                 2,
-                call -> DatePart.named(call.constantText(0)).truncate(call.dateTime(1), call.zones()));
-        registry.add(
-                "DATE_PART",
-                2,
-                2,
-                call -> extractPart(call, call.constantText(0).toUpperCase(Locale.ROOT), call.dateTime(1)));
-        registry.add(
-                "YEAR QUARTER MONTH WEEK WEEKOFYEAR WEEKISO DAY DAYOFMONTH DAYOFWEEK DAYOFWEEKISO DAYOFYEAR",
-                1,
-                1,
-                call -> extractPart(call, call.name(), call.dateTime(0)));
-        registry.add(
-                "YEAROFWEEK YEAROFWEEKISO HOUR MINUTE SECOND",
-                1,
-                1,
-                call -> extractPart(call, call.name(), call.dateTime(0)));
+                call -> DatePart.named(call.constantText(0)).truncate(call.dateTimeButNotText(1), call.converter()));
         registry.add("DAYNAME", ColumnType.text(3), "strftime(#0, '%a')", DATE);
         registry.add("MONTHNAME", ColumnType.text(3), "strftime(#0, '%b')", DATE);
         registry.add("LAST_DAY", 1, 2, DateFunctions::lastDay);
@@ -116,63 +78,34 @@ final class DateFunctions {
         registry.add("ADD_MONTHS", 2, 2, DateFunctions::addMonths);
         registry.add("CONVERT_TIMEZONE", 2, 2, call -> {
             TypedSql instant = call.argument(1, TIMESTAMP_LTZ);
-            return TimeZoneConverter.withOffset(instant, TimeZoneConverter.wallClockIn(call.text(0), instant));
+            return TimeZoneConverter.withOffset(instant, TimeZoneConverter.wallClockIn(call.timeZone(0), instant));
         });
-        registry.add(
-                "CONVERT_TIMEZONE",
-                3,
-                3,
-                call -> TimeZoneConverter.wallClockIn(
-                        call.text(1), TimeZoneConverter.instantIn(call.text(0), call.argument(2, TIMESTAMP_NTZ))));
-
-        registry.add("DATE_FROM_PARTS DATEFROMPARTS", DATE, "CAST(" + FROM_PARTS + " AS DATE)", COUNT, COUNT, COUNT);
-        registry.add(
-                "TIME_FROM_PARTS",
-                ColumnType.TIME,
-                "TIME '00:00:00' + to_seconds(#0 * 3600 + #1 * 60 + #2)",
-                COUNT,
-                COUNT,
-                COUNT);
-        String timestampFromParts = "TIMESTAMP_FROM_PARTS TIMESTAMP_NTZ_FROM_PARTS";
-        registry.add(
-                timestampFromParts,
-                TIMESTAMP_NTZ,
-                FROM_PARTS + " + to_seconds(#3 * 3600 + #4 * 60 + #5)",
-                COUNT,
-                COUNT,
-                COUNT,
-                COUNT,
-                COUNT,
-                COUNT);
-        registry.add(timestampFromParts, TIMESTAMP_NTZ, "#0 + #1", DATE, ColumnType.TIME);
+        registry.add("CONVERT_TIMEZONE", 3, 3, call -> {
+            if (call.argument(2).kind() == ColumnType.Kind.TIMESTAMP_TZ) {
+                throw call.invalidArgumentTypes();
+            }
+            return TimeZoneConverter.wallClockIn(
+                    call.timeZone(1), TimeZoneConverter.instantIn(call.timeZone(0), call.argument(2, TIMESTAMP_NTZ)));
+        });
     }
 
     private static Instant now(FunctionCall call) {
         return call.now().truncatedTo(call.constantInteger(0, 9) == 0 ? ChronoUnit.SECONDS : ChronoUnit.MILLIS);
     }
 
-    private static TypedSql extractPart(FunctionCall call, String name, TypedSql dateTime) {
-        TypedSql wallClock = dateTime.kind() == ColumnType.Kind.TIME
-                ? dateTime
-                : call.zones().wallClock(dateTime);
-        String epoch = EPOCHS.get(name.replaceFirst("SECONDS$", "SECOND"));
-        if (epoch != null) {
-            boolean zoned = dateTime.isTimestamp() && dateTime.kind() != ColumnType.Kind.TIMESTAMP_NTZ;
-            return TypedSql.of(COUNT, epoch, zoned ? call.zones().instant(dateTime) : wallClock);
-        }
-        String function = FIELDS.containsKey(name)
-                ? FIELDS.get(name)
-                : DatePart.named(name).name();
-        if (function.matches("M.+SECOND")) {
-            throw SqlError.unsupported("DATE_PART of " + name);
-        }
-        return TypedSql.of(ColumnType.number(4, 0), function + "(#0)", wallClock);
+    /** Recorded by others: text is read as a value of the other argument's type. */
+    private static TypedSql inTypeOf(FunctionCall call, int index, int other) {
+        TypedSql model = call.argument(other);
+        return call.argument(index).kind() == ColumnType.Kind.TEXT
+                        && (model.hasDate() || model.kind() == ColumnType.Kind.TIME)
+                ? call.argument(index, model.type())
+                : call.dateTime(index);
     }
 
     private static TypedSql lastDay(FunctionCall call) {
         DatePart part = call.argumentCount() == 1 ? DatePart.MONTH : DatePart.named(call.constantText(1));
-        TypedSql next =
-                part.add(part.truncate(call.argument(0, DATE), call.zones()), TypedSql.integer(1), call.converter());
+        TypedSql next = part.add(
+                part.truncate(call.argument(0, DATE), call.converter()), TypedSql.integer(1), call.converter());
         return DatePart.DAY.add(next, TypedSql.integer(-1), call.converter());
     }
 
@@ -203,11 +136,11 @@ final class DateFunctions {
         }
         DatePart part = DatePart.named(call.constantText(2));
         boolean end = call.argumentCount() == 4 && call.constantText(3).equalsIgnoreCase("END");
-        TypedSql origin = part.truncate(TypedSql.of(new SqlValue(DATE, LocalDate.EPOCH)), call.zones());
+        TypedSql origin = part.truncate(TypedSql.of(new SqlValue(DATE, LocalDate.EPOCH)), call.converter());
         TypedSql units = TypedSql.of(
                 COUNT,
                 "#0 - (#0 % #1 + #1) % #1" + (end ? " + #1" : ""),
-                part.between(origin, dateTime, call.zones()),
+                part.between(origin, dateTime, call.converter()),
                 TypedSql.integer(length));
         return call.converter().cast(part.add(origin, units, call.converter()), dateTime.type());
     }

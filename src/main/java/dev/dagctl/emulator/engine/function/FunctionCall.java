@@ -5,7 +5,9 @@ import dev.dagctl.emulator.engine.types.TypeConverter;
 import dev.dagctl.emulator.engine.types.TypedSql;
 import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.SqlError;
+import dev.dagctl.emulator.result.SqlValue;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -71,15 +73,40 @@ public record FunctionCall(
     TypedSql dateTime(int index) {
         TypedSql argument = argument(index);
         if (argument.kind() == ColumnType.Kind.FIXED) {
-            throw SqlError.compilation(
-                    1044,
-                    "42P13",
-                    "Invalid argument types for function '" + name + "': ("
-                            + argument.type().sql() + ")");
+            throw invalidArgumentTypes();
         }
         return argument.hasDate() || argument.kind() == ColumnType.Kind.TIME
                 ? argument
                 : argument(index, ColumnType.TIMESTAMP_NTZ);
+    }
+
+    /** Like {@link #dateTime}, for the functions that, as others have recorded, do not convert text. */
+    TypedSql dateTimeButNotText(int index) {
+        TypedSql argument = argument(index);
+        if (argument.kind() == ColumnType.Kind.TEXT && !argument.isUntyped()) {
+            throw SqlError.compilation(
+                    2016,
+                    "22000",
+                    "Function " + name + " does not support " + argument.type().sql() + " argument type");
+        }
+        return dateTime(index);
+    }
+
+    /** Returns the name of a time zone. DuckDB would also accept abbreviations such as PST, which Snowflake does not. */
+    TypedSql timeZone(int index) {
+        SqlValue literal = argument(index).literal();
+        if (literal != null
+                && literal.content() instanceof String zone
+                && !zone.matches("EST|MST|HST")
+                && ZoneId.getAvailableZoneIds().stream().noneMatch(zone::equalsIgnoreCase)) {
+            throw new SqlError(100094, "22000", "Unknown timezone: '" + zone + "'");
+        }
+        return text(index);
+    }
+
+    FunctionCall withArguments(List<TypedSql> others) {
+        return new FunctionCall(
+                name, others, distinct, ignoreNulls, withinGroup, withinGroupOrder, over, converter, now, rowNumber);
     }
 
     String constantText(int index) {

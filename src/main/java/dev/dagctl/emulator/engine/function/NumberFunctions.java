@@ -3,19 +3,19 @@ package dev.dagctl.emulator.engine.function;
 import static dev.dagctl.emulator.result.ColumnType.INTEGER;
 import static dev.dagctl.emulator.result.ColumnType.REAL;
 
-import dev.dagctl.emulator.engine.types.DatePart;
 import dev.dagctl.emulator.engine.types.DuckTypeMapping;
 import dev.dagctl.emulator.engine.types.NumberArithmetic;
 import dev.dagctl.emulator.engine.types.TypedSql;
 import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.SqlError;
-import java.math.BigDecimal;
 import java.util.List;
 
-/** Numeric functions: rounding, mathematics, hashes, sequences and random numbers. */
+/** Numeric functions: mathematics, bits, hashes, sequences and random numbers. */
 final class NumberFunctions {
     private static final ColumnType SIGNED_64_BITS = ColumnType.number(19, 0);
     private static final String SIGNED = "CAST(%s AS HUGEINT) - 9223372036854775808";
+
+    private static final String LETTERS_AND_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
     private NumberFunctions() {}
 
@@ -25,20 +25,12 @@ final class NumberFunctions {
                 "SIGN", 1, 1, call -> TypedSql.of(ColumnType.number(2, 0), "CAST(sign(#0) AS BIGINT)", call.number(0)));
         registry.add("MOD", 2, 2, call -> NumberArithmetic.apply("%", call.number(0), call.number(1)));
         registry.add("DIV0 DIV0NULL", 2, 2, NumberFunctions::divideOrZero);
-        registry.add("ROUND", 1, 2, call -> round(call, "round"));
-        registry.add("FLOOR", 1, 2, call -> round(call, "floor"));
-        registry.add("CEIL", 1, 2, call -> round(call, "ceil"));
-        registry.add(
-                "TRUNC TRUNCATE",
-                1,
-                2,
-                call -> call.argument(0).hasDate() && call.argumentCount() == 2
-                        ? DatePart.named(call.constantText(1)).truncate(call.argument(0), call.zones())
-                        : round(call, "trunc"));
-        for (String name :
-                List.of("SQRT", "CBRT", "EXP", "SIN", "COS", "TAN", "ASIN", "ACOS", "ATAN", "DEGREES", "RADIANS")) {
+        for (String name : "SQRT CBRT EXP SIN COS TAN ASIN ACOS ATAN SINH COSH TANH ASINH ACOSH ATANH DEGREES RADIANS"
+                .split(" ", -1)) {
             registry.add(name, REAL, name + "(#0)", REAL);
         }
+        registry.add("COT", REAL, "CASE WHEN #0 = 0 THEN CAST('inf' AS DOUBLE) ELSE cot(#0) END", REAL);
+        registry.add("FACTORIAL", ColumnType.number(37, 0), "factorial(CAST(#0 AS INTEGER))", TypedSql.COUNT);
         registry.add("LN", REAL, "ln(#0)", REAL);
         registry.add("LOG", REAL, "ln(#1) / ln(#0)", REAL, REAL);
         registry.add("POWER POW", REAL, "pow(#0, #1)", REAL, REAL);
@@ -47,17 +39,23 @@ final class NumberFunctions {
         registry.add(
                 "WIDTH_BUCKET",
                 TypedSql.COUNT,
-                "CASE WHEN #0 < #1 THEN 0 WHEN #0 >= #2 THEN #3 + 1 ELSE floor((#0 - #1) * #3 / (#2 - #1)) + 1 END",
+                "CASE WHEN if(#1 < #2, #0 < #1, #0 > #1) THEN 0 WHEN if(#1 < #2, #0 >= #2, #0 <= #2) THEN #3 + 1"
+                        + " ELSE floor((#0 - #1) * #3 / (#2 - #1)) + 1 END",
                 REAL,
                 REAL,
                 REAL,
                 TypedSql.COUNT);
         registry.add("PI", REAL, "pi()");
-        registry.add("BITAND", INTEGER, "#0 & #1", INTEGER, INTEGER);
-        registry.add("BITOR", INTEGER, "#0 | #1", INTEGER, INTEGER);
-        registry.add("BITXOR", INTEGER, "xor(#0, #1)", INTEGER, INTEGER);
+        addBitwise(registry, "BITAND BIT_AND", "#0 & #1");
+        addBitwise(registry, "BITOR BIT_OR", "#0 | #1");
+        addBitwise(registry, "BITXOR BIT_XOR", "xor(#0, #1)");
+        addBitwise(registry, "BITSHIFTLEFT BIT_SHIFTLEFT", "#0 * (CAST(1 AS HUGEINT) << #1)");
+        addBitwise(registry, "BITSHIFTRIGHT BIT_SHIFTRIGHT", "#0 >> #1");
+        addBitwise(registry, "GETBIT", "(#0 >> #1) & 1");
+        registry.add("BITNOT BIT_NOT", 1, 1, call -> TypedSql.of(INTEGER, "-1 - #0", bits(call, 0)));
 
         registry.add("HASH", 1, BuiltinFunctions.ANY_NUMBER, call -> hash(call.arguments()));
+        registry.add("SEQ1 SEQ2", 0, 1, NumberFunctions::wrappingSequence);
         registry.add("SEQ4", 0, 1, call -> call.rowNumber().withType(ColumnType.number(10, 0)));
         registry.add("SEQ8", 0, 1, call -> call.converter().cast(call.rowNumber(), SIGNED_64_BITS));
         registry.add(
@@ -66,6 +64,13 @@ final class NumberFunctions {
                 0,
                 call -> new TypedSql("(" + SIGNED.formatted("hash(random())") + ")", SIGNED_64_BITS, null, true));
         registry.add("RANDOM", 1, 1, call -> hash(List.of(call.argument(0, INTEGER), call.rowNumber())));
+        registry.add(
+                "RANDSTR",
+                ColumnType.TEXT,
+                "array_to_string(list_transform(range(#0), lambda place: '" + LETTERS_AND_DIGITS
+                        + "'[CAST(hash(hash(#1, place)) % 62 AS BIGINT) + 1]), '')",
+                TypedSql.COUNT,
+                INTEGER);
         registry.add("UNIFORM", 3, 3, NumberFunctions::uniform);
         registry.add(
                 "NORMAL",
@@ -129,29 +134,28 @@ final class NumberFunctions {
                 quotient);
     }
 
-    private static TypedSql round(FunctionCall call, String function) {
-        TypedSql number = call.number(0);
-        int decimals = call.constantInteger(1, 0);
-        if (Math.abs((long) decimals) > ColumnType.MAX_PRECISION) {
-            throw SqlError.unsupported("rounding to " + decimals + " decimals");
-        }
-        boolean fixed = number.kind() == ColumnType.Kind.FIXED;
-        if (fixed && decimals >= number.type().scale()) {
-            return number;
-        }
-        ColumnType type = fixed
-                ? NumberArithmetic.number(NumberArithmetic.wholeDigits(number.type()) + 1, Math.max(0, decimals))
-                : REAL;
-        if (function.equals("round")) {
-            return castTo(type, "round(#0, " + decimals + ")", number);
-        }
-        String operand = fixed ? "CAST(#0 AS DECIMAL(38," + number.type().scale() + "))" : "#0";
-        String up = BigDecimal.ONE.scaleByPowerOfTen(decimals).toPlainString();
-        String down = BigDecimal.ONE.scaleByPowerOfTen(-decimals).toPlainString();
-        return castTo(type, function + "(" + operand + " * " + up + ")" + (fixed ? " * " + down : " / " + up), number);
+    private static void addBitwise(BuiltinFunctions registry, String names, String template) {
+        registry.add(names, 2, 2, call -> TypedSql.of(INTEGER, template, bits(call, 0), bits(call, 1)));
     }
 
-    private static TypedSql castTo(ColumnType type, String template, TypedSql... arguments) {
+    private static TypedSql bits(FunctionCall call, int index) {
+        if (call.argument(index).kind() == ColumnType.Kind.BINARY) {
+            throw SqlError.unsupported(call.name() + " of binary values");
+        }
+        return call.argument(index, INTEGER);
+    }
+
+    /** Documented: after its highest value, the sequence goes on from 0, or with the argument 1 from its lowest. */
+    private static TypedSql wrappingSequence(FunctionCall call) {
+        int half = call.name().equals("SEQ1") ? 1 << 7 : 1 << 15;
+        return TypedSql.of(
+                ColumnType.number(call.name().equals("SEQ1") ? 3 : 5, 0),
+                call.constantInteger(0, 0) == 0 ? "#0 % #1" : "(#0 + #1) % (2 * #1) - #1",
+                call.rowNumber(),
+                TypedSql.integer(half));
+    }
+
+    static TypedSql castTo(ColumnType type, String template, TypedSql... arguments) {
         return TypedSql.of(type, "CAST(" + template + " AS " + DuckTypeMapping.duckType(type) + ")", arguments);
     }
 }

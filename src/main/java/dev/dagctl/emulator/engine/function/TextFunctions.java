@@ -4,13 +4,15 @@ import static dev.dagctl.emulator.engine.types.TypedSql.COUNT;
 import static dev.dagctl.emulator.result.ColumnType.BOOLEAN;
 import static dev.dagctl.emulator.result.ColumnType.TEXT;
 
+import dev.dagctl.emulator.engine.computed.ComputedFunction;
 import dev.dagctl.emulator.engine.types.TypedSql;
 import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.SqlError;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** String functions, other than those for regular expressions. */
+/** String functions, other than those for regular expressions and bytes. */
 final class TextFunctions {
     /**
      * Snowflake treats position 0 as 1, and returns an empty string for a start before the text or a negative length.
@@ -23,25 +25,22 @@ final class TextFunctions {
     private TextFunctions() {}
 
     static void addTo(BuiltinFunctions registry) {
-        registry.add("UPPER", TEXT, "upper(#0)", TEXT);
+        // DuckDB maps each letter to one letter, so it gets the upper case of a German sharp s wrong.
+        registry.add(
+                "UPPER",
+                TEXT,
+                "CASE WHEN strlen(#0) = length(#0) THEN upper(#0) ELSE " + ComputedFunction.UPPER.call("#0") + " END",
+                TEXT);
         registry.add("LOWER", TEXT, "lower(#0)", TEXT);
+        registry.add("INITCAP", 1, 2, TextFunctions::capitalize);
         registry.add(
-                "INITCAP",
-                1,
-                1,
-                call -> TypedSql.of(
-                        TEXT,
-                        "array_to_string(list_transform(regexp_extract_all(#0, #1), lambda word: upper(word[1]) || lower(word[2:])), '')",
-                        call.text(0),
-                        TypedSql.text("[" + WORD_DELIMITERS + "]|[^" + WORD_DELIMITERS + "]+")));
-        registry.add(
-                "LENGTH LEN",
+                "LENGTH LEN CHAR_LENGTH CHARACTER_LENGTH",
                 1,
                 1,
                 call -> call.argument(0).kind() == ColumnType.Kind.BINARY
                         ? TypedSql.of(COUNT, "octet_length(#0)", call.argument(0))
                         : TypedSql.of(COUNT, "length(#0)", call.text(0)));
-        registry.add("OCTET_LENGTH", COUNT, "strlen(#0)", TEXT);
+        registry.add("RTRIMMED_LENGTH", COUNT, "length(rtrim(#0, ' '))", TEXT);
         registry.add("COLLATE", 2, 2, TextFunctions::withoutCollation);
         registry.add("REVERSE", TEXT, "reverse(#0)", TEXT);
         for (String name : List.of("TRIM", "LTRIM", "RTRIM")) {
@@ -50,7 +49,14 @@ final class TextFunctions {
         }
         for (String name : List.of("LPAD", "RPAD")) {
             registry.add(name, TEXT, name + "(#0, CAST(#1 AS INTEGER), ' ')", TEXT, COUNT);
-            registry.add(name, TEXT, name + "(#0, CAST(#1 AS INTEGER), #2)", TEXT, COUNT, TEXT);
+            registry.add(
+                    name,
+                    TEXT,
+                    "CASE WHEN #2 = '' THEN left(#0, if(#1 < 0, 0, #1)) ELSE " + name
+                            + "(#0, CAST(#1 AS INTEGER), #2) END",
+                    TEXT,
+                    COUNT,
+                    TEXT);
         }
         registry.add("LEFT", TEXT, "left(#0, if(#1 < 0, 0, #1))", TEXT, COUNT);
         registry.add("RIGHT", TEXT, "right(#0, if(#1 < 0, 0, #1))", TEXT, COUNT);
@@ -110,19 +116,42 @@ final class TextFunctions {
                         tokens(call),
                         call.argumentCount() > 2 ? call.argument(2, COUNT) : TypedSql.integer(1)));
         registry.add("STRTOK_TO_ARRAY", 1, 2, call -> TypedSql.of(ColumnType.ARRAY, "to_json(#0)", tokens(call)));
-        registry.add("ASCII UNICODE", 1, 1, call -> TypedSql.of(COUNT, "CAST(ascii(#0) AS BIGINT)", call.text(0)));
+        registry.add("UNICODE", COUNT, "ascii(#0)", TEXT);
+        // Recorded by others: beyond ASCII, this gives the first byte of the character in UTF-8.
+        registry.add("ASCII", COUNT, "CAST('0x0' || left(hex(encode(left(#0, 1))), 2) AS BIGINT)", TEXT);
         registry.add("CHR CHAR", TEXT, "chr(CAST(#0 AS INTEGER))", COUNT);
-        registry.add("EDITDISTANCE", COUNT, "levenshtein(#0, #1)", TEXT, TEXT);
-        registry.add("MD5 MD5_HEX", ColumnType.text(32), "md5(#0)", TEXT);
-        registry.add("MD5_BINARY", ColumnType.BINARY, "unhex(md5(#0))", TEXT);
-        registry.add("SHA1 SHA1_HEX", ColumnType.text(40), "sha1(#0)", TEXT);
-        registry.add("SHA2 SHA2_HEX", 1, 2, TextFunctions::sha2);
-        registry.add("HEX_ENCODE", 1, 1, call -> TypedSql.of(TEXT, "hex(#0)", bytes(call)));
-        registry.add("BASE64_ENCODE", 1, 1, call -> TypedSql.of(TEXT, "base64(#0)", bytes(call)));
-        registry.add("HEX_DECODE_STRING", TEXT, "decode(#0)", ColumnType.BINARY);
-        registry.add("BASE64_DECODE_STRING", TEXT, "decode(from_base64(#0))", TEXT);
+        String distance = "CAST(" + ComputedFunction.EDIT_DISTANCE.call("#0", "#1") + " AS BIGINT)";
+        registry.add("EDITDISTANCE", COUNT, distance, TEXT, TEXT);
         registry.add(
-                "UUID_STRING", 0, 0, call -> new TypedSql("CAST(uuid() AS VARCHAR)", ColumnType.text(36), null, true));
+                "EDITDISTANCE",
+                COUNT,
+                "CASE WHEN #0 || #1 || #2 IS NOT NULL THEN least(" + distance + ", greatest(#2, 0)) END",
+                TEXT,
+                TEXT,
+                COUNT);
+        registry.add(
+                "JAROWINKLER_SIMILARITY",
+                COUNT,
+                "CAST(" + ComputedFunction.JARO_WINKLER.call("#0", "#1") + " AS BIGINT)",
+                TEXT,
+                TEXT);
+    }
+
+    /** Translates INITCAP. The text is split into delimiters, which stay as they are, and words. */
+    private static TypedSql capitalize(FunctionCall call) {
+        String delimiters = call.argumentCount() == 1
+                ? WORD_DELIMITERS
+                : call.constantText(1)
+                        .codePoints()
+                        .mapToObj(point -> "\\x{" + Integer.toHexString(point) + "}")
+                        .collect(Collectors.joining());
+        return TypedSql.of(
+                TEXT,
+                "array_to_string(list_transform(regexp_extract_all(#0, #1), lambda word:"
+                        + " if(regexp_matches(word, #2), word, upper(word[1]) || lower(word[2:]))), '')",
+                call.text(0),
+                TypedSql.text(delimiters.isEmpty() ? "(?s).+" : "[" + delimiters + "]|[^" + delimiters + "]+"),
+                TypedSql.text(delimiters.isEmpty() ? "^$" : "[" + delimiters + "]"));
     }
 
     /** Concatenates with {@code ||}, because Snowflake's CONCAT is NULL if any part is. */
@@ -148,18 +177,5 @@ final class TextFunctions {
             throw SqlError.unsupported("COLLATE with a collation");
         }
         return call.text(0);
-    }
-
-    private static TypedSql bytes(FunctionCall call) {
-        return call.argument(0).kind() == ColumnType.Kind.BINARY
-                ? call.argument(0)
-                : TypedSql.of(ColumnType.BINARY, "encode(#0)", call.text(0));
-    }
-
-    private static TypedSql sha2(FunctionCall call) {
-        if (call.constantInteger(1, 256) != 256) {
-            throw SqlError.unsupported("SHA2 of other than 256 bits");
-        }
-        return TypedSql.of(ColumnType.text(128), "sha256(#0)", bytes(call));
     }
 }

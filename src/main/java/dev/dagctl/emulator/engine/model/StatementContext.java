@@ -28,6 +28,9 @@ public interface StatementContext {
     /** The session's TIMEZONE. */
     ZoneId timeZone();
 
+    /** The value of a session parameter. */
+    String parameter(String name);
+
     /** The value of CURRENT_TIMESTAMP for the whole statement. */
     Instant now();
 

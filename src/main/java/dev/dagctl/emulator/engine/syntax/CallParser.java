@@ -85,9 +85,24 @@ final class CallParser {
         if (name.is("CAST") || name.is("TRY_CAST")) {
             SqlExpression operand = expressions.expression();
             cursor.expect("AS");
-            return new SqlExpression.Cast(operand, DataTypeParser.readCastTarget(cursor), name.is("TRY_CAST"));
+            return expressions.castTo(operand, name.is("TRY_CAST"));
         }
-        if (name.is("EXTRACT")) {
+        if (name.is("SEARCH") || name.is("SEARCH_IP")) {
+            // Their arguments have a syntax of their own.
+            throw SqlError.unsupported("function " + name.value());
+        }
+        if (name.is("ROUND") && cursor.at("EXPR", "=>")) {
+            List<SqlExpression> arguments = new ArrayList<>();
+            for (String parameter : List.of("EXPR", "SCALE", "ROUNDING_MODE")) {
+                if (cursor.accept(parameter, "=>") || cursor.accept(",", parameter, "=>")) {
+                    arguments.add(expressions.expression());
+                } else if (!cursor.at(")")) {
+                    throw SqlError.unsupported("named arguments of ROUND in another order");
+                }
+            }
+            return call("ROUND", name, arguments.toArray(SqlExpression[]::new));
+        }
+        if (name.is("EXTRACT") || (name.is("DATE_PART") && cursor.peek(1).is("FROM"))) {
             SqlExpression part = ExpressionParser.text(cursor.next().value());
             cursor.expect(cursor.at(",") ? "," : "FROM");
             return call("DATE_PART", name, part, expressions.expression());

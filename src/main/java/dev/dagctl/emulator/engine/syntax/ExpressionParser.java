@@ -227,7 +227,7 @@ public final class ExpressionParser {
         while (true) {
             SqlToken at = cursor.peek();
             if (cursor.accept("::")) {
-                value = new SqlExpression.Cast(value, DataTypeParser.readCastTarget(cursor), false);
+                value = castTo(value, false);
                 inPath = false;
             } else if (cursor.accept("[")) {
                 value = CallParser.call("GET", at, value, expression());
@@ -245,6 +245,14 @@ public final class ExpressionParser {
                 return value;
             }
         }
+    }
+
+    /** Consumes the target type of a cast. */
+    SqlExpression castTo(SqlExpression operand, boolean orNull) {
+        boolean alias = cursor.at("TIMESTAMP");
+        ColumnType type = DataTypeParser.readCastTarget(cursor);
+        return new SqlExpression.Cast(
+                operand, type, orNull, alias && !cursor.previous().is("ZONE"));
     }
 
     SqlExpression primary() {
@@ -318,6 +326,10 @@ public final class ExpressionParser {
             return new SqlExpression.Exists(queries.parenthesized());
         }
         if (cursor.peek(1).kind() == SqlToken.Kind.STRING) {
+            if (token.is("X") && cursor.peek(1).start() == token.end()) {
+                cursor.next();
+                return CallParser.call("TO_BINARY", token, text(cursor.string()), text("HEX"));
+            }
             if (cursor.accept("INTERVAL")) {
                 String amount = cursor.string();
                 return new SqlExpression.Interval(
@@ -327,7 +339,7 @@ public final class ExpressionParser {
             }
             if (TYPED_LITERALS.stream().anyMatch(token::is)) {
                 ColumnType type = DataTypeParser.readCastTarget(cursor);
-                return new SqlExpression.Cast(text(cursor.string()), type, false);
+                return new SqlExpression.Cast(text(cursor.string()), type, false, token.is("TIMESTAMP"));
             }
         }
         return calls.callOrName();

@@ -28,7 +28,13 @@ public sealed interface SqlExpression {
     record Call(QualifiedName name, List<SqlExpression> arguments, Modifiers modifiers, SqlToken at)
             implements SqlExpression {}
 
-    record Cast(SqlExpression operand, ColumnType type, boolean orNull) implements SqlExpression {}
+    /** A cast. If it is to a plain TIMESTAMP, then TIMESTAMP_TYPE_MAPPING decides which of the three types is meant. */
+    record Cast(SqlExpression operand, ColumnType type, boolean orNull, boolean plainTimestamp)
+            implements SqlExpression {
+        public Cast(SqlExpression operand, ColumnType type, boolean orNull) {
+            this(operand, type, orNull, false);
+        }
+    }
 
     record Case(
             @Nullable SqlExpression operand,

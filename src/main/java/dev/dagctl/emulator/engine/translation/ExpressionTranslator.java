@@ -4,6 +4,7 @@ import static dev.dagctl.emulator.result.ColumnType.BOOLEAN;
 
 import dev.dagctl.emulator.engine.function.BuiltinFunctions;
 import dev.dagctl.emulator.engine.function.FunctionCall;
+import dev.dagctl.emulator.engine.function.SnowflakeFunctionNames;
 import dev.dagctl.emulator.engine.function.TextLengthRules;
 import dev.dagctl.emulator.engine.model.StatementContext;
 import dev.dagctl.emulator.engine.model.UserFunction;
@@ -99,9 +100,12 @@ final class ExpressionTranslator {
             return call(call, scope);
         } else if (expression instanceof SqlExpression.Cast cast) {
             TypedSql operand = translate(cast.operand(), scope);
+            ColumnType type = cast.plainTimestamp()
+                    ? converter().parameters().timestampType(cast.type().scale())
+                    : cast.type();
             return cast.orNull()
-                    ? converter().tryCast(operand, cast.type())
-                    : converter().cast(operand, cast.type());
+                    ? converter().tryCast(operand, type)
+                    : converter().cast(operand, type);
         } else if (expression instanceof SqlExpression.Case choice) {
             return caseExpression(choice, scope);
         } else if (expression instanceof SqlExpression.Subquery subquery) {
@@ -178,8 +182,12 @@ final class ExpressionTranslator {
             case "<", "<=", ">", ">=", "=", "<>", "IS DISTINCT FROM" ->
                 TypedSql.of(BOOLEAN, "#0 " + operator + " #1", converter().comparable(translated));
             case "||" ->
-                TypedSql.of(
-                        TextLengthRules.ofConcatenation(translated), "#0 || #1", castAll(translated, ColumnType.TEXT));
+                translated.stream().allMatch(part -> part.kind() == ColumnType.Kind.BINARY)
+                        ? TypedSql.of(ColumnType.BINARY, "#0 || #1", translated)
+                        : TypedSql.of(
+                                TextLengthRules.ofConcatenation(translated),
+                                "#0 || #1",
+                                castAll(translated, ColumnType.TEXT));
             case "NEGATE" ->
                 TypedSql.of(
                         converter().numeric(translated.get(0)).type(),
@@ -215,7 +223,7 @@ final class ExpressionTranslator {
         boolean leftDate = left.kind() == ColumnType.Kind.DATE;
         boolean rightDate = right.kind() == ColumnType.Kind.DATE;
         if (operator.equals("-") && leftDate && rightDate) {
-            return DatePart.DAY.between(right, left, converter().zones());
+            return DatePart.DAY.between(right, left, converter());
         }
         if ((operator.equals("+") || operator.equals("-")) && leftDate && !right.hasDate()) {
             return DatePart.DAY.add(
@@ -226,6 +234,9 @@ final class ExpressionTranslator {
         }
         if (operator.equals("+") && rightDate && !left.hasDate()) {
             return DatePart.DAY.add(right, left, converter());
+        }
+        if (operator.equals("-") && left.isTimestamp() && right.isTimestamp()) {
+            throw SqlError.unsupported("subtracting timestamps, which gives an INTERVAL");
         }
         throw SqlError.compilation(
                 1044,
@@ -359,10 +370,7 @@ final class ExpressionTranslator {
     }
 
     private TypedSql evaluateInCatalog(SqlExpression.Call call, ColumnScope scope) {
-        SqlError unknown = SqlError.compilation(
-                2140,
-                "42601",
-                "Unknown function " + call.name() + ". The local emulator has only some of Snowflake's functions.");
+        SqlError unknown = SnowflakeFunctionNames.notFound(call.name());
         if (!call.modifiers().equals(SqlExpression.Modifiers.NONE)) {
             throw unknown;
         }

@@ -10,6 +10,7 @@ import dev.dagctl.emulator.engine.syntax.QueryParser;
 import dev.dagctl.emulator.engine.syntax.SqlExpression;
 import dev.dagctl.emulator.engine.syntax.TimeTravelClause;
 import dev.dagctl.emulator.engine.types.DuckTypeMapping;
+import dev.dagctl.emulator.engine.types.SessionParameters;
 import dev.dagctl.emulator.engine.types.TimeZoneConverter;
 import dev.dagctl.emulator.engine.types.TypeConverter;
 import dev.dagctl.emulator.engine.types.TypedSql;
@@ -55,7 +56,8 @@ public final class StatementTranslator {
 
     public StatementTranslator(StatementContext context, TableStorage storage) {
         this.storage = storage;
-        this.converter = new TypeConverter(new TimeZoneConverter(context.timeZone()));
+        this.converter =
+                new TypeConverter(new TimeZoneConverter(context.timeZone()), new SessionParameters(context::parameter));
         this.topScope = ColumnScope.top(context);
         this.now = context.now();
     }

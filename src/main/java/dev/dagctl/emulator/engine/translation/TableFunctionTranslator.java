@@ -1,5 +1,6 @@
 package dev.dagctl.emulator.engine.translation;
 
+import dev.dagctl.emulator.engine.function.SnowflakeFunctionNames;
 import dev.dagctl.emulator.engine.function.VariantFunctions;
 import dev.dagctl.emulator.engine.model.UserFunction;
 import dev.dagctl.emulator.engine.syntax.TableSource;
@@ -70,7 +71,7 @@ final class TableFunctionTranslator {
         }
         SqlResult result = scope.context()
                 .evaluateTableFunction(call.name(), positional, named)
-                .orElseThrow(() -> SqlError.compilation(2143, "42601", "Unknown table function " + call.name()));
+                .orElseThrow(() -> SnowflakeFunctionNames.tableFunctionNotFound(call.name()));
         return translator.sources.derived(TranslatedQuery.of(result).renamed(names), alias);
     }
 

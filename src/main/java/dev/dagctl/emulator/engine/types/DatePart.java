@@ -33,6 +33,9 @@ public enum DatePart {
         if (upper.matches("NS|NSECS?|NSECONDS?|NANOSECS?|NANOSECONDS?")) {
             throw SqlError.unsupported("nanoseconds");
         }
+        if (upper.matches("(WEEK|WEEKOFYEAR|YEAROFWEEK)_?ISO")) {
+            throw SqlError.unsupported("the date part " + upper + " as a unit");
+        }
         return Stream.of(values())
                 .filter(part -> part.name().equals(upper)
                         || List.of(part.synonyms.split(" ", -1)).contains(upper))
@@ -50,8 +53,9 @@ public enum DatePart {
         String span = isCalendarUnit() ? interval.replace("#1", "CAST(#1 AS INTEGER)") : interval;
         String sum = "CAST(#0 AS %s) + CAST(%s AS INTERVAL)"
                 .formatted(dateTime.kind() == ColumnType.Kind.TIME ? "TIME" : "TIMESTAMP", span);
-        if (dateTime.kind() == ColumnType.Kind.TIME
-                || (dateTime.kind() == ColumnType.Kind.TIMESTAMP_LTZ && !isCalendarUnit())) {
+        boolean elapsed =
+                !isCalendarUnit() || (this == DAY && converter.parameters().dayIsAlways24Hours());
+        if (dateTime.kind() == ColumnType.Kind.TIME || (dateTime.kind() == ColumnType.Kind.TIMESTAMP_LTZ && elapsed)) {
             return TypedSql.of(dateTime.type(), sum, dateTime, count);
         }
         TypedSql wallClock =
@@ -61,31 +65,43 @@ public enum DatePart {
                 : converter.zones().toTypeOf(dateTime, wallClock);
     }
 
-    /** Counts the boundaries of this unit between two values. Weeks start on Monday. */
-    public TypedSql between(TypedSql start, TypedSql end, TimeZoneConverter zones) {
+    /** Counts the boundaries of this unit between two values. */
+    public TypedSql between(TypedSql start, TypedSql end, TypeConverter converter) {
+        TimeZoneConverter zones = converter.zones();
         boolean zoned = Stream.of(start, end)
                 .anyMatch(dateTime -> dateTime.isTimestamp() && dateTime.kind() != ColumnType.Kind.TIMESTAMP_NTZ);
         UnaryOperator<TypedSql> plain = dateTime -> dateTime.kind() == ColumnType.Kind.TIME
                 ? dateTime
                 : zoned && !isCalendarUnit() ? zones.instant(dateTime) : zones.wallClock(dateTime);
         String template = this == WEEK
-                ? "date_diff('day', date_trunc('week', #0), date_trunc('week', #1)) // 7"
+                ? "date_diff('day', " + startOfWeek("#0", converter) + ", " + startOfWeek("#1", converter) + ") // 7"
                 : "date_diff('" + this + "', #0, #1)";
         return TypedSql.of(
                 ColumnType.number(compareTo(SECOND) < 0 ? 9 : 18, 0), template, plain.apply(start), plain.apply(end));
     }
 
-    public TypedSql truncate(TypedSql dateTime, TimeZoneConverter zones) {
+    public TypedSql truncate(TypedSql dateTime, TypeConverter converter) {
+        TimeZoneConverter zones = converter.zones();
         if (dateTime.kind() == ColumnType.Kind.TIME) {
             return TypedSql.of(
                     dateTime.type(), "CAST(date_trunc('" + this + "', DATE '1970-01-01' + #0) AS TIME)", dateTime);
         }
-        return zones.toTypeOf(
-                dateTime,
-                TypedSql.of(ColumnType.TIMESTAMP_NTZ, "date_trunc('" + this + "', #0)", zones.wallClock(dateTime)));
+        String start = this == WEEK ? startOfWeek("#0", converter) : "date_trunc('" + this + "', #0)";
+        if (dateTime.kind() == ColumnType.Kind.TIMESTAMP_LTZ && !isCalendarUnit()) {
+            // The wall-clock time alone does not tell the two runs of a repeated hour apart.
+            return zones.movedBack(dateTime, "CAST(#0 AS TIMESTAMP) - " + start);
+        }
+        return zones.toTypeOf(dateTime, TypedSql.of(ColumnType.TIMESTAMP_NTZ, start, zones.wallClock(dateTime)));
     }
 
-    private boolean isCalendarUnit() {
+    /** Returns SQL for the start of the week that has this timestamp, following WEEK_START. */
+    public static String startOfWeek(String timestamp, TypeConverter converter) {
+        int days = Math.max(0, converter.parameters().weekStart() - 1);
+        return "(date_trunc('week', CAST(%s AS TIMESTAMP) - INTERVAL %s DAY) + INTERVAL %2$s DAY)"
+                .formatted(timestamp, days);
+    }
+
+    public boolean isCalendarUnit() {
         return compareTo(DAY) <= 0;
     }
 }

@@ -1,32 +1,22 @@
 package dev.dagctl.emulator.engine.types;
 
+import dev.dagctl.emulator.engine.computed.ComputedFunction;
+import dev.dagctl.emulator.engine.computed.DateTimeReader;
 import dev.dagctl.emulator.result.ColumnType;
-import dev.dagctl.emulator.result.SqlError;
+import dev.dagctl.emulator.result.SqlValue;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Pattern;
 
 /** Formats and parses dates and times with Snowflake's format models, such as {@code YYYY-MM-DD}. */
 public final class DateTimeFormats {
-    private static final Pattern ELEMENT = Pattern.compile(
-            "(?is)\"[^\"]*\"|YYYY|YY|MMMM|MON|MM|DD|DY|HH24|HH12|HH|AM|PM|MI|SS|FF\\d?|TZH:TZM|TZHTZM|TZH|.");
-    private static final Map<String, String> STRFTIME = Map.ofEntries(
-            Map.entry("YYYY", "%Y"),
-            Map.entry("YY", "%y"),
-            Map.entry("MMMM", "%B"),
-            Map.entry("MON", "%b"),
-            Map.entry("MM", "%m"),
-            Map.entry("DD", "%d"),
-            Map.entry("DY", "%a"),
-            Map.entry("HH24", "%H"),
-            Map.entry("HH", "%H"),
-            Map.entry("HH12", "%I"),
-            Map.entry("AM", "%p"),
-            Map.entry("PM", "%p"),
-            Map.entry("MI", "%M"),
-            Map.entry("SS", "%S"));
+    /** Text in this form is read by DuckDB alone, which is much faster than a call of Java for each row. */
+    private static final String PLAIN_ISO = "'\\d{4}-\\d\\d-\\d\\d([ T]([01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d(\\.\\d{1,6})?"
+            + "( ?(Z|[-+]\\d\\d(:?\\d\\d)?))?)?'";
+
+    private static final String OFFSET = "'(:\\d\\d(?:\\.\\d*)?) ?(Z|[-+]\\d\\d(?::?\\d\\d)?)$'";
+    private static final int WALL_CLOCK_LENGTH = "2000-01-01 00:00:00.000000".length();
 
     private DateTimeFormats() {}
 
@@ -36,21 +26,24 @@ public final class DateTimeFormats {
                 : zones.wallClock(dateTime);
         List<TypedSql> pieces = new ArrayList<>();
         StringBuilder plain = new StringBuilder();
-        for (String element : elements(format)) {
+        for (String element : DateTimeReader.elements(format)) {
             String upper = element.toUpperCase(Locale.ROOT);
-            if (!upper.startsWith("FF") && !upper.startsWith("TZH")) {
+            if (!upper.startsWith("FF") && !upper.startsWith("TZH") && !upper.equals("P")) {
                 plain.append(strftime(element));
                 continue;
             }
             flush(plain, wallClock, pieces);
-            pieces.add(
-                    upper.startsWith("FF")
-                            ? TypedSql.of(
-                                    ColumnType.TEXT,
-                                    "left(strftime(#0, '%f') || '000', #1)",
-                                    wallClock,
-                                    TypedSql.integer(upper.length() == 2 ? 9 : upper.charAt(2) - '0'))
-                            : offset(zones.withOffset(dateTime), upper));
+            if (upper.startsWith("TZH")) {
+                pieces.add(offset(zones.withOffset(dateTime), upper));
+            } else if (upper.equals("P")) {
+                pieces.add(TypedSql.of(ColumnType.TEXT, "left(strftime(#0, '%p'), 1)", wallClock));
+            } else {
+                pieces.add(TypedSql.of(
+                        ColumnType.TEXT,
+                        "left(strftime(#0, '%f') || '000', #1)",
+                        wallClock,
+                        TypedSql.integer(upper.length() == 2 ? 9 : upper.charAt(2) - '0')));
+            }
         }
         flush(plain, wallClock, pieces);
         return pieces.isEmpty()
@@ -58,24 +51,87 @@ public final class DateTimeFormats {
                 : TypedSql.of(ColumnType.TEXT, TypedSql.placeholders(0, pieces.size(), " || "), pieces);
     }
 
-    /** Parses text as a wall-clock time. */
-    public static TypedSql parse(TypedSql text, String format, String target, boolean orNull) {
-        StringBuilder pattern = new StringBuilder();
-        for (String element : elements(format)) {
-            String upper = element.toUpperCase(Locale.ROOT);
-            if (upper.startsWith("TZH") || upper.equals("YY")) {
-                throw SqlError.unsupported("reading the format element " + upper);
+    /**
+     * Parses text in a format, which may be AUTO. The result has the target's type if that has a time zone, and is
+     * otherwise the wall-clock time as a TIMESTAMP_NTZ.
+     */
+    public static TypedSql parse(
+            TypedSql text, String format, ColumnType target, boolean orNull, TypeConverter converter) {
+        boolean auto = format.equalsIgnoreCase("AUTO");
+        boolean time = target.kind() == ColumnType.Kind.TIME;
+        String model = !auto ? format : time ? DateTimeReader.AUTO_TIME : DateTimeReader.AUTO;
+        int century = converter.parameters().centuryStart();
+        boolean zoned = target.kind() == ColumnType.Kind.TIMESTAMP_LTZ || target.kind() == ColumnType.Kind.TIMESTAMP_TZ;
+
+        // A literal is read here, because DuckDB is slow to plan thousands of parsing expressions in one INSERT.
+        String known = text.literal() != null && text.literal().content() instanceof String literal
+                ? DateTimeReader.read(literal, model, century)
+                : null;
+        if (known != null) {
+            TypedSql wallClock = TypedSql.of(new SqlValue(
+                    ColumnType.TIMESTAMP_NTZ,
+                    LocalDateTime.parse(known.substring(0, WALL_CLOCK_LENGTH).replace(' ', 'T'))));
+            String offset = known.substring(WALL_CLOCK_LENGTH);
+            if (!zoned) {
+                return wallClock;
             }
-            pattern.append(upper.startsWith("FF") ? "%n" : strftime(element));
+            return offset.isEmpty()
+                    ? converter.cast(wallClock, target)
+                    : inZone(wallClock, TypedSql.text(offset.replace(":", "")), target, converter.zones());
         }
-        String attempt = "CASE WHEN regexp_matches(#0, '\\d') THEN CAST(try_strptime(#0, #1) AS TIMESTAMP) END";
-        String failure = ValueError.NOT_IN_FORMAT.raise(ColumnType.TIMESTAMP_NTZ, "'''' || #0 || #2");
-        return TypedSql.of(
-                ColumnType.TIMESTAMP_NTZ,
-                orNull ? attempt : "CASE WHEN #0 IS NOT NULL THEN coalesce(" + attempt + ", " + failure + ") END",
+
+        String read = ComputedFunction.READ_DATE_TIME.call("#0", "#1", "'" + century + "'");
+        TypedSql iso = TypedSql.of(
+                ColumnType.TEXT,
+                auto && !time
+                        ? "CASE WHEN regexp_full_match(#0, " + PLAIN_ISO + ") THEN #0 ELSE " + read + " END"
+                        : read,
                 text,
-                TypedSql.text(pattern.toString()),
-                TypedSql.text("' as " + target + " with format '" + format + "'"));
+                TypedSql.text(model));
+        TypedSql wallClock = TypedSql.of(
+                ColumnType.TIMESTAMP_NTZ, "TRY_CAST(regexp_replace(#0, " + OFFSET + ", '\\1') AS TIMESTAMP)", iso);
+        if (!orNull) {
+            wallClock = orRaise(wallClock, text, format, target);
+        }
+        if (!zoned) {
+            return wallClock;
+        }
+        // If the offset could be NULL, DuckDB would skip the wall-clock time, and with it the error.
+        TypedSql offset = TypedSql.of(
+                ColumnType.TEXT, "replace(regexp_extract(coalesce(#0, ''), " + OFFSET + ", 2), ':', '')", iso);
+        return inZone(wallClock, offset, target, converter.zones());
+    }
+
+    private static TypedSql orRaise(TypedSql attempt, TypedSql text, String format, ColumnType target) {
+        ValueError unrecognized = switch (target.kind()) {
+            case DATE -> ValueError.NOT_A_DATE;
+            case TIME -> ValueError.NOT_A_TIME;
+            default -> ValueError.NOT_A_TIMESTAMP;
+        };
+        String failure = format.equalsIgnoreCase("AUTO")
+                ? unrecognized.raise(attempt.type(), "#0")
+                : ValueError.NOT_IN_FORMAT.raise(attempt.type(), "'''' || #0 || #2");
+        String kind = target.kind().name().replaceFirst("_.*", "").toLowerCase(Locale.ROOT);
+        return TypedSql.of(
+                attempt.type(),
+                "CASE WHEN #0 IS NOT NULL THEN coalesce(#1, " + failure + ") END",
+                text,
+                attempt,
+                TypedSql.text("' as " + kind + " with format '" + format + "'"));
+    }
+
+    /** Applies an offset such as {@code -0730}. An empty one stands for the session's time zone. */
+    private static TypedSql inZone(TypedSql wallClock, TypedSql offset, ColumnType target, TimeZoneConverter zones) {
+        TypedSql instant = TypedSql.of(
+                ColumnType.TIMESTAMP_LTZ,
+                "CASE WHEN #1 = 'Z' THEN #0 WHEN #1 = '' THEN #2 ELSE #0 - to_minutes(if(#1[1] = '-', -1, 1)"
+                        + " * (TRY_CAST(#1[2:3] AS BIGINT) * 60 + coalesce(TRY_CAST(#1[4:5] AS BIGINT), 0))) END",
+                wallClock,
+                offset,
+                zones.instant(wallClock));
+        return target.kind() == ColumnType.Kind.TIMESTAMP_LTZ
+                ? instant
+                : TimeZoneConverter.withOffset(instant, wallClock);
     }
 
     private static TypedSql offset(TypedSql dateTime, String element) {
@@ -94,15 +150,28 @@ public final class DateTimeFormats {
         }
     }
 
-    private static List<String> elements(String format) {
-        return ELEMENT.matcher(format)
-                .results()
-                .map(java.util.regex.MatchResult::group)
-                .toList();
-    }
-
     private static String strftime(String element) {
-        return STRFTIME.getOrDefault(
-                element.toUpperCase(Locale.ROOT), element.replace("\"", "").replace("%", "%%"));
+        return switch (element.toUpperCase(Locale.ROOT)) {
+            case "YYYY", "UUUU" -> "%Y";
+            case "YY" -> "%y";
+            case "Y" -> "%-y";
+            case "MMMM" -> "%B";
+            case "MON" -> "%b";
+            case "MM" -> "%m";
+            case "MO" -> "%-m";
+            case "DD" -> "%d";
+            case "D" -> "%-d";
+            case "DY" -> "%a";
+            case "HH24", "HH" -> "%H";
+            case "H24", "H" -> "%-H";
+            case "HH12" -> "%I";
+            case "H12" -> "%-I";
+            case "AM", "PM" -> "%p";
+            case "MI" -> "%M";
+            case "ME" -> "%-M";
+            case "SS" -> "%S";
+            case "S" -> "%-S";
+            default -> element.replace("\"", "").replace("%", "%%");
+        };
     }
 }

@@ -1,8 +1,10 @@
 package dev.dagctl.emulator.engine.types;
 
 import dev.dagctl.emulator.result.ColumnType;
+import dev.dagctl.emulator.result.SqlValue;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.List;
 
 /** Translates arithmetic on numbers, giving each result the precision and scale that Snowflake documents. */
 public final class NumberArithmetic {
@@ -19,6 +21,28 @@ public final class NumberArithmetic {
 
     public static int wholeDigits(ColumnType type) {
         return type.precision() - type.scale();
+    }
+
+    /** Documented: only text that is not constant is limited to five decimals when it is combined with a number. */
+    static List<TypedSql> spelledNumbers(List<TypedSql> values) {
+        return values.stream().anyMatch(value -> value.kind() == ColumnType.Kind.FIXED)
+                ? values.stream().map(NumberArithmetic::spelledNumber).toList()
+                : values;
+    }
+
+    /** Returns the number that a text literal spells, in the narrowest type; and anything else unchanged. */
+    static TypedSql spelledNumber(TypedSql value) {
+        SqlValue literal = value.literal();
+        if (value.kind() != ColumnType.Kind.TEXT
+                || literal == null
+                || !(literal.content() instanceof String text)
+                || !text.matches("[-+]?\\d{1,20}(\\.\\d{1,18})?")) {
+            return value;
+        }
+        BigDecimal number = new BigDecimal(text).stripTrailingZeros();
+        int scale = Math.max(0, number.scale());
+        return TypedSql.of(new SqlValue(
+                number(Math.max(1, number.precision() - number.scale()), scale), number.setScale(scale)));
     }
 
     /** Applies one of the operators {@code + - * / %}. */

@@ -36,7 +36,7 @@ public record TimeZoneConverter(ZoneId sessionZone) {
     }
 
     /** Converts a date or timestamp to TIMESTAMP_TZ. */
-    TypedSql withOffset(TypedSql dateTime) {
+    public TypedSql withOffset(TypedSql dateTime) {
         return dateTime.kind() == ColumnType.Kind.TIMESTAMP_TZ
                 ? dateTime
                 : withOffset(instant(dateTime), wallClock(dateTime));
@@ -56,6 +56,14 @@ public record TimeZoneConverter(ZoneId sessionZone) {
                         original.type(), "CAST(#0 AS " + DuckTypeMapping.duckType(original.type()) + ")", wallClock);
     }
 
+    /** Subtracts elapsed time from a timestamp. {@code interval} is a template over its wall-clock time. */
+    TypedSql movedBack(TypedSql timestamp, String interval) {
+        TypedSql span = TypedSql.of(NTZ, "CAST(" + interval + " AS INTERVAL)", wallClock(timestamp));
+        return timestamp.kind() == ColumnType.Kind.TIMESTAMP_TZ
+                ? toTypeOf(timestamp, TypedSql.of(NTZ, "#0 - #1", wallClock(timestamp), span))
+                : TypedSql.of(timestamp.type(), "CAST(#0 AS TIMESTAMP) - #1", timestamp, span);
+    }
+
     public static TypedSql withOffset(TypedSql instant, TypedSql wallClock) {
         return TypedSql.of(
                 ColumnType.TIMESTAMP_TZ,
@@ -68,8 +76,16 @@ public record TimeZoneConverter(ZoneId sessionZone) {
         return TypedSql.of(NTZ, "timezone(#0, timezone('UTC', #1))", zone, instant);
     }
 
+    /**
+     * Converts a wall-clock time to an instant. Documented: a time that occurs twice is the earlier one. DuckDB takes the
+     * later, so the time is also converted at the offset of an hour before.
+     */
     public static TypedSql instantIn(TypedSql zone, TypedSql wallClock) {
-        return TypedSql.of(ColumnType.TIMESTAMP_LTZ, "timezone('UTC', timezone(#0, #1))", zone, wallClock);
+        return TypedSql.of(
+                ColumnType.TIMESTAMP_LTZ,
+                "least(timezone('UTC', timezone(#0, #1)), timezone('UTC', timezone(#0, #1 - INTERVAL 1 HOUR)) + INTERVAL 1 HOUR)",
+                zone,
+                wallClock);
     }
 
     private boolean isUtc() {

@@ -11,26 +11,8 @@ import java.util.List;
  * Converts between types by Snowflake's rules. DuckDB's own casts accept different text, round differently and ignore
  * lengths.
  */
-public record TypeConverter(TimeZoneConverter zones) {
+public record TypeConverter(TimeZoneConverter zones, SessionParameters parameters) {
     private static final String NUMBER = "'\\s*[-+]?((\\d+\\.?\\d*|\\.\\d+)(e[-+]?\\d+)?|inf|infinity|nan)\\s*'";
-    private static final String OFFSET = "'(:\\d\\d(?:\\.\\d*)?) ?(Z|[-+]\\d\\d(?::?\\d\\d)?)$'";
-
-    /** The formats that Snowflake's AUTO format accepts besides ISO 8601. */
-    private static final String OTHER_FORMATS =
-            "['%d-%b-%Y', '%m/%d/%Y', '%m/%d/%Y %H:%M:%S', '%Y-%m-%d %H', '%Y-%m-%dT%H']";
-
-    /** Reads a string of digits as time since 1970, in a unit that depends on its magnitude. */
-    private static final String EPOCH = """
-            make_timestamp(CAST(CASE WHEN abs(%1$s) < 31536000000 THEN %1$s * 1000000
-            WHEN abs(%1$s) < 31536000000000 THEN %1$s * 1000
-            WHEN abs(%1$s) < 31536000000000000 THEN %1$s ELSE %1$s // 1000 END AS BIGINT))""".formatted("TRY_CAST(#0 AS BIGINT)");
-
-    private static final String IS_EPOCH = "regexp_full_match(#0, '-?\\d+')";
-    private static final String WALL_CLOCK =
-            "CASE WHEN regexp_matches(#0, '^\\d{4}-') THEN coalesce(TRY_CAST(regexp_replace(#0, " + OFFSET
-                    + ", '\\1') AS TIMESTAMP), try_strptime(#0, " + OTHER_FORMATS + "))" + " WHEN " + IS_EPOCH
-                    + " THEN " + EPOCH + " WHEN regexp_matches(#0, '^\\d') THEN try_strptime(#0, " + OTHER_FORMATS
-                    + ") END";
 
     /** When two types are combined, the one that is later in this list is used. */
     private static final List<Kind> PRECEDENCE = List.of(
@@ -51,7 +33,7 @@ public record TypeConverter(TimeZoneConverter zones) {
 
     /** Like a cast, but gives NULL for text that does not convert. As in Snowflake, the source must be text. */
     public TypedSql tryCast(TypedSql source, ColumnType target) {
-        if (source.kind() != Kind.TEXT && source.kind() != target.kind()) {
+        if (source.kind() != Kind.TEXT && !source.type().equals(target)) {
             throw SqlError.compilation(
                     1065,
                     "22023",
@@ -74,7 +56,7 @@ public record TypeConverter(TimeZoneConverter zones) {
         }
         return switch (target.kind()) {
             case FIXED, REAL -> toNumber(source, target, orNull);
-            case TEXT -> checkLength(toText(source), target, orNull);
+            case TEXT -> checkLength(toSessionText(source), target, orNull);
             case BOOLEAN -> toBoolean(source, orNull);
             case DATE, TIMESTAMP_NTZ, TIMESTAMP_LTZ, TIMESTAMP_TZ -> toDateTime(source, target, orNull);
             case TIME -> toTime(source, target, orNull);
@@ -86,10 +68,11 @@ public record TypeConverter(TimeZoneConverter zones) {
     }
 
     /**
-     * Converts an operand of arithmetic to a number. A text literal becomes NUMBER(18,5); other text and variants
-     * become FLOAT.
+     * Converts an operand of arithmetic to a number. A text literal becomes the number that it spells; other text and
+     * variants become FLOAT.
      */
-    public TypedSql numeric(TypedSql source) {
+    public TypedSql numeric(TypedSql operand) {
+        TypedSql source = NumberArithmetic.spelledNumber(operand);
         if (source.kind() == Kind.FIXED || source.kind() == Kind.REAL) {
             return source;
         }
@@ -106,13 +89,15 @@ public record TypeConverter(TimeZoneConverter zones) {
     }
 
     /** Converts all values to a common type, as for the branches of a CASE or a column of a UNION. */
-    public List<TypedSql> unify(List<TypedSql> expressions) {
+    public List<TypedSql> unify(List<TypedSql> values) {
+        List<TypedSql> expressions = NumberArithmetic.spelledNumbers(values);
         ColumnType common = commonType(expressions.stream().map(TypedSql::type).toList());
         return expressions.stream().map(typed -> cast(typed, common)).toList();
     }
 
     /** Converts all values to a type in which DuckDB compares them as Snowflake would. */
-    public List<TypedSql> comparable(List<TypedSql> expressions) {
+    public List<TypedSql> comparable(List<TypedSql> values) {
+        List<TypedSql> expressions = NumberArithmetic.spelledNumbers(values);
         ColumnType common =
                 comparisonType(expressions.stream().map(TypedSql::type).toList());
         return expressions.stream().map(typed -> cast(typed, common).sortKey()).toList();
@@ -196,6 +181,17 @@ public record TypeConverter(TimeZoneConverter zones) {
                 source);
     }
 
+    /** Converts to text in the session's output formats. */
+    private TypedSql toSessionText(TypedSql source) {
+        if (source.kind() == Kind.BINARY) {
+            return BinaryFormats.format(source, parameters.outputFormat(Kind.BINARY), false);
+        }
+        String format = source.hasDate() || source.kind() == Kind.TIME ? parameters.outputFormat(source.kind()) : "";
+        return format.isEmpty() || format.equalsIgnoreCase("AUTO")
+                ? toText(source)
+                : DateTimeFormats.format(source, format, zones);
+    }
+
     private TypedSql toText(TypedSql source) {
         return switch (source.kind()) {
             case TEXT -> source;
@@ -242,7 +238,7 @@ public record TypeConverter(TimeZoneConverter zones) {
     private TypedSql toDateTime(TypedSql source, ColumnType target, boolean orNull) {
         TypedSql dateTime = source;
         if (source.kind() == Kind.TEXT) {
-            dateTime = parseDateTime(TypedSql.of(ColumnType.TEXT, "trim(#0)", source), target, orNull);
+            dateTime = DateTimeFormats.parse(source, parameters.inputFormat(target.kind()), target, orNull, this);
         } else if (source.kind() == Kind.FIXED && target.kind() != Kind.DATE) {
             ColumnType type = target.kind() == Kind.TIMESTAMP_NTZ ? ColumnType.TIMESTAMP_NTZ : ColumnType.TIMESTAMP_LTZ;
             dateTime = TypedSql.of(type, "make_timestamp(CAST(CAST(#0 AS DECIMAL(38,6)) * 1000000 AS BIGINT))", source);
@@ -257,41 +253,15 @@ public record TypeConverter(TimeZoneConverter zones) {
                 : target.kind() == Kind.TIMESTAMP_LTZ ? zones.instant(dateTime) : zones.withOffset(dateTime);
         if (target.scale() < 6) {
             long step = BigInteger.TEN.pow(6 - target.scale()).longValue();
-            converted = zones.toTypeOf(
-                    converted,
-                    TypedSql.of(
-                            ColumnType.TIMESTAMP_NTZ,
-                            "#0 - to_microseconds(microsecond(#0) % " + step + ")",
-                            zones.wallClock(converted)));
+            converted = zones.movedBack(converted, "to_microseconds(microsecond(#0) % " + step + ")");
         }
         return converted.withType(target);
     }
 
-    private TypedSql parseDateTime(TypedSql text, ColumnType target, boolean orNull) {
-        ValueError failure = target.kind() == Kind.DATE ? ValueError.NOT_A_DATE : ValueError.NOT_A_TIMESTAMP;
-        TypedSql wallClock = failure.convertOrRaise(orNull, ColumnType.TIMESTAMP_NTZ, WALL_CLOCK, text);
-        if (target.kind() == Kind.DATE || target.kind() == Kind.TIMESTAMP_NTZ) {
-            return wallClock;
-        }
-        TypedSql offset = TypedSql.of(ColumnType.TEXT, "replace(regexp_extract(#0, " + OFFSET + ", 2), ':', '')", text);
-        TypedSql instant = TypedSql.of(
-                ColumnType.TIMESTAMP_LTZ,
-                "CASE WHEN #2 = 'Z' OR " + IS_EPOCH + " THEN #1 WHEN #2 = '' THEN #3"
-                        + " ELSE #1 - to_minutes(if(#2[1] = '-', -1, 1) * (TRY_CAST(#2[2:3] AS BIGINT) * 60 + coalesce(TRY_CAST(#2[4:5] AS BIGINT), 0))) END",
-                text,
-                wallClock,
-                offset,
-                zones.instant(wallClock));
-        return target.kind() == Kind.TIMESTAMP_LTZ ? instant : TimeZoneConverter.withOffset(instant, wallClock);
-    }
-
     private TypedSql toTime(TypedSql source, ColumnType target, boolean orNull) {
         if (source.kind() == Kind.TEXT) {
-            return ValueError.NOT_A_TIME.convertOrRaise(
-                    orNull,
-                    target,
-                    "coalesce(CAST(try_strptime(#0, ['%I:%M %p', '%I:%M:%S %p']) AS TIME), TRY_CAST(#0 AS TIME))",
-                    source);
+            return plainCast(
+                    DateTimeFormats.parse(source, parameters.inputFormat(Kind.TIME), target, orNull, this), target);
         }
         if (source.kind() != Kind.TIME && !source.isTimestamp()) {
             throw cannotConvert(source, target);
@@ -299,17 +269,14 @@ public record TypeConverter(TimeZoneConverter zones) {
         return plainCast(source.isTimestamp() ? zones.wallClock(source) : source, target);
     }
 
-    private static TypedSql toBinary(TypedSql source, ColumnType target, boolean orNull) {
+    private TypedSql toBinary(TypedSql source, ColumnType target, boolean orNull) {
         if (source.kind() != Kind.TEXT && source.kind() != Kind.BINARY) {
             throw cannotConvert(source, target);
         }
         return source.kind() == Kind.BINARY
                 ? source.withType(target)
-                : ValueError.NOT_HEX.convertOrRaise(
-                        orNull,
-                        target,
-                        "CASE WHEN regexp_full_match(#0, '([[:xdigit:]]{2})*') THEN unhex(#0) END",
-                        source);
+                : BinaryFormats.parse(source, parameters.inputFormat(Kind.BINARY), orNull)
+                        .withType(target);
     }
 
     private static TypedSql plainCast(TypedSql source, ColumnType target) {

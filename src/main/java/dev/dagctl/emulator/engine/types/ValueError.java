@@ -17,6 +17,11 @@ public enum ValueError {
     NOT_IN_FORMAT(100096, "22007", "Can't parse %s"),
     NOT_HEX(100115, "22000", "The following string is not a legal hex-encoded value: '%s'"),
     NEGATIVE_INDEX(100073, "22000", "Invalid extraction path '%1$s': array index %1$s is out of bounds"),
+    NOT_BASE64(100116, "22000", "The following string is not a legal base64-encoded value: '%s'"),
+    NOT_UTF8(100144, "22000", "Invalid UTF8 detected in string '%s'"),
+    NOT_A_UUID(100130, "22000", "Invalid UUID: '%s'"),
+    NOT_A_URL(100139, "22000", "Error parsing URL: %s"),
+    NOT_AN_IP_ADDRESS(100140, "22000", "Error parsing IP: %s"),
     VARIANT_CAST(100071, "22000", "Failed to cast variant value %s"),
     TOO_LONG(100078, "22000", "String '%s' is too long and would be truncated"),
     NULL_IN_COLUMN(100072, "22000", "NULL result in a non-nullable column%s"),
@@ -63,7 +68,7 @@ public enum ValueError {
      * Converts {@code source} with the template {@code attempt}, which gives NULL for a value that it cannot convert.
      * Such a value raises this error, unless {@code orNull} is set.
      */
-    TypedSql convertOrRaise(boolean orNull, ColumnType type, String attempt, TypedSql source) {
+    public TypedSql convertOrRaise(boolean orNull, ColumnType type, String attempt, TypedSql source) {
         String strict = "CASE WHEN #0 IS NOT NULL THEN coalesce(" + attempt + ", " + raise(type, "CAST(#0 AS VARCHAR)")
                 + ") END";
         return TypedSql.of(type, orNull ? attempt : strict, source);

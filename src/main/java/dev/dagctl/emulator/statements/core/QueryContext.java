@@ -104,6 +104,11 @@ public class QueryContext implements StatementContext {
     }
 
     @Override
+    public String parameter(String name) {
+        return request.session().parameter(name);
+    }
+
+    @Override
     public Instant now() {
         return now;
     }
