@@ -104,7 +104,8 @@ class DynamicTableTest {
         String head = "CREATE DYNAMIC TABLE u";
 
         sql.assertFails("INSERT INTO t VALUES (1)", "must be a table");
-        sql.assertFails("DROP TABLE t", 2203);
+        sql.assertFails("DROP TABLE t", 2);
+        sql.assertFails("DROP VIEW t", 2203);
         sql.assertFails(head + OPTIONS + "AS SELECT 1 AS a", "at least one base table");
         sql.assertFails(head + OPTIONS + "AS SELECT * FROM v", "cannot read a view");
         sql.assertFails(head + OPTIONS + "REFRESH_MODE = INCREMENTAL AS SELECT a FROM src LIMIT 1", 2711);

@@ -61,7 +61,7 @@ class PolicyTest {
         assertThat(reader.rows("SELECT * FROM t WHERE a = 1")).isEmpty();
         reader.run("ALTER DYNAMIC TABLE dt REFRESH");
         assertThat(reader.rows("SELECT * FROM dt ORDER BY a")).containsExactly("1 2", "3 4");
-        sql.assertFails("DELETE FROM t", 2);
+        sql.assertFails("INSERT OVERWRITE INTO t SELECT * FROM t", 2);
         sql.assertFails("DROP MASKING POLICY mask", "associated");
         sql.assertFails("ALTER TABLE t DROP COLUMN b", "needs the column B");
         sql.run(

@@ -246,7 +246,8 @@ final class EngineExecution implements TableStorage {
                 .value(0, 0);
     }
 
-    SqlResult query(TranslatedQuery query) {
+    @Override
+    public SqlResult query(TranslatedQuery query) {
         List<OutputColumn> columns = query.columns();
         List<SqlValue> constants = query.constantRow();
         if (constants != null) {

@@ -45,7 +45,7 @@ public final class DataTypeParser {
             case "VARIANT" -> ColumnType.VARIANT;
             case "OBJECT" -> ColumnType.OBJECT;
             case "ARRAY" -> ColumnType.ARRAY;
-            case "GEOGRAPHY", "GEOMETRY", "VECTOR", "MAP", "FILE", "DECFLOAT", "UUID" ->
+            case "GEOGRAPHY", "GEOMETRY", "VECTOR", "MAP", "FILE", "DECFLOAT", "UUID", "INTERVAL" ->
                 throw SqlError.unsupported("data type " + name.value());
             default -> throw SqlError.compilation(2040, "42601", "Unsupported data type '" + name.value() + "'.");
         };

@@ -43,7 +43,7 @@ public final class SqlCursor {
     /** Consumes the next token, which must not be END. */
     public SqlToken next() {
         if (peek().kind() == Kind.END) {
-            throw unexpected();
+            throw peek().unexpected();
         }
         return tokens.get(index++);
     }
@@ -97,8 +97,9 @@ public final class SqlCursor {
         }
     }
 
+    /** Returns the error for the next token: a syntax error, unless it is part of a form that only the emulator lacks. */
     public SqlError unexpected() {
-        return peek().unexpected();
+        return UnsupportedSyntax.at(tokens, index).map(SqlError::unsupported).orElseGet(peek()::unexpected);
     }
 
     /** Consumes a single-part name, and returns it as Snowflake stores it. */

@@ -1,6 +1,7 @@
 package dev.dagctl.emulator.scripting;
 
 import dev.dagctl.emulator.engine.FragmentParser;
+import dev.dagctl.emulator.engine.syntax.ReservedWords;
 import dev.dagctl.emulator.parsing.QualifiedName;
 import dev.dagctl.emulator.parsing.SqlCursor;
 import dev.dagctl.emulator.parsing.SqlToken;
@@ -242,16 +243,18 @@ final class BlockParser {
                 ? simple.queryInParentheses()
                 : FragmentParser.expression(cursor);
         cursor.expect(")");
+        ReservedWords.rejectUnsupported(cursor, "AND", "OR");
         return "(" + condition + ")";
     }
 
     private Iterations forIterations() {
         String variable = cursor.identifier();
         cursor.expect("IN");
-        if (cursor.peek(1).is("DO")) {
-            String rows = cursor.identifier();
+        if (cursor.peek(1).is("DO") || cursor.peek(1).is("LOOP") || atQueryBeforeLoop()) {
+            boolean query = cursor.at("(");
+            String rows = query ? simple.parenthesizedStatement() : cursor.identifier();
             return outer -> {
-                SqlResult result = SimpleStepParser.allRows(outer, rows);
+                SqlResult result = query ? outer.execute(rows) : SimpleStepParser.allRows(outer, rows);
                 PrimitiveIterator.OfInt indexes =
                         IntStream.range(0, result.rows().size()).iterator();
                 return scope -> {
@@ -283,6 +286,17 @@ final class BlockParser {
                 return value >= low && value <= high;
             };
         };
+    }
+
+    private boolean atQueryBeforeLoop() {
+        if (!cursor.at("(")) {
+            return false;
+        }
+        int start = cursor.mark();
+        cursor.parenthesized();
+        boolean found = cursor.at("DO") || cursor.at("LOOP");
+        cursor.reset(start);
+        return found;
     }
 
     private static long loopBound(BlockScope scope, String expression) {

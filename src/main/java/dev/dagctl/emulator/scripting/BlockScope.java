@@ -108,7 +108,7 @@ final class BlockScope implements VariableLookup {
         return findCursor(name).orElseThrow(() -> unknown(name));
     }
 
-    /** Runs SQL and sets SQLROWCOUNT, which is NULL after anything but DML. */
+    /** Runs SQL and sets SQLROWCOUNT and its kin. It is NULL after anything but DML. */
     SqlResult execute(String sql) {
         SqlResult result = session.execute(sql, this);
         boolean counts =
@@ -116,10 +116,22 @@ final class BlockScope implements VariableLookup {
         BigDecimal count = counts
                 ? result.rows().get(0).stream().map(BigDecimal.class::cast).reduce(BigDecimal.ZERO, BigDecimal::add)
                 : null;
-        enclosingScopes()
-                .reduce((inner, outer) -> outer)
-                .orElseThrow()
-                .declare(QualifiedName.of("SQLROWCOUNT"), new SqlValue(ColumnType.INTEGER, count));
+        BlockScope top = enclosingScopes().reduce((inner, outer) -> outer).orElseThrow();
+        top.declare(QualifiedName.of("SQLROWCOUNT"), new SqlValue(ColumnType.INTEGER, count));
+        top.declare(QualifiedName.of("SQLID"), SqlValue.text(session.lastQueryId()));
+        top.declare(
+                QualifiedName.of("SQLFOUND"),
+                new SqlValue(ColumnType.BOOLEAN, count == null ? null : count.signum() > 0));
+        top.declare(
+                QualifiedName.of("SQLNOTFOUND"),
+                new SqlValue(ColumnType.BOOLEAN, count == null ? null : count.signum() == 0));
+        top.declare(
+                QualifiedName.of("ACTIVITY_COUNT"),
+                new SqlValue(
+                        ColumnType.INTEGER,
+                        count == null && result.type() == StatementType.SELECT
+                                ? BigDecimal.valueOf(result.rows().size())
+                                : count));
         return result;
     }
 

@@ -2,6 +2,7 @@ package dev.dagctl.emulator.scripting;
 
 import dev.dagctl.emulator.catalog.SqlErrors;
 import dev.dagctl.emulator.engine.FragmentParser;
+import dev.dagctl.emulator.engine.syntax.ReservedWords;
 import dev.dagctl.emulator.parsing.DataTypeParser;
 import dev.dagctl.emulator.parsing.QualifiedName;
 import dev.dagctl.emulator.parsing.SqlCursor;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Parses declarations, and the Scripting statements that contain no other statements. */
 final class SimpleStepParser {
@@ -52,20 +54,25 @@ final class SimpleStepParser {
                 String source = cursor.identifier();
                 return ScriptStep.of(scope -> scope.declare(name, openCursor(allRows(scope, source))));
             }
-            String query = checked(StatementSplitter.readStatement(cursor));
+            SqlToken first = cursor.peek();
+            String query = StatementSplitter.readStatement(cursor);
+            check(query, first);
             return ScriptStep.of(scope -> scope.declare(name, new BlockScope.CursorState(query)));
         }
+        if (cursor.at("PROCEDURE", "(")) {
+            throw SqlError.unsupported("a nested procedure");
+        }
         if (cursor.accept("RESULTSET")) {
-            Optional<String> query = acceptDefault() ? Optional.of(checked(cursor.parenthesized())) : Optional.empty();
+            Optional<String> query = acceptDefault() ? Optional.of(parenthesizedStatement()) : Optional.empty();
             SqlResult none = new SqlResult(StatementType.SELECT, List.of(), List.of());
             return ScriptStep.of(scope ->
                     scope.declare(name, openCursor(query.map(scope::execute).orElse(none))));
         }
         Optional<ColumnType> type =
                 cursor.at("DEFAULT") || cursor.at(":=") ? Optional.empty() : Optional.of(DataTypeParser.read(cursor));
-        Optional<String> initial = acceptDefault() ? Optional.of(FragmentParser.expression(cursor)) : Optional.empty();
+        Optional<Function<BlockScope, SqlValue>> initial = acceptDefault() ? Optional.of(value()) : Optional.empty();
         return ScriptStep.of(scope -> {
-            SqlValue value = initial.map(scope::evaluate).orElse(SqlValue.NULL);
+            SqlValue value = initial.map(compute -> compute.apply(scope)).orElse(SqlValue.NULL);
             scope.declare(QualifiedName.of(name), scope.session().cast(value, type.orElse(widest(value.type()))));
         });
     }
@@ -86,6 +93,7 @@ final class SimpleStepParser {
         if (cursor.peek(1).is(":=")) {
             return Optional.of(assignment());
         }
+        ReservedWords.rejectUnsupported(cursor, "ASYNC", "AWAIT", "CANCEL");
         if (cursor.accept("LET")) {
             return Optional.of(declaration());
         }
@@ -113,6 +121,7 @@ final class SimpleStepParser {
         if (cursor.atEnd() || cursor.at(";")) {
             throw cursor.unexpected();
         }
+        SqlToken first = cursor.peek();
         String text = StatementSplitter.readStatement(cursor);
         SqlCursor inner = new SqlCursor(text);
         boolean query = inner.at("SELECT") || inner.at("WITH") || inner.at("CALL") || inner.at("EXECUTE", "CODE");
@@ -120,13 +129,15 @@ final class SimpleStepParser {
             inner.next();
         }
         if (!query || inner.atEnd()) {
-            checkSql.accept(text);
+            check(text, first);
             return ScriptStep.of(scope -> scope.execute(text));
         }
         int start = inner.next().start();
         List<String> targets = targets(inner);
-        String select = checked(
-                text.substring(0, start) + text.substring(inner.previous().end()));
+        int end = inner.previous().end();
+        String select =
+                text.substring(0, start) + text.substring(start, end).replaceAll("[^\n]", " ") + text.substring(end);
+        check(select, first);
         return ScriptStep.of(scope -> {
             SqlResult result = scope.execute(select);
             if (result.rows().size() > 1) {
@@ -143,7 +154,7 @@ final class SimpleStepParser {
     /** Consumes a query, up to the parenthesis that closes the one just consumed. */
     String queryInParentheses() {
         cursor.reset(cursor.mark() - 1);
-        String query = checked(cursor.parenthesized());
+        String query = parenthesizedStatement();
         cursor.reset(cursor.mark() - 1);
         return query + "\n";
     }
@@ -162,17 +173,41 @@ final class SimpleStepParser {
         return ScriptStep.of(scope -> scope.findCursor(name)
                 .ifPresentOrElse(
                         rows -> rows.result = scope.execute(statement.get()),
-                        () -> scope.assign(name, scope.evaluate("(" + statement.get() + ")"))));
+                        () -> scope.assign(name, valueOf(statement.get(), scope))));
     }
 
     private ScriptStep returnStatement() {
         if (cursor.accept("TABLE", "(")) {
+            boolean wrapped = cursor.accept("RESULTSET_FROM_CURSOR", "(");
             String name = cursor.identifier();
             cursor.expect(")");
+            if (wrapped) {
+                cursor.expect(")");
+            }
             return scope -> new ScriptStep.Return(allRows(scope, name));
         }
+        Function<BlockScope, SqlValue> value = value();
+        return scope -> new ScriptStep.Return(ScriptBlock.returning(value.apply(scope)));
+    }
+
+    /** Parses an expression, or a CALL in parentheses. */
+    private Function<BlockScope, SqlValue> value() {
+        if (cursor.at("(", "CALL") && cursor.peek(2).isName()) {
+            String call = cursor.parenthesized();
+            return scope -> valueOf(call, scope);
+        }
         String expression = FragmentParser.expression(cursor);
-        return scope -> new ScriptStep.Return(ScriptBlock.returning(scope.evaluate(expression)));
+        return scope -> scope.evaluate(expression);
+    }
+
+    /** Returns the value of the text inside a pair of parentheses. */
+    private static SqlValue valueOf(String inside, BlockScope scope) {
+        SqlCursor text = new SqlCursor(inside);
+        if (!text.at("CALL") || !text.peek(1).isName()) {
+            return scope.evaluate("(" + inside + "\n)");
+        }
+        SqlResult result = scope.execute(inside);
+        return result.rows().isEmpty() ? SqlValue.NULL : result.value(0, 0);
     }
 
     private ScriptStep raiseStatement(SqlToken location) {
@@ -185,6 +220,19 @@ final class SimpleStepParser {
     }
 
     private ScriptStep cursorStatement(SqlToken verb, String name) {
+        if (verb.is("OPEN") && cursor.accept("USING", "(")) {
+            List<String> arguments = cursor.commaSeparated(() -> FragmentParser.expression(cursor));
+            cursor.expect(")");
+            return ScriptStep.of(scope -> {
+                BlockScope bound = scope.inner(List.of());
+                for (int i = 0; i < arguments.size(); i++) {
+                    bound.declare(QualifiedName.of(Integer.toString(i + 1)), scope.evaluate(arguments.get(i)));
+                }
+                BlockScope.CursorState rows = scope.cursor(name);
+                rows.result = allRows(bound, name);
+                rows.next = 0;
+            });
+        }
         if (!verb.is("FETCH")) {
             return ScriptStep.of(scope -> {
                 BlockScope.CursorState rows = scope.cursor(name);
@@ -234,9 +282,17 @@ final class SimpleStepParser {
         return cursor.accept("DEFAULT") || cursor.accept(":=");
     }
 
-    private String checked(String sql) {
-        checkSql.accept(sql);
+    /** Consumes a statement in parentheses, and checks its syntax. */
+    String parenthesizedStatement() {
+        SqlToken first = cursor.peek(1);
+        String sql = cursor.parenthesized();
+        check(cursor.source().substring(first.start(), cursor.previous().start()), first);
         return sql;
+    }
+
+    /** Checks a statement's syntax. An error has its line and position in the block, not in the statement. */
+    private void check(String sql, SqlToken first) {
+        checkSql.accept("\n".repeat(first.line() - 1) + " ".repeat(first.position()) + sql);
     }
 
     private static List<String> targets(SqlCursor list) {

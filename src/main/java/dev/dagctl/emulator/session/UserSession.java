@@ -13,6 +13,7 @@ import dev.dagctl.emulator.result.SqlValue;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,7 @@ public final class UserSession {
     private final Map<String, SqlValue> variables = new ConcurrentHashMap<>();
     private final Map<ObjectKey, StoredTable> temporaryTables = new ConcurrentHashMap<>();
     private final Map<String, SqlResult> results = new LinkedHashMap<>();
+    private final Map<String, SqlResult> nestedResults = new LinkedHashMap<>();
     private volatile Context context;
     private @Nullable String lastQueryId;
     private int running;
@@ -131,15 +133,24 @@ public final class UserSession {
 
     /** Keeps a result for RESULT_SCAN. */
     public synchronized void keepResult(String queryId, SqlResult result) {
+        keep(results, queryId, result);
+    }
+
+    /** Keeps the result of a statement inside a block or procedure, without displacing those of the client's statements. */
+    public synchronized void keepNestedResult(SqlResult result) {
+        keep(nestedResults, UUID.randomUUID().toString(), result);
+    }
+
+    private void keep(Map<String, SqlResult> kept, String queryId, SqlResult result) {
         lastQueryId = queryId;
-        results.put(queryId, result);
-        if (results.size() > MAX_KEPT_RESULTS) {
-            results.remove(results.keySet().iterator().next());
+        kept.put(queryId, result);
+        if (kept.size() > MAX_KEPT_RESULTS) {
+            kept.remove(kept.keySet().iterator().next());
         }
     }
 
     public synchronized Optional<SqlResult> result(String queryId) {
-        return Optional.ofNullable(results.get(queryId));
+        return Optional.ofNullable(results.getOrDefault(queryId, nestedResults.get(queryId)));
     }
 
     public synchronized @Nullable String lastQueryId() {
@@ -182,6 +193,7 @@ public final class UserSession {
                 return;
             }
             results.clear();
+            nestedResults.clear();
         }
         engineSession.close();
         temporaryTables.values().forEach(engine::drop);

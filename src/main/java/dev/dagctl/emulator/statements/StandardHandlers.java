@@ -135,6 +135,11 @@ final class StandardHandlers {
                     name, (request, arguments) -> QueryHistory.rows(request, name, arguments));
         }
         SessionFunctions.register(registry.functions());
+        // The emulator has no event table, so log messages go nowhere.
+        registry.functions().add("SYSTEM$LOG", 2, 2, (context, arguments) -> SqlValue.NULL);
+        for (String level : List.of("TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL")) {
+            registry.functions().add("SYSTEM$LOG_" + level, 1, 1, (context, arguments) -> SqlValue.NULL);
+        }
     }
 
     private static void registerTasks(HandlerRegistry registry, TaskScheduler scheduler) {

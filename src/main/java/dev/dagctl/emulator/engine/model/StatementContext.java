@@ -78,6 +78,11 @@ public interface StatementContext {
         throw SqlError.unsupported("a sequence as a default");
     }
 
+    /** Returns the SELECT that applies a table's policies to its columns and rows; empty if it has none. */
+    default Optional<ResolvedRelation.View> policyView(QualifiedName name) {
+        return Optional.empty();
+    }
+
     /** Resolves the target of DML. A MERGE calls this once for each kind of change that it makes. */
     StoredTable resolveWrite(QualifiedName name, WriteKind write);
 

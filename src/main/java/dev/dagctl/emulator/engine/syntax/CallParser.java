@@ -8,6 +8,7 @@ import dev.dagctl.emulator.result.SqlError;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class CallParser {
     private static final List<String> NEED_NO_PARENTHESES =
             List.of("CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "CURRENT_USER", "LOCALTIME", "LOCALTIMESTAMP");
-    private static final List<String> RESERVED_FUNCTIONS = List.of("LIKE", "ILIKE", "RLIKE", "INSERT");
+    private static final List<String> RESERVED_FUNCTIONS = List.of("LIKE", "ILIKE", "RLIKE", "REGEXP", "INSERT");
 
     /** For each function that takes a date part, which may be a bare word, the index of that argument. */
     private static final Map<String, Integer> DATE_PART_AT = Map.of(
@@ -74,6 +75,10 @@ final class CallParser {
         if (cursor.accept("WITHIN", "GROUP", "(")) {
             withinGroup = expressions.orderBy();
             cursor.expect(")");
+        }
+        if (at.is("NTH_VALUE") && Stream.of("OVER", "IGNORE", "RESPECT").anyMatch(cursor.peek(2)::is)) {
+            ReservedWords.rejectUnsupported(cursor, "FROM LAST");
+            cursor.accept("FROM", "FIRST");
         }
         ignoreNulls |= ignoreNulls();
         SqlExpression.Window window = cursor.accept("OVER") ? window() : null;

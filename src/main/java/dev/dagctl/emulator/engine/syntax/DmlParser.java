@@ -119,7 +119,10 @@ public final class DmlParser {
             return new DmlStatement.Branch(DmlStatement.Action.DELETE, condition, List.of(), List.of());
         }
         cursor.expect(matched ? "UPDATE" : "INSERT");
-        ReservedWords.rejectUnsupported(cursor, "ALL BY NAME");
+        if (cursor.accept("ALL", "BY", "NAME")) {
+            return new DmlStatement.Branch(
+                    matched ? DmlStatement.Action.UPDATE : DmlStatement.Action.INSERT, condition, List.of(), List.of());
+        }
         if (matched) {
             List<DmlStatement.Assignment> assignments = assignments();
             return new DmlStatement.Branch(
@@ -138,7 +141,7 @@ public final class DmlParser {
     }
 
     private List<SqlExpression.Name> columns() {
-        if (queries.atParenthesizedQuery() || !cursor.accept("(")) {
+        if (queries.atParenthesizedQuery() || cursor.at("(", "VALUES") || !cursor.accept("(")) {
             return List.of();
         }
         List<SqlExpression.Name> columns = cursor.commaSeparated(expressions::name);

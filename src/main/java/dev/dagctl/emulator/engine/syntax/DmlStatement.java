@@ -53,7 +53,7 @@ public sealed interface DmlStatement {
 
     record Assignment(SqlExpression.Name column, SqlExpression value) {}
 
-    /** A WHEN clause of a MERGE. Columns and values are paired by position, unless an INSERT names no columns. */
+    /** A WHEN clause of a MERGE. Columns and values are paired by position, unless an INSERT names no columns. An UPDATE or INSERT without values is ALL BY NAME. */
     record Branch(
             Action action,
             @Nullable SqlExpression condition,

@@ -84,7 +84,7 @@ public final class ExpressionParser {
             qualifier.add(cursor.identifier());
             cursor.expect(".");
         }
-        ReservedWords.rejectUnsupported(cursor, "ILIKE");
+        String pattern = cursor.accept("ILIKE") ? cursor.string() : "%";
         List<String> excluded = cursor.accept("EXCLUDE") ? oneOrList(cursor::identifier) : List.of();
         Map<String, SqlExpression> replaced = new LinkedHashMap<>();
         if (cursor.accept("REPLACE")) {
@@ -96,7 +96,7 @@ public final class ExpressionParser {
             oneOrList(() -> Map.entry(cursor.identifier(), newName()))
                     .forEach(pair -> renamed.put(pair.getKey(), pair.getValue()));
         }
-        return new SqlExpression.Star(qualifier, excluded, replaced, renamed, at);
+        return new SqlExpression.Star(qualifier, pattern, excluded, replaced, renamed, at);
     }
 
     private String newName() {
@@ -313,6 +313,10 @@ public final class ExpressionParser {
     }
 
     private SqlExpression wordOperand(SqlToken token) {
+        SqlExpression inherited = queries.hierarchicalOperand();
+        if (inherited != null) {
+            return inherited;
+        }
         if (cursor.accept("NULL")) {
             return NULL;
         }

@@ -3,7 +3,6 @@ package dev.dagctl.emulator.engine.syntax;
 import dev.dagctl.emulator.parsing.SqlCursor;
 import dev.dagctl.emulator.result.SqlError;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Parses PIVOT and UNPIVOT. */
 final class PivotParser {
@@ -33,10 +32,16 @@ final class PivotParser {
             throw SqlError.unsupported("PIVOT of other than one aggregate with no alias");
         }
         SqlExpression.Name key = expressions.name();
-        if (Stream.of("ANY", "SELECT", "WITH").anyMatch(word -> cursor.at("IN", "(", word))) {
-            throw SqlError.unsupported("PIVOT on values that are not listed");
+        TableSource.PivotValues values;
+        if (cursor.accept("IN", "(", "ANY")) {
+            values = new TableSource.PivotValues.Any(expressions.orderBy());
+            cursor.expect(")");
+        } else if (cursor.at("IN", "(", "SELECT") || cursor.at("IN", "(", "WITH")) {
+            cursor.next();
+            values = new TableSource.PivotValues.Queried(queries.parenthesized());
+        } else {
+            values = new TableSource.PivotValues.Listed(inList());
         }
-        List<SqlQuery.SelectItem> values = inList();
         SqlExpression otherwise = cursor.accept("DEFAULT", "ON", "NULL") ? expressions.primary() : null;
         return new TableSource.Pivot(source, aggregate, key, values, otherwise);
     }

@@ -19,12 +19,17 @@ public final class QueryParser {
     private final SqlCursor cursor;
     private final ExpressionParser expressions;
     private final PivotParser pivots;
+    private final JoinParser joins;
+    /** Collects the hierarchical expressions of the SELECT that is being parsed. */
+    private @Nullable HierarchyParser hierarchy;
+
     private int depth;
 
     public QueryParser(SqlCursor cursor) {
         this.cursor = cursor;
         this.expressions = new ExpressionParser(cursor, this);
         this.pivots = new PivotParser(cursor, this);
+        this.joins = new JoinParser(cursor, this);
     }
 
     /** Parses a text that consists of exactly one query. */
@@ -92,7 +97,7 @@ public final class QueryParser {
 
     SqlQuery parenthesized() {
         cursor.expect("(");
-        SqlQuery query = query();
+        SqlQuery query = cursor.at("VALUES") ? values() : query();
         cursor.expect(")");
         return query;
     }
@@ -104,12 +109,13 @@ public final class QueryParser {
 
     private SqlQuery with() {
         cursor.accept("RECURSIVE");
-        List<SqlQuery.CommonTable> definitions = cursor.commaSeparated(() -> {
+        List<SqlQuery.CommonTable> definitions = new ArrayList<>();
+        do {
             String name = ReservedWords.name(cursor);
             List<String> columns = names();
             cursor.expect("AS");
-            return new SqlQuery.CommonTable(name, columns, parenthesized());
-        });
+            definitions.add(new SqlQuery.CommonTable(name, columns, parenthesized()));
+        } while (cursor.accept(",") && !cursor.at("SELECT"));
         return new SqlQuery.With(definitions, query());
     }
 
@@ -139,7 +145,9 @@ public final class QueryParser {
             SqlToken at = cursor.next();
             String operator = !at.is("UNION") ? "EXCEPT" : cursor.accept("ALL") ? "UNION ALL" : "UNION";
             cursor.accept("DISTINCT");
-            ReservedWords.rejectUnsupported(cursor, "BY NAME");
+            if (at.is("UNION") && cursor.accept("BY", "NAME")) {
+                operator += " BY NAME";
+            }
             left = new SqlQuery.SetOperation(left, operator, intersection(), at);
         }
         return left;
@@ -149,6 +157,7 @@ public final class QueryParser {
         SqlQuery left = operand();
         while (cursor.at("INTERSECT")) {
             SqlToken at = cursor.next();
+            cursor.accept("DISTINCT");
             left = new SqlQuery.SetOperation(left, "INTERSECT", operand(), at);
         }
         return left;
@@ -159,19 +168,34 @@ public final class QueryParser {
             return parenthesized();
         }
         cursor.expect("SELECT");
+        HierarchyParser enclosing = hierarchy;
+        HierarchyParser own = new HierarchyParser(cursor, expressions);
+        hierarchy = own;
         boolean distinct = !cursor.accept("ALL") && cursor.accept("DISTINCT");
         SqlExpression top =
                 cursor.peek(1).kind() == SqlToken.Kind.NUMBER && cursor.accept("TOP") ? expressions.primary() : null;
         List<SqlQuery.SelectItem> items = new ArrayList<>();
         do {
             items.add(item());
-        } while (cursor.accept(",") && !cursor.at("FROM"));
+        } while (cursor.accept(",") && !cursor.at("FROM") && !cursor.at(")") && !cursor.atEnd());
         ReservedWords.rejectUnsupported(cursor, "INTO");
-        TableSource from = cursor.accept("FROM") ? from() : null;
-        ReservedWords.rejectUnsupported(cursor, "START WITH", "CONNECT BY");
+        TableSource from = cursor.accept("FROM") ? own.read(from()) : null;
         SqlQuery select = new SqlQuery.Select(
-                distinct, items, from, clause("WHERE"), grouping(), clause("HAVING"), clause("QUALIFY"));
+                distinct,
+                items,
+                from,
+                clause("WHERE"),
+                new GroupingParser(cursor, this).read(),
+                clause("HAVING"),
+                clause("QUALIFY"));
+        hierarchy = enclosing;
         return top == null ? select : new SqlQuery.Ordered(select, expressions.orderBy(), top, null);
+    }
+
+    /** Parses PRIOR, CONNECT_BY_ROOT or SYS_CONNECT_BY_PATH, if one is next. */
+    @Nullable
+    SqlExpression hierarchicalOperand() {
+        return hierarchy == null ? null : hierarchy.operand();
     }
 
     SqlQuery.SelectItem item() {
@@ -189,57 +213,8 @@ public final class QueryParser {
         return cursor.accept(keyword) ? expressions.expression() : null;
     }
 
-    private SqlQuery.@Nullable Grouping grouping() {
-        if (!cursor.accept("GROUP", "BY")) {
-            return null;
-        }
-        if (cursor.accept("ALL")) {
-            return new SqlQuery.Grouping(SqlQuery.Grouping.Kind.ALL, List.of());
-        }
-        if (cursor.at("ROLLUP", "(") || cursor.at("CUBE", "(")) {
-            return new SqlQuery.Grouping(
-                    SqlQuery.Grouping.Kind.valueOf(cursor.next().value()), List.of(expressions.parenthesizedList()));
-        }
-        if (cursor.accept("GROUPING", "SETS", "(")) {
-            List<List<SqlExpression>> sets = cursor.commaSeparated(() -> cursor.accept("(", ")")
-                    ? List.of()
-                    : cursor.at("(") ? expressions.parenthesizedList() : List.of(expressions.expression()));
-            cursor.expect(")");
-            return new SqlQuery.Grouping(SqlQuery.Grouping.Kind.SETS, sets);
-        }
-        return new SqlQuery.Grouping(
-                SqlQuery.Grouping.Kind.PLAIN, List.of(cursor.commaSeparated(expressions::expression)));
-    }
-
     TableSource from() {
-        TableSource left = source();
-        while (true) {
-            ReservedWords.rejectUnsupported(cursor, "ASOF JOIN");
-            if (cursor.accept(",") || cursor.accept("CROSS", "JOIN")) {
-                left = new TableSource.Join(left, "INNER", source(), null, List.of(), false);
-            } else if (Stream.of("NATURAL", "INNER", "LEFT", "RIGHT", "FULL", "JOIN")
-                    .anyMatch(cursor::at)) {
-                left = join(left);
-            } else {
-                return left;
-            }
-        }
-    }
-
-    private TableSource join(TableSource left) {
-        boolean natural = cursor.accept("NATURAL");
-        String kind = "INNER";
-        if (cursor.accept("LEFT") || cursor.accept("RIGHT") || cursor.accept("FULL")) {
-            kind = cursor.previous().value();
-            cursor.accept("OUTER");
-        } else {
-            cursor.accept("INNER");
-        }
-        cursor.expect("JOIN");
-        TableSource right = source();
-        SqlExpression on = natural ? null : clause("ON");
-        return new TableSource.Join(
-                left, kind, right, on, !natural && on == null && cursor.accept("USING") ? names() : List.of(), natural);
+        return joins.read();
     }
 
     TableSource source() {
@@ -250,7 +225,22 @@ public final class QueryParser {
                                 && TimeTravelClause.isNext(cursor)
                         ? new TableSource.Historical(table, TimeTravelClause.read(cursor, this))
                         : unaliased);
-        return pivots.isNext() ? aliased(pivots.read(source)) : source;
+        while (pivots.isNext()) {
+            source = aliased(pivots.read(source));
+        }
+        return cursor.accept("SAMPLE") || cursor.accept("TABLESAMPLE") ? sample(source) : source;
+    }
+
+    private TableSource sample(TableSource source) {
+        ReservedWords.rejectUnsupported(cursor, "SYSTEM", "BLOCK");
+        skipAny("BERNOULLI", "ROW");
+        cursor.expect("(");
+        TableSource sample = new TableSource.Sample(source, expressions.primary(), cursor.accept("ROWS"));
+        cursor.expect(")");
+        if (cursor.at("SEED") || cursor.at("REPEATABLE") || ReservedWords.alias(cursor) != null) {
+            throw SqlError.unsupported("SAMPLE followed by a seed or an alias");
+        }
+        return sample;
     }
 
     private TableSource aliased(TableSource source) {
@@ -265,8 +255,7 @@ public final class QueryParser {
     }
 
     private void rejectTableClauses() {
-        ReservedWords.rejectUnsupported(
-                cursor, "AT (", "BEFORE (", "CHANGES (", "MATCH_RECOGNIZE (", "SAMPLE", "TABLESAMPLE");
+        ReservedWords.rejectUnsupported(cursor, "AT (", "BEFORE (", "CHANGES (", "MATCH_RECOGNIZE (");
     }
 
     private TableSource unaliased() {
@@ -347,7 +336,7 @@ public final class QueryParser {
     }
 
     /** Consumes a parenthesized list of names, if one is next. */
-    private List<String> names() {
+    List<String> names() {
         if (!cursor.accept("(")) {
             return List.of();
         }

@@ -40,7 +40,7 @@ public final class ReservedWords {
         SqlToken next = cursor.peek();
         boolean clause = next.kind() == SqlToken.Kind.WORD && STARTS_A_CLAUSE.contains(next.value());
         boolean limit = (next.is("LIMIT") || next.is("OFFSET")) && isCount(cursor.peek(1));
-        return isName(next) && !clause && !limit ? cursor.identifier() : null;
+        return isName(next) && !clause && !limit && !cursor.at("DIRECTED", "JOIN") ? cursor.identifier() : null;
     }
 
     /** Throws an "unsupported feature" error if one of these space-separated token sequences is next. */
@@ -55,6 +55,7 @@ public final class ReservedWords {
     private static boolean isCount(SqlToken token) {
         return token.kind() == SqlToken.Kind.NUMBER
                 || token.kind() == SqlToken.Kind.VARIABLE
+                || token.kind() == SqlToken.Kind.STRING
                 || token.is("NULL")
                 || token.is("?")
                 || token.is(":");

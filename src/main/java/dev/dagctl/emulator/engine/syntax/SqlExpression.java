@@ -60,8 +60,10 @@ public sealed interface SqlExpression {
     /** A comparison with ANY or ALL rows of a query; IN is {@code = ANY}. */
     record Quantified(SqlExpression left, String comparison, boolean all, SqlQuery query) implements SqlExpression {}
 
+    /** A wildcard. Its pattern is that of ILIKE, or {@code %}. */
     record Star(
             List<String> qualifier,
+            String pattern,
             List<String> excluded,
             Map<String, SqlExpression> replaced,
             Map<String, String> renamed,

@@ -18,7 +18,7 @@ public sealed interface SqlQuery {
 
     record Values(List<List<SqlExpression>> rows) implements SqlQuery {}
 
-    /** A set operation: UNION, UNION ALL, EXCEPT or INTERSECT. */
+    /** A set operation: UNION or UNION ALL, each with an optional BY NAME, EXCEPT or INTERSECT. */
     record SetOperation(SqlQuery left, String operator, SqlQuery right, SqlToken at) implements SqlQuery {}
 
     record Ordered(
@@ -35,13 +35,11 @@ public sealed interface SqlQuery {
 
     record SelectItem(SqlExpression expression, @Nullable String alias, String text) {}
 
-    /** A GROUP BY clause. A plain list, ROLLUP and CUBE have one set; GROUP BY ALL has none. */
+    /** A GROUP BY clause. A plain list has one set; GROUP BY ALL has none. */
     record Grouping(Kind kind, List<List<SqlExpression>> sets) {
         public enum Kind {
             PLAIN,
             ALL,
-            ROLLUP,
-            CUBE,
             SETS
         }
     }

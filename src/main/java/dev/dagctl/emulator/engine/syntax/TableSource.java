@@ -45,18 +45,47 @@ public sealed interface TableSource {
     record TableFunction(QualifiedName name, List<SqlExpression> positional, Map<String, SqlExpression> named)
             implements TableSource {}
 
-    /** A PIVOT: one column for each listed value, holding the aggregate of the rows with that value in {@code key}. */
+    /** A PIVOT: one column for each value, holding the aggregate of the rows with that value in {@code key}. */
     record Pivot(
             TableSource source,
             SqlExpression.Call aggregate,
             SqlExpression.Name key,
-            List<SqlQuery.SelectItem> values,
+            PivotValues values,
             @Nullable SqlExpression otherwise)
             implements TableSource {}
+
+    /** The IN clause of a PIVOT. */
+    sealed interface PivotValues {
+        record Listed(List<SqlQuery.SelectItem> items) implements PivotValues {}
+
+        record Any(List<SqlExpression.Ordering> order) implements PivotValues {}
+
+        record Queried(SqlQuery query) implements PivotValues {}
+    }
 
     /** An UNPIVOT: one row for each listed column, with its name in {@code key} and its content in {@code value}. */
     record Unpivot(TableSource source, boolean keepsNulls, String value, String key, List<SqlQuery.SelectItem> columns)
             implements TableSource {}
+
+    /** The rows that START WITH and CONNECT BY reach. They have the hidden column LEVEL, and the inherited ones. */
+    record Hierarchy(
+            TableSource source,
+            @Nullable SqlExpression start,
+            SqlExpression condition,
+            Map<String, Inherited> inherited)
+            implements TableSource {}
+
+    /** A value that a row of a hierarchy takes from its parent, its root, or all of its ancestors. */
+    record Inherited(Kind kind, SqlExpression value, String separator) {
+        public enum Kind {
+            PRIOR,
+            ROOT,
+            PATH
+        }
+    }
+
+    /** A SAMPLE, whose size is a number of rows or a percentage. */
+    record Sample(TableSource source, SqlExpression size, boolean inRows) implements TableSource {}
 
     record Aliased(TableSource source, String alias, List<String> columns) implements TableSource {}
 
@@ -68,5 +97,8 @@ public sealed interface TableSource {
             @Nullable SqlExpression on,
             List<String> using,
             boolean natural)
-            implements TableSource {}
+            implements TableSource {
+        /** The kind of an ASOF JOIN, which keeps unmatched rows. Its MATCH_CONDITION is part of {@code on}. */
+        public static final String ASOF = "ASOF LEFT";
+    }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -111,6 +112,16 @@ record ColumnScope(
 
     static SqlError invalidIdentifier(List<String> parts, SqlToken at) {
         return errorAt(904, "42000", at, "invalid identifier '" + new QualifiedName(parts) + "'");
+    }
+
+    /** Adds a call's position to an error about its arguments, as Snowflake does. Other errors are returned as they are. */
+    static SqlError located(SqlError error, SqlToken call) {
+        String prefix = "SQL compilation error:\n";
+        return Set.of(938, 939, 1044).contains(error.code())
+                        && error.getMessage().startsWith(prefix)
+                ? errorAt(
+                        error.code(), error.sqlState(), call, error.getMessage().substring(prefix.length()))
+                : error;
     }
 
     static SqlError errorAt(int code, String sqlState, SqlToken at, String detail) {

@@ -1,10 +1,12 @@
 package dev.dagctl.emulator.engine.translation;
 
 import dev.dagctl.emulator.engine.model.AutoIncrement;
+import dev.dagctl.emulator.engine.model.ResolvedRelation;
 import dev.dagctl.emulator.engine.model.StatementContext.WriteKind;
 import dev.dagctl.emulator.engine.model.StoredTable;
 import dev.dagctl.emulator.engine.model.TableColumn;
 import dev.dagctl.emulator.engine.syntax.DmlStatement;
+import dev.dagctl.emulator.engine.syntax.QueryParser;
 import dev.dagctl.emulator.engine.syntax.SqlExpression;
 import dev.dagctl.emulator.engine.syntax.SqlQuery;
 import dev.dagctl.emulator.engine.syntax.TableSource;
@@ -33,6 +35,9 @@ public final class DmlTranslator {
 
     /** The expression for the next value of each AUTOINCREMENT column of the target table. */
     private final Map<TableColumn, TypedSql> counters = new HashMap<>();
+
+    /** The row access policy of the target as an AND clause, or empty. */
+    private String visibleRows = "";
 
     DmlTranslator(StatementTranslator translator, ColumnScope topScope) {
         this.translator = translator;
@@ -86,7 +91,7 @@ public final class DmlTranslator {
         } else if (statement instanceof DmlStatement.Delete delete) {
             return delete(delete, name);
         } else if (statement instanceof DmlStatement.Merge merge) {
-            return merge(merge, name);
+            return new MergeTranslator(translator, topScope, this).translate(merge, name);
         }
         return truncate((DmlStatement.Truncate) statement, name);
     }
@@ -124,14 +129,18 @@ public final class DmlTranslator {
 
     private TranslatedDml insert(DmlStatement.Insert insert, QualifiedName name) {
         if (insert.overwrite()) {
-            topScope.context().resolveWrite(name, WriteKind.DELETE);
+            requireOverwritable(name);
         }
         StoredTable table = topScope.context().resolveWrite(name, WriteKind.INSERT);
         prepareCounters(table);
         String target = translator.storage.target(table, !insert.overwrite());
         List<TableColumn> given = columnsNamed(insert.columns(), table);
-        // Each row of VALUES is converted separately, so the rows need no common type.
+        // Documented: the rows of VALUES take a common type. DEFAULT has none, so such rows are converted one by one.
         String rows = insert.rows() instanceof SqlQuery.Values values
+                        && (values.rows().size() == 1
+                                || values.rows().stream()
+                                        .anyMatch(row -> row.size() != given.size()
+                                                || row.stream().anyMatch(DmlTranslator::isDefault)))
                 ? TranslatedQuery.of(
                                 List.of(),
                                 values.rows().stream()
@@ -159,7 +168,7 @@ public final class DmlTranslator {
         FromClause target = target(table, name, update);
         FromClause others = joinedSources(update.from());
         ColumnScope scope = combinedScope(target, others);
-        String where = translator.expressions.clause("WHERE", update.where(), scope);
+        String where = " WHERE " + targetCondition(update.where(), scope);
         String assignments = assignments(
                 update.assignments().stream()
                         .map(DmlStatement.Assignment::column)
@@ -182,7 +191,7 @@ public final class DmlTranslator {
     private TranslatedDml delete(DmlStatement.Delete delete, QualifiedName name) {
         FromClause target = target(topScope.context().resolveWrite(name, WriteKind.DELETE), name, delete);
         FromClause others = joinedSources(delete.using());
-        String where = translator.expressions.clause("WHERE", delete.where(), combinedScope(target, others));
+        String where = " WHERE " + targetCondition(delete.where(), combinedScope(target, others));
         return new TranslatedDml(
                 StatementType.DELETE,
                 "DELETE FROM " + target.sql() + (delete.using() == null ? "" : " USING " + others.sql()) + where,
@@ -205,44 +214,7 @@ public final class DmlTranslator {
                 StatementType.DDL, createEmpty(translator.storage.target(table, false), table), List.of(), null);
     }
 
-    private TranslatedDml merge(DmlStatement.Merge merge, QualifiedName name) {
-        List<DmlStatement.Action> actions = merge.branches().stream()
-                .map(DmlStatement.Branch::action)
-                .distinct()
-                .sorted()
-                .toList();
-        StoredTable table = actions.stream()
-                .map(action -> topScope.context().resolveWrite(name, WriteKind.valueOf(action.name())))
-                .toList()
-                .get(0);
-        prepareCounters(table);
-        FromClause target = target(table, name, merge);
-        FromClause source = joinedSources(merge.using());
-        ColumnScope matched = combinedScope(target, source);
-        StringBuilder sql = new StringBuilder("MERGE INTO " + target.sql() + " USING " + source.sql()
-                + translator.expressions.clause("ON", merge.on(), matched));
-        for (DmlStatement.Branch branch : merge.branches()) {
-            boolean inserts = branch.action() == DmlStatement.Action.INSERT;
-            ColumnScope scope = inserts ? topScope.inner(source) : matched;
-            sql.append(inserts ? " WHEN NOT MATCHED" : " WHEN MATCHED")
-                    .append(translator.expressions.clause("AND", branch.condition(), scope))
-                    .append(" THEN ")
-                    .append(branch.action());
-            if (inserts) {
-                List<TableColumn> given = columnsNamed(branch.columns(), table);
-                List<TypedSql> values =
-                        values(branch.values(), given, value -> translator.expressions.translate(value, scope));
-                sql.append(" VALUES (")
-                        .append(TypedSql.list(wholeRow(values, given, table.storedColumns())))
-                        .append(")");
-            } else if (branch.action() == DmlStatement.Action.UPDATE) {
-                sql.append(assignments(branch.columns(), branch.values(), table, scope));
-            }
-        }
-        return new TranslatedDml(StatementType.MERGE, sql + " RETURNING merge_action", actions, null);
-    }
-
-    private FromClause target(StoredTable table, QualifiedName name, DmlStatement statement) {
+    FromClause target(StoredTable table, QualifiedName name, DmlStatement statement) {
         String alias = statement.target().alias();
         List<SourceField> fields = new ArrayList<>();
         for (TableColumn column : table.columns()) {
@@ -252,14 +224,43 @@ public final class DmlTranslator {
                     new TypedSql("target.c" + fields.size(), column.type(), null, false),
                     false));
         }
-        return new FromClause(translator.storage.target(table, false) + " AS target", fields);
+        FromClause stored = new FromClause(translator.storage.target(table, false) + " AS target", fields);
+        return topScope.context()
+                .policyView(name)
+                .map(view -> withPolicies(stored, view))
+                .orElse(stored);
     }
 
-    private FromClause joinedSources(@Nullable TableSource source) {
+    /** Documented: DML sees masked values, and only the rows that the row access policy allows. */
+    private FromClause withPolicies(FromClause stored, ResolvedRelation.View view) {
+        SqlQuery.Select select = (SqlQuery.Select) QueryParser.parse(view.query());
+        ColumnScope scope = ColumnScope.top(view.context()).inner(stored);
+        visibleRows = translator.expressions.clause("AND", select.where(), scope);
+        List<SourceField> masked = new ArrayList<>();
+        for (SourceField field : stored.fields()) {
+            masked.add(new SourceField(
+                    field.qualifier(),
+                    field.name(),
+                    translator.expressions.translate(
+                            select.items().get(masked.size()).expression(), scope),
+                    false));
+        }
+        return new FromClause(stored.sql(), masked);
+    }
+
+    /** Translates the condition that chooses the target's rows, which a row access policy narrows. */
+    String targetCondition(@Nullable SqlExpression condition, ColumnScope scope) {
+        return (condition == null
+                        ? "true"
+                        : translator.expressions.condition(condition, scope).sql())
+                + visibleRows;
+    }
+
+    FromClause joinedSources(@Nullable TableSource source) {
         return source == null ? new FromClause("", List.of()) : translator.sources.translate(source, topScope);
     }
 
-    private ColumnScope combinedScope(FromClause target, FromClause others) {
+    ColumnScope combinedScope(FromClause target, FromClause others) {
         return topScope.inner(new FromClause(
                 "",
                 Stream.concat(target.fields().stream(), others.fields().stream())
@@ -269,7 +270,11 @@ public final class DmlTranslator {
     private String assignments(
             List<SqlExpression.Name> names, List<SqlExpression> expressions, StoredTable table, ColumnScope scope) {
         List<TableColumn> columns = columnsNamed(names, table);
-        List<TypedSql> values = values(expressions, columns, value -> translator.expressions.translate(value, scope));
+        return assignments(
+                columns, values(expressions, columns, value -> translator.expressions.translate(value, scope)), table);
+    }
+
+    String assignments(List<TableColumn> columns, List<TypedSql> values, StoredTable table) {
         return IntStream.range(0, columns.size())
                 .mapToObj(index -> "c" + table.columns().indexOf(columns.get(index)) + " = "
                         + assign(values.get(index), columns.get(index)).sql())
@@ -294,18 +299,17 @@ public final class DmlTranslator {
         return names.isEmpty() ? table.columns() : columns;
     }
 
-    private List<TypedSql> values(
+    List<TypedSql> values(
             List<SqlExpression> expressions, List<TableColumn> columns, Function<SqlExpression, TypedSql> translation) {
         checkWidth(columns.size(), expressions.size());
         return IntStream.range(0, columns.size())
-                .mapToObj(index -> expressions.get(index) instanceof SqlExpression.Name name
-                                && name.at().is("DEFAULT")
+                .mapToObj(index -> isDefault(expressions.get(index))
                         ? defaultOf(columns.get(index))
                         : translation.apply(expressions.get(index)))
                 .toList();
     }
 
-    private List<TypedSql> wholeRow(List<TypedSql> values, List<TableColumn> given, List<TableColumn> all) {
+    List<TypedSql> wholeRow(List<TypedSql> values, List<TableColumn> given, List<TableColumn> all) {
         checkWidth(given.size(), values.size());
         List<TypedSql> row = new ArrayList<>();
         // A default may use earlier columns, except those whose value would differ if it were computed again.
@@ -330,7 +334,7 @@ public final class DmlTranslator {
         }
     }
 
-    private void prepareCounters(StoredTable table) {
+    void prepareCounters(StoredTable table) {
         for (TableColumn column : table.columns()) {
             AutoIncrement.of(column)
                     .map(identity -> translator.storage.sequence(table, column, identity))
@@ -372,5 +376,16 @@ public final class DmlTranslator {
                 column.type(),
                 "CAST(" + check + " AS " + DuckTypeMapping.duckType(column.type()) + ")",
                 translator.converter.cast(value, column.type()));
+    }
+
+    private static boolean isDefault(SqlExpression value) {
+        return value instanceof SqlExpression.Name name && name.at().is("DEFAULT");
+    }
+
+    void requireOverwritable(QualifiedName name) {
+        topScope.context().resolveWrite(name, WriteKind.DELETE);
+        if (topScope.context().policyView(name).isPresent()) {
+            throw SqlError.unsupported("INSERT OVERWRITE on a table that has a policy");
+        }
     }
 }

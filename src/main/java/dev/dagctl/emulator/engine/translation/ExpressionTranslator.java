@@ -19,6 +19,7 @@ import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.result.SqlValue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -97,7 +98,11 @@ final class ExpressionTranslator {
         } else if (expression instanceof SqlExpression.Operation operation) {
             return operation(operation.operator(), operation.operands(), scope);
         } else if (expression instanceof SqlExpression.Call call) {
-            return call(call, scope);
+            try {
+                return call(call, scope);
+            } catch (SqlError error) {
+                throw ColumnScope.located(error, call.at());
+            }
         } else if (expression instanceof SqlExpression.Cast cast) {
             TypedSql operand = translate(cast.operand(), scope);
             ColumnType type = cast.plainTimestamp()
@@ -320,6 +325,11 @@ final class ExpressionTranslator {
         }
         if (!BuiltinFunctions.exists(name)) {
             List<UserFunction> overloads = scope.context().userFunctions(call.name());
+            if (overloads.isEmpty()
+                    && call.name().parts().size() == 1
+                    && BuiltinFunctions.exists(call.name().name().toUpperCase(Locale.ROOT))) {
+                throw SqlError.unsupported("the quoted name of a built-in function in lower case");
+            }
             return overloads.isEmpty() || !call.modifiers().equals(SqlExpression.Modifiers.NONE)
                     ? evaluateInCatalog(call, scope)
                     : translator.userFunctions.scalar(call, overloads, scope);

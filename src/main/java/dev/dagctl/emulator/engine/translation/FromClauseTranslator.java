@@ -6,6 +6,7 @@ import dev.dagctl.emulator.engine.model.StoredTable;
 import dev.dagctl.emulator.engine.model.TableColumn;
 import dev.dagctl.emulator.engine.syntax.QueryParser;
 import dev.dagctl.emulator.engine.syntax.SqlExpression;
+import dev.dagctl.emulator.engine.syntax.SqlQuery;
 import dev.dagctl.emulator.engine.syntax.TableSource;
 import dev.dagctl.emulator.engine.types.DuckTypeMapping;
 import dev.dagctl.emulator.engine.types.TypedSql;
@@ -34,8 +35,13 @@ final class FromClauseTranslator {
     }
 
     FromClause translate(TableSource source, ColumnScope scope) {
+        return translate(source, scope, List.of());
+    }
+
+    /** Translates the FROM clause of a SELECT, whose aliases a join's condition may use. */
+    FromClause translate(TableSource source, ColumnScope scope, List<SqlQuery.SelectItem> items) {
         return translator.nested(
-                () -> source instanceof TableSource.Join join ? join(join, scope) : single(source, null, scope));
+                () -> source instanceof TableSource.Join join ? join(join, scope, items) : single(source, null, scope));
     }
 
     /** Wraps a query as a derived table with new internal column names. */
@@ -175,6 +181,13 @@ final class FromClauseTranslator {
         if (source instanceof TableSource.TableFunction function) {
             return tableFunctions.translate(function, alias, names, left, scope);
         }
+        if (source instanceof TableSource.Hierarchy hierarchy) {
+            translator.streams.reject("CONNECT BY");
+            return new HierarchyTranslator(translator).translate(hierarchy, scope);
+        }
+        if (source instanceof TableSource.Sample sample) {
+            return sample(sample, scope);
+        }
         if (source instanceof TableSource.Pivot pivot) {
             return derived(pivots.pivot(pivot, scope).renamed(names), alias);
         }
@@ -212,8 +225,11 @@ final class FromClauseTranslator {
         return rowsOf(scope.context().resolveRead(name, readMode), name);
     }
 
-    private FromClause join(TableSource.Join join, ColumnScope scope) {
-        FromClause left = translate(join.left(), scope);
+    private FromClause join(TableSource.Join join, ColumnScope scope, List<SqlQuery.SelectItem> items) {
+        if (join.kind().equals(TableSource.Join.ASOF)) {
+            translator.streams.reject("an ASOF JOIN");
+        }
+        FromClause left = translate(join.left(), scope, items);
         FromClause right = single(join.right(), left, scope);
         if (TableFunctionTranslator.expandsRows(join.right())) {
             if (!join.kind().equals("INNER") || join.natural() || !join.using().isEmpty()) {
@@ -258,9 +274,7 @@ final class FromClauseTranslator {
                         field.hidden())));
         SqlExpression on = join.on();
         if (on != null) {
-            conditions.add(translator
-                    .expressions
-                    .condition(on, scope.inner(new FromClause("", fields)))
+            conditions.add(joinCondition(on, scope.inner(new FromClause("", fields)), items)
                     .sql());
         }
         return new FromClause(
@@ -271,5 +285,37 @@ final class FromClauseTranslator {
                                 right.sql(),
                                 conditions.isEmpty() ? "true" : String.join(" AND ", conditions)),
                 fields);
+    }
+
+    /** Translates a select-list alias only once the condition turns out to need it, since its columns may be joined later. */
+    private TypedSql joinCondition(SqlExpression on, ColumnScope scope, List<SqlQuery.SelectItem> items) {
+        try {
+            return translator.expressions.condition(on, scope);
+        } catch (SqlError error) {
+            for (SqlQuery.SelectItem item : items) {
+                String alias = item.alias();
+                if (alias != null
+                        && !scope.aliases().containsKey(alias)
+                        && error.getMessage().endsWith("invalid identifier '" + QualifiedName.of(alias) + "'")) {
+                    scope.aliases().put(alias, translator.expressions.translate(item.expression(), scope));
+                    return joinCondition(on, scope, items);
+                }
+            }
+            throw error;
+        }
+    }
+
+    private FromClause sample(TableSource.Sample sample, ColumnScope scope) {
+        translator.streams.reject("a SAMPLE");
+        FromClause from = translate(sample.source(), scope);
+        String size = translator
+                .cast(
+                        translator.expressions.constant(sample.size(), scope),
+                        sample.inRows() ? TypedSql.COUNT : ColumnType.REAL)
+                .sql();
+        return new FromClause(
+                "(SELECT * FROM " + from.sql()
+                        + (sample.inRows() ? " ORDER BY random() LIMIT " : " WHERE random() * 100 < ") + size + ")",
+                from.fields());
     }
 }

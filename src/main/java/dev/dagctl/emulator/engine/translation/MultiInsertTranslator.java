@@ -65,7 +65,7 @@ final class MultiInsertTranslator {
             QualifiedName name =
                     translator.expressions.name(into.target().table().name(), topScope);
             if (insert.overwrite()) {
-                topScope.context().resolveWrite(name, WriteKind.DELETE);
+                new DmlTranslator(translator, topScope).requireOverwritable(name);
             }
             StoredTable table = topScope.context().resolveWrite(name, WriteKind.INSERT);
             names.put(into, name);

@@ -9,13 +9,16 @@ import dev.dagctl.emulator.parsing.QualifiedName;
 import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.OutputColumn;
 import dev.dagctl.emulator.result.SqlError;
+import dev.dagctl.emulator.result.SqlResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-/** Translates PIVOT to a GROUP BY, and UNPIVOT to a UNION ALL. */
+/** Translates PIVOT to a GROUP BY, and UNPIVOT to lists that are unnested. */
 final class PivotTranslator {
+    private static final int MAX_COLUMNS = 1_000;
+
     private final StatementTranslator translator;
 
     PivotTranslator(StatementTranslator translator) {
@@ -33,7 +36,7 @@ final class PivotTranslator {
         }
         List<SourceField> groups = allBut(List.of(scope.resolve(measured), scope.resolve(pivot.key())), from);
         List<SourceField> outputs = new ArrayList<>(groups);
-        for (SqlQuery.SelectItem value : pivot.values()) {
+        for (SqlQuery.SelectItem value : values(pivot, from, outer)) {
             SqlExpression chosen = new SqlExpression.Call(
                     QualifiedName.of("DECODE"),
                     List.of(pivot.key(), value.expression(), measured),
@@ -65,28 +68,78 @@ final class PivotTranslator {
         List<TypedSql> turned = translator.expressions.translate(
                 unpivot.columns().stream().map(SqlQuery.SelectItem::expression).toList(), outer.inner(from));
         List<TypedSql> values = translator.converter.unify(turned);
-        List<TranslatedQuery> branches = new ArrayList<>();
+        List<TypedSql> names = new ArrayList<>();
         for (SqlQuery.SelectItem item : unpivot.columns()) {
             if (!(item.expression() instanceof SqlExpression.Name column)) {
                 throw SqlError.unsupported("UNPIVOT of other than columns");
             }
-            String name = Objects.requireNonNullElse(item.alias(), column.at().value());
-            TypedSql value = values.get(branches.size());
-            List<SourceField> outputs = new ArrayList<>(allBut(turned, from));
-            outputs.add(new SourceField(
-                    List.of(), unpivot.key(), TypedSql.text(name).withType(ColumnType.TEXT), false));
-            outputs.add(new SourceField(List.of(), unpivot.value(), value, false));
-            branches.add(select(outputs, from, unpivot.keepsNulls() ? "" : " WHERE " + value.sql() + " IS NOT NULL"));
+            names.add(TypedSql.text(
+                    Objects.requireNonNullElse(item.alias(), column.at().value())));
         }
-        return new TranslatedQuery(
-                branches.stream().map(TranslatedQuery::sql).collect(Collectors.joining(" UNION ALL ")),
-                branches.get(0).columns());
+        String unnest = "unnest([" + TypedSql.placeholders(0, names.size(), ", ") + "])";
+        List<SourceField> outputs = new ArrayList<>(allBut(turned, from));
+        outputs.add(new SourceField(List.of(), unpivot.key(), TypedSql.of(ColumnType.TEXT, unnest, names), false));
+        outputs.add(new SourceField(
+                List.of(), unpivot.value(), TypedSql.of(values.get(0).type(), unnest, values), false));
+        TranslatedQuery all = select(outputs, from, "");
+        FromClause rows = translator.sources.derived(all, List.of());
+        return unpivot.keepsNulls()
+                ? all
+                : select(
+                        rows.fields(),
+                        rows,
+                        " WHERE " + rows.expressions().get(outputs.size() - 1).sql() + " IS NOT NULL");
+    }
+
+    /** Returns the values that become columns. For ANY or a subquery they are read from the data now. */
+    private List<SqlQuery.SelectItem> values(TableSource.Pivot pivot, FromClause from, ColumnScope outer) {
+        if (pivot.values() instanceof TableSource.PivotValues.Listed listed) {
+            return listed.items();
+        }
+        TranslatedQuery query;
+        if (pivot.values() instanceof TableSource.PivotValues.Any any) {
+            ColumnScope scope = outer.inner(from);
+            TypedSql key = scope.resolve(pivot.key());
+            List<SqlExpression.Ordering> order = any.order().isEmpty()
+                    ? List.of(new SqlExpression.Ordering(pivot.key(), false, false))
+                    : any.order();
+            query = new TranslatedQuery(
+                    from.select(List.of(key)) + " GROUP BY 1"
+                            + ExpressionTranslator.orderBy(
+                                    order,
+                                    each -> translator
+                                            .expressions
+                                            .translate(each, scope)
+                                            .sql()),
+                    List.of(OutputColumn.of("KEY", key.type())));
+        } else {
+            query = translator.queries.translate(((TableSource.PivotValues.Queried) pivot.values()).query(), outer);
+        }
+        String with =
+                translator.commonTables.isEmpty() ? "" : "WITH RECURSIVE " + String.join(", ", translator.commonTables);
+        SqlResult found =
+                translator.storage.query(new TranslatedQuery(with + " FROM (" + query.sql() + ")", query.columns()));
+        ColumnType type = query.types().get(0);
+        if (found.rows().isEmpty()
+                || found.rows().size() > MAX_COLUMNS
+                || query.columns().size() > 1
+                || !(type.kind() == ColumnType.Kind.TEXT || type.kind() == ColumnType.Kind.FIXED)) {
+            throw SqlError.unsupported("a dynamic PIVOT on other than 1 to " + MAX_COLUMNS + " texts or numbers");
+        }
+        return IntStream.range(0, found.rows().size())
+                .mapToObj(row -> found.value(row, 0))
+                .distinct()
+                .map(value -> new SqlQuery.SelectItem(
+                        new SqlExpression.Literal(value),
+                        null,
+                        value.content() instanceof String text
+                                ? "'" + text + "'"
+                                : Objects.toString(value.content(), "NULL")))
+                .toList();
     }
 
     private FromClause input(TableSource source, ColumnScope scope) {
-        if (translator.streams.active()) {
-            throw SqlError.unsupported("the changes of a PIVOT or UNPIVOT");
-        }
+        translator.streams.reject("a PIVOT or UNPIVOT");
         return translator.sources.translate(source, scope);
     }
 

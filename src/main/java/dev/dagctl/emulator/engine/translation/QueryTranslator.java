@@ -73,9 +73,18 @@ final class QueryTranslator {
                     }
                 });
         List<SourceField> expanded = new ArrayList<>();
+        Pattern pattern = Pattern.compile(
+                star.pattern()
+                        .replaceAll("%+", "%")
+                        .codePoints()
+                        .mapToObj(each ->
+                                each == '%' ? ".*" : each == '_' ? "." : Pattern.quote(Character.toString(each)))
+                        .collect(Collectors.joining()),
+                Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
         for (SourceField field : fields) {
             SqlExpression replacement = star.replaced().get(field.name());
-            if (!star.excluded().contains(field.name())
+            if (pattern.matcher(field.name()).matches()
+                    && !star.excluded().contains(field.name())
                     && !field.hidden()
                     && !translator.streams.isHiddenRowId(field)) {
                 expanded.add(new SourceField(
@@ -104,7 +113,9 @@ final class QueryTranslator {
     private TranslatedQuery select(SqlQuery.Select select, List<SqlExpression.Ordering> order, ColumnScope outer) {
         ExpressionTranslator expressions = translator.expressions;
         TableSource source = select.from();
-        FromClause from = source == null ? new FromClause("", List.of()) : translator.sources.translate(source, outer);
+        FromClause from = source == null
+                ? new FromClause("", List.of())
+                : translator.sources.translate(source, outer, select.items());
         TypedSql counter = new TypedSql(translator.newName("SEQ"), TypedSql.COUNT, null, false);
         ColumnScope scope = outer.inner(
                 source == null || from.rowNumber() != null ? from : new FromClause(from.sql(), from.fields(), counter));
@@ -184,7 +195,7 @@ final class QueryTranslator {
                 + switch (grouping.kind()) {
                     case ALL -> "ALL";
                     case PLAIN -> sets.get(0);
-                    case ROLLUP, CUBE -> grouping.kind() + " (" + sets.get(0) + ")";
+
                     case SETS -> "GROUPING SETS ((" + String.join("), (", sets) + "))";
                 };
     }
@@ -243,7 +254,34 @@ final class QueryTranslator {
                 : keyword + translator.cast(value, TypedSql.COUNT).sql();
     }
 
+    /** Returns the query with these columns, which are NULL where it has none of that name. */
+    private TranslatedQuery aligned(TranslatedQuery rows, List<String> names) {
+        translator.streams.reject("UNION BY NAME");
+        FromClause from = translator.sources.derived(rows, List.of());
+        List<TypedSql> values = names.stream()
+                .map(name -> translator
+                        .topScope
+                        .inner(from)
+                        .column(List.of(name))
+                        .map(SourceField::expression)
+                        .orElse(TypedSql.NULL))
+                .toList();
+        return new TranslatedQuery(
+                from.select(values),
+                IntStream.range(0, names.size())
+                        .mapToObj(index -> OutputColumn.of(
+                                names.get(index), values.get(index).type()))
+                        .toList());
+    }
+
     private TranslatedQuery combine(TranslatedQuery left, String operator, TranslatedQuery right) {
+        if (operator.endsWith(" BY NAME")) {
+            List<String> names = Stream.concat(left.columns().stream(), right.columns().stream())
+                    .map(OutputColumn::name)
+                    .distinct()
+                    .toList();
+            return combine(aligned(left, names), operator.replace(" BY NAME", ""), aligned(right, names));
+        }
         List<ColumnType> types = pairwiseCommon(left, right);
         return withTypes(
                 "(" + converted(left, types) + ") " + operator + " (" + converted(right, types) + ")", left, types);
@@ -286,6 +324,7 @@ final class QueryTranslator {
                     ? possiblyRecursive(definition, union, name, scope, recursive)
                     : translate(definition.query(), scope).renamed(definition.columns());
             definitions.add(name + " AS (" + rows.sql() + ")");
+            translator.commonTables.add(name + " AS (" + rows.sql() + ")");
             scope = scope.with(definition.name(), readMode -> {
                 boundaries.recordUse(index, readMode);
                 return new TranslatedQuery("SELECT * FROM " + name, rows.columns());

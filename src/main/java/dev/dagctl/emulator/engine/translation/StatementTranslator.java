@@ -26,6 +26,7 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.TemporalAccessor;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,9 @@ public final class StatementTranslator {
     final UserFunctionInliner userFunctions = new UserFunctionInliner(this);
 
     final ColumnScope topScope;
+    /** The common table expressions translated so far, for a part of the statement that is run by itself. */
+    final List<String> commonTables = new ArrayList<>();
+
     private final Instant now;
     private final Map<String, String> labels = new HashMap<>();
     private int depth;

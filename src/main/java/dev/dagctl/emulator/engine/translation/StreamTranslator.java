@@ -41,6 +41,13 @@ final class StreamTranslator {
         return version != null;
     }
 
+    /** Refuses a part of a stream's source whose changes cannot be derived. */
+    void reject(String part) {
+        if (active()) {
+            throw SqlError.unsupported("the changes of " + part);
+        }
+    }
+
     boolean isHiddenRowId(SourceField field) {
         return active() && field.name().equals(ROW_ID);
     }

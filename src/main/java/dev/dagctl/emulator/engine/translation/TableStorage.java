@@ -6,6 +6,7 @@ import dev.dagctl.emulator.engine.model.StoredSequence;
 import dev.dagctl.emulator.engine.model.StoredTable;
 import dev.dagctl.emulator.engine.model.TableColumn;
 import dev.dagctl.emulator.engine.types.TypedSql;
+import dev.dagctl.emulator.result.SqlResult;
 import dev.dagctl.emulator.result.SqlValue;
 import java.time.Instant;
 import java.util.Map;
@@ -40,6 +41,9 @@ public interface TableStorage {
 
     /** Returns an expression that counts up from 0, once for each value that is taken from the sequence. */
     String counter(StoredSequence sequence);
+
+    /** Runs a query whose result decides the shape of the statement. */
+    SqlResult query(TranslatedQuery query);
 
     /** Evaluates an expression that refers to no column. */
     SqlValue evaluate(TypedSql typed);

@@ -23,6 +23,9 @@ public final class CallStatement {
         SqlCursor cursor = request.cursor();
         int start = cursor.mark();
         QualifiedName name = cursor.qualifiedName();
+        if (cursor.at("!")) {
+            throw cursor.unexpected();
+        }
         if (!functions.contains(name) || !name.name().startsWith("SYSTEM$")) {
             return ProcedureRunner.call(request, name);
         }

@@ -8,6 +8,7 @@ import dev.dagctl.emulator.catalog.SqlErrors;
 import dev.dagctl.emulator.catalog.TaskLinks;
 import dev.dagctl.emulator.engine.model.StoredTable;
 import dev.dagctl.emulator.parsing.SqlCursor;
+import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.result.SqlResult;
 import dev.dagctl.emulator.statements.core.StatementRequest;
 import dev.dagctl.emulator.statements.grant.GrantStatements;
@@ -41,6 +42,13 @@ public final class DropStatement {
             return dropped;
         }
         return request.catalog().atomicallyGet(() -> {
+            if (kind == CatalogKind.TABLE
+                    && request.access()
+                            .find(new ObjectKey(CatalogKind.DYNAMIC_TABLE, key.path()))
+                            .isPresent()) {
+                // Public pipelines do this, but the documentation does not say that it works.
+                throw SqlError.unsupported("DROP TABLE of a dynamic table");
+            }
             Optional<CatalogEntry> found = request.findTarget(key, ifExists);
             if (restricted && kind == CatalogKind.TABLE) {
                 found.ifPresent(table -> TableKeys.requireUnreferenced(request.catalog(), table));

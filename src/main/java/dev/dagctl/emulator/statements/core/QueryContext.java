@@ -116,6 +116,10 @@ public class QueryContext implements StatementContext {
     @Override
     public ResolvedRelation resolveRead(QualifiedName name) {
         ObjectKey key = scope.key(CatalogKind.TABLE, name);
+        if (key.database().equals("SNOWFLAKE")
+                && request.catalog().find(key.parent().parent()).isEmpty()) {
+            throw SqlError.unsupported("the views of the SNOWFLAKE database");
+        }
         if (key.schema().equals(NameScope.INFORMATION_SCHEMA)) {
             enterInformationSchema(key);
             return new ResolvedRelation.ComputedRows(handlers().readInformationSchema(request, key));
@@ -257,11 +261,7 @@ public class QueryContext implements StatementContext {
                         "%s is not allowed on the %s table %s.", write, subtype.toLowerCase(Locale.ROOT), key);
             }
             scope.access().require(entry, write.name());
-            if (isExecuting()
-                    && (write == WriteKind.UPDATE || write == WriteKind.DELETE)
-                    && !entry.policies().isEmpty()) {
-                throw SqlError.unsupported("updating or deleting rows of a table that has a policy");
-            }
+
             if (write != WriteKind.TRUNCATE) {
                 requireWarehouse();
             }
@@ -270,6 +270,21 @@ public class QueryContext implements StatementContext {
             }
             return table.stored();
         });
+    }
+
+    @Override
+    public Optional<ResolvedRelation.View> policyView(QualifiedName name) {
+        ObjectKey key = scope.key(CatalogKind.TABLE, name);
+        return request.catalog()
+                .find(key)
+                .filter(table -> isExecuting() && temporaryTable(key) == null)
+                .map(table -> handlers()
+                        .filterRows(
+                                request,
+                                table,
+                                new ResolvedRelation.Table(table.table().stored())))
+                .filter(ResolvedRelation.View.class::isInstance)
+                .map(ResolvedRelation.View.class::cast);
     }
 
     @Override

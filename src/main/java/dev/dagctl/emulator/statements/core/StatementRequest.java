@@ -324,7 +324,15 @@ public final class StatementRequest implements ScriptSession {
 
     @Override
     public SqlResult execute(String sql, VariableLookup visible) {
-        return account.handlers().run(new StatementRequest(account, execution, sql, visible, depth + 1, call));
+        SqlResult result =
+                account.handlers().run(new StatementRequest(account, execution, sql, visible, depth + 1, call));
+        session().keepNestedResult(result);
+        return result;
+    }
+
+    @Override
+    public @Nullable String lastQueryId() {
+        return session().lastQueryId();
     }
 
     @Override

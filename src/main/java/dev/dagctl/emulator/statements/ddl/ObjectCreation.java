@@ -108,6 +108,7 @@ public final class ObjectCreation {
         for (int before = -1; before != cursor.mark(); ) {
             before = cursor.mark();
             if (relation && key.kind() != CatalogKind.VIEW && cursor.accept("CLUSTER", "BY")) {
+                cursor.accept("LINEAR");
                 properties.put(
                         StoredProperties.CLUSTER_BY, cursor.parenthesized().strip());
             } else if (!isOrAlter()

@@ -28,6 +28,7 @@ public final class PropertyChanges {
         } else if (cursor.accept("UNSET")) {
             changed = entry.withPropertiesUnset(PropertyParser.parseUnset(cursor, kind));
         } else if (clustered && cursor.accept("CLUSTER", "BY")) {
+            cursor.accept("LINEAR");
             changed = entry.withPropertiesSet(
                     Map.of(StoredProperties.CLUSTER_BY, cursor.parenthesized().strip()));
         } else if (clustered && cursor.accept("DROP", "CLUSTERING", "KEY")) {

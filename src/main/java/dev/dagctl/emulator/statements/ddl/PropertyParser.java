@@ -6,6 +6,7 @@ import dev.dagctl.emulator.catalog.PropertySetting;
 import dev.dagctl.emulator.catalog.PropertySetting.ValueReader;
 import dev.dagctl.emulator.catalog.SqlErrors;
 import dev.dagctl.emulator.parsing.SqlCursor;
+import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.scheduler.GraphConfig;
 import dev.dagctl.emulator.scheduler.TaskSchedule;
 import dev.dagctl.emulator.statements.credential.KeyPairTokens;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -146,7 +148,35 @@ public final class PropertyParser {
                     "FINALIZE", setting -> setting.qualifiedName().toString(),
                     "TARGET_COMPLETION_INTERVAL", PropertyParser::readCompletionInterval));
 
+    private static final String STORAGE_PROPERTIES = """
+CATALOG CATALOG_SYNC DATA_METRIC_SCHEDULE DEFAULT_DDL_COLLATION ENABLE_DATA_COMPACTION ERROR_LOGGING EXTERNAL_VOLUME
+ICEBERG_DEFAULT_DDL_COLLATION ICEBERG_VERSION PATH_LAYOUT REPLACE_INVALID_CHARACTERS ROW_TIMESTAMP
+STORAGE_SERIALIZATION_POLICY TARGET_FILE_SIZE
+""";
+    private static final String CONTAINER_PROPERTIES = STORAGE_PROPERTIES
+            + "CLASSIFICATION_PROFILE EVENT_TABLE LOG_LEVEL METRIC_LEVEL OBJECT_VISIBILITY TRACE_LEVEL";
+
+    /** Properties that Snowflake has and the emulator lacks. Any other unknown name is the user's mistake. */
+    private static final Map<CatalogKind, Set<String>> UNSUPPORTED = Map.of(
+            CatalogKind.DATABASE, words(CONTAINER_PROPERTIES),
+            CatalogKind.SCHEMA, words(CONTAINER_PROPERTIES),
+            CatalogKind.TABLE,
+                    words(
+                            STORAGE_PROPERTIES
+                                    + "AWS_SNS_TOPIC CATALOG_NAMESPACE CATALOG_TABLE_NAME INTEGRATION METADATA_FILE_PATH PARTITION_TYPE STAGE_COPY_OPTIONS STAGE_FILE_FORMAT TABLE_FORMAT"),
+            CatalogKind.DYNAMIC_TABLE, words(STORAGE_PROPERTIES + "LAG"),
+            CatalogKind.WAREHOUSE,
+                    words(
+                            "ENABLE_QUERY_ACCELERATION GENERATION MAX_CONCURRENCY_LEVEL QUERY_ACCELERATION_MAX_SCALE_FACTOR RESOURCE_CONSTRAINT RESOURCE_MONITOR WAIT_FOR_COMPLETION"),
+            CatalogKind.USER,
+                    words(
+                            "DAYS_TO_EXPIRY DEFAULT_NAMESPACE DISABLED DISPLAY_NAME FIRST_NAME LAST_NAME MIDDLE_NAME NETWORK_POLICY"));
+
     private PropertyParser() {}
+
+    private static Set<String> words(String text) {
+        return Set.of(text.split("\\s+", -1));
+    }
 
     /** Parses the next properties, separated by whitespace or commas, and adds them to {@code values}. */
     public static Map<String, String> read(SqlCursor cursor, CatalogKind kind, Map<String, String> values) {
@@ -207,7 +237,9 @@ public final class PropertyParser {
                 .or(() -> ParameterDefinition.find(name)
                         .filter(parameter -> parameter.appliesTo(kind))
                         .map(ParameterDefinition::reader))
-                .orElseThrow(() -> SqlErrors.invalidProperty(name, kind.name()));
+                .orElseThrow(() -> UNSUPPORTED.getOrDefault(kind, Set.of()).contains(name)
+                        ? SqlError.unsupported("the property " + name)
+                        : SqlErrors.invalidProperty(name, kind.name()));
     }
 
     private static String readCompletionInterval(PropertySetting setting) {

@@ -82,6 +82,11 @@ final class CustomRefreshContext extends QueryContext {
     }
 
     @Override
+    public Optional<ResolvedRelation.View> policyView(QualifiedName name) {
+        return Optional.empty();
+    }
+
+    @Override
     public StoredTable resolveWrite(QualifiedName name, WriteKind write) {
         if (!name.equals(SELF)) {
             throw SqlErrors.compilationError("The target of REFRESH USING must be SELF.");

@@ -15,6 +15,7 @@ import dev.dagctl.emulator.statements.core.StoredProperties;
 import dev.dagctl.emulator.statements.ddl.DynamicTableProperties;
 import dev.dagctl.emulator.statements.ddl.QueryFeatures;
 import dev.dagctl.emulator.statements.stream.ChangeTracking;
+import dev.dagctl.emulator.statements.table.TableRules;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -29,8 +30,8 @@ import java.util.stream.Stream;
  * assumptions.
  */
 final class DynamicTableRules {
-    private static final Set<String> NOT_INCREMENTAL =
-            Set.of(QueryFeatures.SUBQUERY, "EXCEPT", "MINUS", "INTERSECT", "LIMIT", "ROLLUP", "CUBE", "RECURSIVE");
+    private static final Set<String> NOT_INCREMENTAL = Set.of(
+            QueryFeatures.SUBQUERY, "EXCEPT", "MINUS", "INTERSECT", "LIMIT", "ROLLUP", "CUBE", "RECURSIVE", "CONNECT");
 
     private DynamicTableRules() {}
 
@@ -53,6 +54,11 @@ final class DynamicTableRules {
                 throw SqlErrors.doesNotExist(ObjectKey.of(CatalogKind.WAREHOUSE, warehouse));
             }
         }
+    }
+
+    static void checkClustering(Map<String, String> properties, List<TableColumn> columns) {
+        Optional.ofNullable(properties.get(StoredProperties.CLUSTER_BY))
+                .ifPresent(key -> TableRules.checkClustering(key, columns));
     }
 
     static void checkSources(ObjectKey key, Map<String, String> properties, List<Source> sources) {

@@ -18,6 +18,7 @@ import dev.dagctl.emulator.statements.core.QueryContext;
 import dev.dagctl.emulator.statements.core.QueryContext.Purpose;
 import dev.dagctl.emulator.statements.core.ResultBuilder;
 import dev.dagctl.emulator.statements.core.StatementRequest;
+import dev.dagctl.emulator.statements.core.StoredProperties;
 import dev.dagctl.emulator.statements.ddl.DeclaredColumn;
 import dev.dagctl.emulator.statements.ddl.DynamicTableProperties;
 import dev.dagctl.emulator.statements.ddl.ObjectCreation;
@@ -181,6 +182,10 @@ public final class DynamicTableStatements {
                     "Only CREATE OR ALTER can change the TARGET_LAG of %s, which has REFRESH USING.", entry.key());
         }
         DynamicTableRules.checkProperties(changed.properties(), request.access());
+        if (!Objects.equals(
+                entry.property(StoredProperties.CLUSTER_BY), changed.property(StoredProperties.CLUSTER_BY))) {
+            DynamicTableRules.checkClustering(changed.properties(), changed.columns());
+        }
         request.catalog().put(changed);
     }
 
@@ -246,6 +251,11 @@ public final class DynamicTableStatements {
         QueryContext context = new QueryContext(request, scope(request, creation), Purpose.DEFINE);
         List<TableColumn> columns = DeclaredColumn.resolveColumns(request, declared, query, context);
         DynamicTableRules.checkSources(key, properties, context.sources());
+        // An unchanged key is checked with the other changes to the columns.
+        if (!altered.map(old -> old.property(StoredProperties.CLUSTER_BY))
+                .equals(Optional.ofNullable(properties.get(StoredProperties.CLUSTER_BY)))) {
+            DynamicTableRules.checkClustering(properties, columns);
+        }
 
         String mode = properties.getOrDefault("REFRESH_MODE", "AUTO");
         List<CatalogEntry> untracked = context.sources().stream()
@@ -303,6 +313,7 @@ public final class DynamicTableStatements {
                 new CustomRefreshContext(request, scope(request, creation), Purpose.DEFINE, stored, offsets, true);
         request.onEngine(engine -> engine.describe(dml, context));
         DynamicTableRules.checkSources(creation.key(), creation.properties(), context.sources());
+        DynamicTableRules.checkClustering(creation.properties(), stored.columns());
         return install(
                 request,
                 creation,

@@ -42,8 +42,12 @@ public final class SessionFunctions {
         functions.addSessionValue("CURRENT_DATABASE", context -> context.scope().database());
         functions.addSessionValue("CURRENT_SCHEMA", context -> context.scope().schema());
         functions.addSessionValue("CURRENT_SECONDARY_ROLES", context -> secondaryRoles(context.request()));
-        functions.addSessionValue(
-                "LAST_QUERY_ID", context -> context.request().session().lastQueryId());
+        functions.add("LAST_QUERY_ID", 0, 1, (context, arguments) -> {
+            if (!arguments.isEmpty() && !arguments.get(0).equals("-1")) {
+                throw SqlError.unsupported("LAST_QUERY_ID of an earlier statement");
+            }
+            return SqlValue.text(context.request().session().lastQueryId());
+        });
         functions.add(
                 "IS_ROLE_IN_SESSION",
                 1,

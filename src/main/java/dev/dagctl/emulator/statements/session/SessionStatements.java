@@ -75,13 +75,31 @@ public final class SessionStatements {
     public static SqlResult variable(StatementRequest request, boolean set) {
         request.requireCallersRights();
         SqlCursor cursor = request.cursor();
-        String name = cursor.identifier();
-        if (set) {
-            cursor.expect("=");
-            request.session().variables().put(name, request.evaluate(cursor.rest(), request.variables()));
-        } else {
+        boolean several = cursor.accept("(");
+        List<String> names = several ? cursor.commaSeparated(cursor::identifier) : List.of(cursor.identifier());
+        if (several) {
+            cursor.expect(")");
+        }
+        if (!set) {
             cursor.expectEnd();
-            request.session().variables().remove(name);
+            names.forEach(request.session().variables()::remove);
+        } else if (several) {
+            cursor.expect("=");
+            String values = cursor.at("(", "SELECT") || cursor.at("(", "WITH")
+                    ? cursor.parenthesized()
+                    : "SELECT " + cursor.parenthesized();
+            cursor.expectEnd();
+            SqlResult row = request.execute(values, request.variables());
+            if (row.columns().size() != names.size() || row.rows().size() != 1) {
+                throw SqlErrors.compilationError(
+                        "SET needs one row with a value for each of its %d variables.", names.size());
+            }
+            for (int i = 0; i < names.size(); i++) {
+                request.session().variables().put(names.get(i), row.value(0, i));
+            }
+        } else {
+            cursor.expect("=");
+            request.session().variables().put(names.get(0), request.evaluate(cursor.rest(), request.variables()));
         }
         return StatementRequest.success();
     }

@@ -6,6 +6,7 @@ import dev.dagctl.emulator.engine.FragmentParser;
 import dev.dagctl.emulator.engine.model.TableColumn;
 import dev.dagctl.emulator.parsing.SqlCursor;
 import dev.dagctl.emulator.parsing.SqlToken;
+import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.statements.core.StoredProperties;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,16 +27,24 @@ public final class TableRules {
         }
         String clustering = table.property(StoredProperties.CLUSTER_BY);
         if (clustering != null && !clustering.equals(before.get(StoredProperties.CLUSTER_BY))) {
-            SqlCursor cursor = new SqlCursor(clustering);
-            for (String expression : cursor.commaSeparated(() -> FragmentParser.expression(cursor))) {
-                SqlCursor single = new SqlCursor(expression);
-                if (single.next().isName() && single.atEnd()) {
-                    table.table().stored().column(single.previous().value());
-                }
-            }
-            cursor.expectEnd();
+            checkClustering(clustering, table.columns());
         }
         return table;
+    }
+
+    /** Refuses a clustering key that is not a list of expressions, or that lists a missing column. */
+    public static void checkClustering(String clustering, List<TableColumn> columns) {
+        SqlCursor cursor = new SqlCursor(clustering);
+        for (String expression : cursor.commaSeparated(() -> FragmentParser.expression(cursor))) {
+            SqlCursor single = new SqlCursor(expression);
+            SqlToken first = single.next();
+            if (first.isName()
+                    && single.atEnd()
+                    && columns.stream().noneMatch(column -> column.name().equals(first.value()))) {
+                throw SqlError.compilation(904, "42000", "invalid identifier '" + first.value() + "'");
+            }
+        }
+        cursor.expectEnd();
     }
 
     /** Whether a setting would give a transient table more than its one day of Time Travel. */
