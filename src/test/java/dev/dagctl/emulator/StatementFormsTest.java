@@ -49,6 +49,9 @@ class StatementFormsTest {
                 .isEqualTo("2");
         assertThat(sql.rows("SELECT id, name FROM part ORDER BY id")).containsExactly("3 spoke", "4 horn", "5 horn");
         sql.assertFails("INSERT INTO part (name) VALUES (7), ('seven')", 100038);
+        sql.run("ALTER SESSION SET ERROR_ON_NONDETERMINISTIC_UPDATE = TRUE ERROR_ON_NONDETERMINISTIC_MERGE = FALSE");
+        sql.assertFails("UPDATE part SET name = other.name FROM part other", 100090);
+        sql.assertFails("MERGE INTO part USING part other ON TRUE WHEN MATCHED THEN UPDATE SET name = other.name", 2);
     }
 
     @Test

@@ -14,6 +14,8 @@ import java.util.regex.Pattern;
  * Translates DuckDB's errors to Snowflake's. Names and syntax are checked earlier, so these are mostly about values.
  */
 final class DuckErrorTranslator {
+    static final int DUPLICATE_ROW = 100_090;
+
     private static final int MAX_DETAIL_LENGTH = 300;
 
     private record Rule(Pattern pattern, int code, String sqlState, String wording) {
@@ -34,7 +36,7 @@ final class DuckErrorTranslator {
                     "Single-row subquery returns more than one row."),
             new Rule(
                     ".*cannot affect the same target row more than once.*",
-                    100090,
+                    DUPLICATE_ROW,
                     "42P18",
                     "Duplicate row detected during DML action"),
             new Rule(".*Map keys must be unique.*", 100103, "22000", "Duplicate field key"),

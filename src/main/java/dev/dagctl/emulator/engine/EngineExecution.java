@@ -11,7 +11,6 @@ import dev.dagctl.emulator.engine.translation.StatementTranslator;
 import dev.dagctl.emulator.engine.translation.TableStorage;
 import dev.dagctl.emulator.engine.translation.TranslatedDml;
 import dev.dagctl.emulator.engine.translation.TranslatedQuery;
-import dev.dagctl.emulator.engine.types.DuckTypeMapping;
 import dev.dagctl.emulator.engine.types.TypedSql;
 import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.OutputColumn;
@@ -34,8 +33,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,8 +40,6 @@ import org.jspecify.annotations.Nullable;
  * cancel.
  */
 final class EngineExecution implements TableStorage {
-    private static final int MAX_RESULT_ROWS = 1_000_000;
-
     /** Thrown if a table was dropped between the lookup of its name and its use. The name must be looked up again. */
     static final class TableDroppedException extends RuntimeException {}
 
@@ -255,32 +250,7 @@ final class EngineExecution implements TableStorage {
             constants.forEach(value -> row.add(value.content()));
             return new SqlResult(StatementType.SELECT, columns, List.of(row));
         }
-        String sql = "SELECT %s FROM (%s) AS result(%s)"
-                .formatted(
-                        IntStream.range(0, columns.size())
-                                .mapToObj(index -> DuckTypeMapping.selectExpression(
-                                        "c" + index, columns.get(index).type()))
-                                .collect(Collectors.joining(", ")),
-                        query.sql(),
-                        IntStream.range(0, columns.size())
-                                .mapToObj(index -> "c" + index)
-                                .collect(Collectors.joining(", ")));
-        return run(statement -> {
-            List<List<@Nullable Object>> rows = new ArrayList<>();
-            try (ResultSet cells = statement.executeQuery(sql + " LIMIT " + (MAX_RESULT_ROWS + 1))) {
-                while (cells.next()) {
-                    List<@Nullable Object> row = new ArrayList<>(columns.size());
-                    for (OutputColumn column : columns) {
-                        row.add(DuckTypeMapping.read(cells, row.size() + 1, column.type()));
-                    }
-                    rows.add(row);
-                }
-            }
-            if (rows.size() > MAX_RESULT_ROWS) {
-                throw SqlError.unsupported("a result of more than " + MAX_RESULT_ROWS + " rows");
-            }
-            return new SqlResult(StatementType.SELECT, columns, rows);
-        });
+        return run(statement -> QueryResultReader.read(statement, query));
     }
 
     /** Has DuckDB bind a query, to find errors that the translator does not check, such as an ungrouped column. */
@@ -304,9 +274,12 @@ final class EngineExecution implements TableStorage {
         });
     }
 
-    SqlResult executeDml(TranslatedDml dml) {
+    SqlResult executeDml(TranslatedDml dml, boolean refusesMultiJoined) {
         String multiJoined = dml.multiJoinedQuery();
         long matchedTwice = multiJoined == null ? 0 : count(multiJoined);
+        if (matchedTwice > 0 && refusesMultiJoined) {
+            throw new SqlError(DuckErrorTranslator.DUPLICATE_ROW, "42P18", "Duplicate row detected during DML action");
+        }
         List<Long> counts = switch (dml.type()) {
             case MERGE -> run(statement -> CountedDml.merge(statement, dml));
             case MULTI_INSERT -> run(statement -> CountedDml.multiInsert(statement, dml));

@@ -70,8 +70,7 @@ public final class EngineSession implements AutoCloseable {
             noteClockRead(sql);
         }
         return dml
-                ? consumingStreams(execution ->
-                        execution.executeDml(execution.translator(context).dml(DmlParser.parse(new SqlCursor(sql)))))
+                ? consumingStreams(execution -> executeDml(execution, sql, context))
                 : transactional(
                         false,
                         execution ->
@@ -275,6 +274,21 @@ public final class EngineSession implements AutoCloseable {
                 return;
             }
             LockSupport.parkNanos(BETWEEN_INTERRUPTS.toNanos());
+        }
+    }
+
+    private static SqlResult executeDml(EngineExecution execution, String sql, StatementContext context) {
+        TranslatedDml dml = execution.translator(context).dml(DmlParser.parse(new SqlCursor(sql)));
+        try {
+            return execution.executeDml(
+                    dml, Boolean.parseBoolean(context.parameter("ERROR_ON_NONDETERMINISTIC_UPDATE")));
+        } catch (SqlError error) {
+            if (dml.type() == StatementType.MERGE
+                    && error.code() == DuckErrorTranslator.DUPLICATE_ROW
+                    && !Boolean.parseBoolean(context.parameter("ERROR_ON_NONDETERMINISTIC_MERGE"))) {
+                throw SqlError.unsupported("a nondeterministic MERGE");
+            }
+            throw error;
         }
     }
 
