@@ -79,7 +79,7 @@ public final class DynamicTableKind
     static final String REFRESH_MODE = "refresh_mode";
     static final String INITIALIZE = "initialize";
     private static final String CLUSTER_BY = "cluster_by";
-    static final String FROZEN = "frozen_where";
+    public static final String FROZEN = "frozen_where";
     static final String ROW_TIMESTAMP = "row_timestamp";
     static final String SECONDARY_ROLES = "secondary_roles";
 

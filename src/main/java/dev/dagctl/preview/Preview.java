@@ -1,23 +1,135 @@
 package dev.dagctl.preview;
 
 import dev.dagctl.account.transport.Transport;
-import dev.dagctl.common.DagctlException;
+import dev.dagctl.common.SortedCollections;
 import dev.dagctl.common.system.InterruptSignal;
 import dev.dagctl.common.system.Timer;
+import dev.dagctl.model.object.FormerNames;
 import dev.dagctl.model.pipeline.Definition;
+import dev.dagctl.model.pipeline.Node;
+import dev.dagctl.preview.graph.AccountObjects;
+import dev.dagctl.preview.graph.BuildOrder;
+import dev.dagctl.preview.graph.ChangeReach;
+import dev.dagctl.preview.graph.PipelineVersion;
+import dev.dagctl.preview.graph.VersionGraph;
+import dev.dagctl.preview.scratch.BuildScope;
+import dev.dagctl.preview.scratch.FrozenInputs;
+import dev.dagctl.preview.scratch.ScratchSpace;
+import dev.dagctl.preview.scratch.SideBuilder;
+import dev.dagctl.sql.Sql;
+import dev.dagctl.sql.lineage.ObjectReference;
+import dev.dagctl.sql.name.Identifier;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
-/** Shows what a change does to the data, without writing outside its scratch schemas. */
+/**
+ * Shows what a change does to the data. It builds what the change reaches twice, from the base and from the files, on the
+ * same frozen inputs, and compares the results. It writes only to its scratch schemas, and takes no lock.
+ */
 public final class Preview {
+    private final Transport transport;
+    private final Timer timer;
+    private final InterruptSignal interrupt;
+    private final PreviewListener listener;
+
     /**
      * Prepares a preview.
      *
      * @param transport a session with a warehouse and without the project's scope guard. The preview adds a guard that
      *     allows only its scratch schemas
      */
-    public Preview(Transport transport, Timer timer, InterruptSignal interrupt, PreviewListener listener) {}
+    public Preview(Transport transport, Timer timer, InterruptSignal interrupt, PreviewListener listener) {
+        this.transport = transport;
+        this.timer = timer;
+        this.interrupt = interrupt;
+        this.listener = listener;
+    }
 
     /** Runs the preview. A new version that fails to build is a result, and not an exception. */
     public PreviewResult run(Definition definition, PreviewOptions options) {
-        throw new DagctlException("this build cannot run a preview");
+        Optional<Definition> earlier =
+                options.base() instanceof PreviewOptions.EarlierFiles base ? base.definition() : Optional.empty();
+        PreviewReport report = new PreviewReport(definition, earlier, listener);
+        Identifier database = options.scratchDatabase()
+                .orElseGet(() -> definition.schemas().first().database());
+        ScratchSpace space =
+                new ScratchSpace(transport, database, definition.project(), timer, interrupt, report::progress);
+        PreviewResult result;
+        try {
+            result = build(definition, options, space, report);
+            // After Ctrl-C, cancelled statements look like failures.
+            interrupt.throwIfRequested();
+        } catch (RuntimeException failure) {
+            drop(space).forEach(report::progress);
+            interrupt.throwIfRequested();
+            throw failure;
+        }
+        return options.keep() ? result : result.withNotes(drop(space));
+    }
+
+    private static List<String> drop(ScratchSpace space) {
+        List<Sql> left = space.drop();
+        return left.isEmpty()
+                ? List.of()
+                : List.of("the scratch schemas could not be dropped; run: " + Sql.join(" ", left));
+    }
+
+    private PreviewResult build(
+            Definition definition, PreviewOptions options, ScratchSpace space, PreviewReport report) {
+        Transport guarded = space.transport();
+        AccountObjects account = new AccountObjects(guarded, definition.formerNames());
+        Map<ObjectReference, Node> nodes = SortedCollections.index(
+                definition.graphs().stream().flatMap(graph -> graph.nodes().stream()),
+                node -> PipelineVersion.referenceTo(node.task().id()));
+        PipelineVersion baseVersion = options.base() instanceof PreviewOptions.EarlierFiles earlier
+                ? PipelineVersion.of(earlier.definition().stream().flatMap(Definition::specs), definition.formerNames())
+                : PipelineVersion.deployed(guarded, definition);
+        VersionGraph base = new VersionGraph(baseVersion, account, nodes);
+        VersionGraph files = new VersionGraph(PipelineVersion.of(definition.specs(), FormerNames.NONE), account, nodes);
+        ChangeReach reach = new ChangeReach(base, files, account);
+        reach.changedConditions()
+                .forEach(task ->
+                        report.note("the condition of %s changes; a preview runs each node as if its condition held"
+                                .formatted(report.label(task))));
+
+        Set<ObjectReference> affected = reach.affected(Set.of());
+        Set<ObjectReference> steps = reach.stepsFor(affected);
+        Set<ObjectReference> compared = SortedCollections.set(affected.stream().filter(reach::isCompared));
+        List<List<BuildOrder.Job>> levels = BuildOrder.levels(reach, steps, compared);
+        List<ObjectReference> order = levels.stream()
+                .flatMap(List::stream)
+                .map(BuildOrder.Job::key)
+                .distinct()
+                .toList();
+        Set<ObjectReference> ownTables = SortedCollections.set(Stream.concat(
+                        compared.stream(),
+                        steps.stream().flatMap(reach::versions).flatMap(step -> step.writes().stream()))
+                .filter(reach::isPlainTable));
+
+        Instant now = guarded.execute(Sql.of("SELECT CURRENT_TIMESTAMP() AS NOW"))
+                .rows()
+                .get(0)
+                .instant("now")
+                .orElseThrow();
+        space.open(now);
+        if (!compared.isEmpty()) {
+            listener.planned(
+                    order.stream().filter(compared::contains).map(report::label).toList());
+        }
+        FrozenInputs inputs = new FrozenInputs(space, account, now, report::note);
+        BuildScope scope = new BuildScope(account, definition.formerNames(), steps, ownTables);
+        BuildRunner.Side before = new BuildRunner.Side(
+                new SideBuilder(space, ScratchSpace.Area.BASE, inputs, scope, base, report::note), false);
+        BuildRunner.Side after = new BuildRunner.Side(
+                new SideBuilder(space, ScratchSpace.Area.NEW, inputs, scope, files, report::note), true);
+        ComparisonRunner comparisons = new ComparisonRunner(guarded, definition, options, account, report);
+        Set<ObjectReference> reached = new BuildRunner(reach, before, after, space, comparisons, report).run(levels);
+        List<PreviewResult.RuleResult> checks = new RuleRunner(after, space, report)
+                .run(definition, RuleRunner.newRules(definition, options.base(), baseVersion), reached);
+        return report.result(order, checks, options.keep() ? space.schemas() : List.of());
     }
 }

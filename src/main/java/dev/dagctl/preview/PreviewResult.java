@@ -4,6 +4,7 @@ import dev.dagctl.compare.TableComparison;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a change does to the data. Every name is as in the YAML, where the YAML has one.
@@ -69,6 +70,16 @@ public record PreviewResult(
      */
     public record RuleResult(
             String table, String gate, String rule, String title, RuleStatus status, String observed) {}
+
+    PreviewResult withNotes(List<String> more) {
+        return new PreviewResult(
+                tables,
+                skipped,
+                failures,
+                checks,
+                Stream.concat(notes.stream(), more.stream()).toList(),
+                keptSchemas);
+    }
 
     /** Whether the new version was built without an error, and broke no rule. */
     public boolean ok() {

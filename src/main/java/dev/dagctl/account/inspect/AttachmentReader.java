@@ -80,6 +80,15 @@ public final class AttachmentReader {
                 WHERE TAG_NAME IS NULL""", functions, name, Sql.literal(Kinds.of(object).governance().policyDomain())));
     }
 
+    /** Returns the policies that the role can see and that come through a tag. DESCRIBE does not report these. */
+    public List<Attachment> tagBasedPolicies() {
+        return read(Sql.of(
+                """
+            SELECT POLICY_NAME AS NAME, REF_COLUMN_NAME AS COLUMN_NAME
+            FROM TABLE(%s.POLICY_REFERENCES(REF_ENTITY_NAME => %s, REF_ENTITY_DOMAIN => %s))
+            WHERE TAG_NAME IS NOT NULL""", functions, name, Sql.literal(Kinds.of(object).governance().policyDomain())));
+    }
+
     /**
      * Returns each contact's purpose, because Snowflake does not report its name. Only tasks, tables and views have
      * contacts.

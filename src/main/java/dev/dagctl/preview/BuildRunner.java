@@ -1,0 +1,252 @@
+package dev.dagctl.preview;
+
+import dev.dagctl.account.SqlErrorException;
+import dev.dagctl.common.Messages;
+import dev.dagctl.common.SortedCollections;
+import dev.dagctl.common.system.ParallelRequests;
+import dev.dagctl.preview.graph.BuildOrder;
+import dev.dagctl.preview.graph.BuildStep;
+import dev.dagctl.preview.graph.ChangeReach;
+import dev.dagctl.preview.graph.Dependency;
+import dev.dagctl.preview.graph.VersionGraph;
+import dev.dagctl.preview.scratch.CopyFailure;
+import dev.dagctl.preview.scratch.ScratchSpace;
+import dev.dagctl.preview.scratch.SideBuilder;
+import dev.dagctl.sql.Sql;
+import dev.dagctl.sql.lineage.ObjectReference;
+import dev.dagctl.sql.lineage.RedirectableSql;
+import dev.dagctl.sql.name.QualifiedName;
+import dev.dagctl.sql.parse.TokenList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Builds the two sides level by level, compares each table when it is complete, and ends a branch at an identical table. */
+final class BuildRunner {
+    private static final Set<String> RANDOM_FUNCTIONS = Set.of("RANDOM", "UUID_STRING");
+
+    /**
+     * One side, with the steps and tables that it could not build.
+     *
+     * @param unavailable for each, the step or object that is the cause
+     */
+    record Side(SideBuilder builder, boolean isNew, Map<ObjectReference, ObjectReference> unavailable) {
+        Side(SideBuilder builder, boolean isNew) {
+            this(builder, isNew, new ConcurrentHashMap<>());
+        }
+
+        VersionGraph graph() {
+            return builder.graph();
+        }
+    }
+
+    private final ChangeReach reach;
+    private final Side base;
+    private final Side files;
+    private final ScratchSpace space;
+    private final ComparisonRunner comparisons;
+    private final PreviewReport report;
+    private final Set<ObjectReference> started = new TreeSet<>();
+    private final Set<ObjectReference> identical = ConcurrentHashMap.newKeySet();
+
+    BuildRunner(
+            ChangeReach reach,
+            Side base,
+            Side files,
+            ScratchSpace space,
+            ComparisonRunner comparisons,
+            PreviewReport report) {
+        this.reach = reach;
+        this.base = base;
+        this.files = files;
+        this.space = space;
+        this.comparisons = comparisons;
+        this.report = report;
+    }
+
+    /** Returns the tables and views that the change reached, which excludes those below an identical one. */
+    Set<ObjectReference> run(List<List<BuildOrder.Job>> levels) {
+        ParallelRequests.forEach(List.of(base, files), side -> side.builder().freezeStreams());
+        Set<ObjectReference> reached = new TreeSet<>();
+        for (List<BuildOrder.Job> level : levels) {
+            Set<ObjectReference> affected = reach.affected(identical);
+            // Once one writer of a table has run, the others must too.
+            Set<ObjectReference> needed =
+                    reach.stepsFor(SortedCollections.set(Stream.concat(affected.stream(), started.stream())));
+            List<BuildOrder.Job> jobs = level.stream()
+                    .filter(job -> (isComparison(job) ? affected : needed).contains(job.key()))
+                    .toList();
+            jobs.forEach(job -> (isComparison(job) ? reached : started).add(job.key()));
+            ParallelRequests.forEach(
+                    jobs.stream().filter(job -> !usesSession(job)).toList(), job -> run(job, affected));
+            jobs.stream().filter(this::usesSession).forEach(job -> run(job, affected));
+        }
+        return reached;
+    }
+
+    private static boolean isComparison(BuildOrder.Job job) {
+        return job.action() == BuildOrder.Action.COMPARE;
+    }
+
+    /** All jobs share one session, so one that opens a transaction or makes a temporary table runs alone. */
+    private boolean usesSession(BuildOrder.Job job) {
+        return !isComparison(job)
+                && reach.versions(job.key()).anyMatch(step -> step.footprint().usesSession());
+    }
+
+    private void run(BuildOrder.Job job, Set<ObjectReference> affected) {
+        if (isComparison(job)) {
+            compare(job.key());
+        } else {
+            Side side = job.action() == BuildOrder.Action.BUILD_BASE ? base : files;
+            build(side, side.graph().step(job.key()).orElseThrow(), affected);
+        }
+    }
+
+    private void build(Side side, BuildStep step, Set<ObjectReference> affected) {
+        ObjectReference key = step.key();
+        Optional<String> obstacle = reach.obstacle(key).or(() -> rebuiltStreamSource(side, step, affected));
+        Optional<ObjectReference> cause = Stream.of(step.reads(), step.writes(), reach.opaqueBefore(key))
+                .flatMap(Set::stream)
+                .flatMap(input -> Stream.ofNullable(side.unavailable().get(input)))
+                .findFirst();
+        if (obstacle.isPresent()) {
+            report.skipped(key, obstacle.get());
+            cause = Optional.of(key);
+        } else if (cause.isPresent()) {
+            notPreviewed(key, cause.get());
+        } else {
+            cause = attempt(side, key, () -> {
+                report.progress("Building %s (%s)".formatted(report.label(key), side.isNew() ? "new" : "base"));
+                side.builder().build(step);
+                comparisons.followMasks(side.builder(), step);
+                noteWhatMayMislead(step);
+            });
+        }
+        cause.ifPresent(blamed -> Stream.concat(Stream.of(key), step.writes().stream())
+                .forEach(output -> side.unavailable().putIfAbsent(output, blamed)));
+    }
+
+    /** Only a plain table's changes can be reproduced. A view's or a dynamic table's depend on how Snowflake refreshes it. */
+    private Optional<String> rebuiltStreamSource(Side side, BuildStep step, Set<ObjectReference> affected) {
+        return step.footprint().objects().values().stream()
+                .flatMap(dependency ->
+                        dependency instanceof Dependency.Changes changes ? Stream.of(changes) : Stream.empty())
+                .filter(stream -> {
+                    ObjectReference source = side.graph().version().key(ObjectReference.table(stream.source()));
+                    return affected.contains(source) && !identical.contains(source) && !reach.isPlainTable(source);
+                })
+                .map(stream -> "it reads the stream %s, whose source %s is rebuilt"
+                        .formatted(stream.stream().name(), stream.source()))
+                .findFirst();
+    }
+
+    private void noteWhatMayMislead(BuildStep step) {
+        String name = report.label(step.key());
+        if (reach.setsSessionParameters(step)) {
+            report.note(name + " ran without its task's session parameters");
+        }
+        for (RedirectableSql text : step.footprint().texts()) {
+            TokenList tokens = text.tokens();
+            IntStream.range(0, tokens.size())
+                    .filter(index -> tokens.isAny(index, RANDOM_FUNCTIONS) && tokens.is(index + 1, "(", ")"))
+                    .forEach(index -> report.note("%s calls %s, which differs on each run; list its column under ignore"
+                            .formatted(name, tokens.keyword(index))));
+        }
+    }
+
+    /** Does the work, and returns what is to blame if it fails. */
+    private Optional<ObjectReference> attempt(Side side, ObjectReference key, Runnable work) {
+        try {
+            work.run();
+            return Optional.empty();
+        } catch (SqlErrorException error) {
+            fail(side, key, comparisons.message(key, error));
+            return Optional.of(key);
+        } catch (CopyFailure failure) {
+            ObjectReference object = side.graph().version().key(failure.object());
+            if (failure.blame() == CopyFailure.Blame.DEFINITION) {
+                fail(side, object, failure.reason());
+                notPreviewed(key, object);
+                return Optional.of(object);
+            }
+            if (failure.blame() == CopyFailure.Blame.MISSING && side.isNew() && !isUsedByBase(object)) {
+                fail(side, key, failure.reason());
+            } else {
+                report.skipped(key, Messages.oneLine(space.withOriginalNames(failure.reason())));
+            }
+            return Optional.of(key);
+        }
+    }
+
+    private boolean isUsedByBase(ObjectReference key) {
+        ObjectReference name = base.graph().version().ownName(key);
+        return base.graph().steps().stream()
+                .anyMatch(step -> step.footprint().objects().containsKey(name));
+    }
+
+    private void fail(Side side, ObjectReference key, String message) {
+        String text = Messages.joinLines(space.withOriginalNames(message));
+        if (side.isNew()) {
+            report.failed(key, text);
+        } else {
+            report.skipped(key, "its base version fails: " + text);
+        }
+    }
+
+    private void notPreviewed(ObjectReference key, ObjectReference cause) {
+        if (!key.equals(cause)) {
+            report.skipped(key, "not previewed: it depends on " + report.label(cause));
+        }
+    }
+
+    private void compare(ObjectReference key) {
+        Map<Boolean, QualifiedName> results = new HashMap<>();
+        for (Side side : List.of(files, base)) {
+            if (!side.unavailable().containsKey(key)) {
+                attempt(
+                                side,
+                                key,
+                                () -> side.builder().result(key).ifPresent(table -> results.put(side.isNew(), table)))
+                        .ifPresent(cause -> side.unavailable().put(key, cause));
+            }
+            ObjectReference cause = side.unavailable().get(key);
+            if (cause != null) {
+                // A step has its own entry. A table that has its node's name needs no second one.
+                if (reach.versions(key).findAny().isEmpty()
+                        && !report.label(key).equals(report.label(cause))) {
+                    notPreviewed(key, cause);
+                }
+                return;
+            }
+        }
+        Optional<QualifiedName> before = Optional.ofNullable(results.get(false));
+        Optional<QualifiedName> after = Optional.ofNullable(results.get(true));
+        try {
+            if (comparisons.compare(key, before, after)) {
+                identical.add(key);
+            }
+        } catch (SqlErrorException error) {
+            // A view's query runs only now.
+            for (Side side : List.of(files, base)) {
+                Optional.ofNullable(results.get(side.isNew()))
+                        .filter(table ->
+                                side.graph().step(key).filter(BuildStep::isView).isPresent())
+                        .flatMap(view -> attempt(
+                                side, key, () -> space.execute(Sql.of("SELECT HASH_AGG(*) FROM %s", Sql.name(view)))))
+                        .ifPresent(cause -> side.unavailable().put(key, cause));
+            }
+            if (!base.unavailable().containsKey(key)) {
+                report.skipped(
+                        key,
+                        "its rows could not be compared: " + Messages.oneLine(space.withOriginalNames(error.reason())));
+            }
+        }
+    }
+}

@@ -1,0 +1,224 @@
+package dev.dagctl.acceptance;
+
+import static dev.dagctl.acceptance.PreviewProbe.lines;
+import static dev.dagctl.acceptance.PreviewProbe.tables;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dagctl.emulator.fault.StatementInterceptor;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What a preview builds, and from which inputs. */
+@VariantsInProcess
+class PreviewReachTest {
+    private static final String MART = """
+        graphs:
+          mart:
+            nodes:
+              stg: { dynamic_table: "SELECT id, amount FROM raw.orders" }
+              paid: { after: stg, key: [id], dynamic_table: "SELECT id, amount FROM stg WHERE amount > 0" }
+              total: { after: paid, dynamic_table: "SELECT SUM(amount) AS amount FROM paid" }
+        """;
+
+    @RegisterExtension
+    final CliHarness cli = new CliHarness();
+
+    private final PreviewProbe probe = new PreviewProbe(cli);
+
+    @BeforeEach
+    void createSource() {
+        cli.sql(
+                "CREATE SCHEMA DB.RAW", "CREATE TABLE DB.RAW.ORDERS (id INT, amount INT)",
+                "INSERT INTO DB.RAW.ORDERS VALUES (1, 10), (2, 20), (3, 30)", "USE SCHEMA DB.S");
+    }
+
+    private void deploy(String sections) {
+        cli.writeDefinition(sections).deployFiles().assertSucceeded();
+    }
+
+    private JsonNode preview(String sections, String... options) {
+        cli.writeDefinition(sections);
+        return probe.preview(0, options);
+    }
+
+    @Test
+    void buildsOnlyWhatTheChangeReachesAndStopsAtAnIdenticalTable() {
+        deploy(MART);
+        cli.sql("INSERT INTO raw.orders VALUES (4, 40)");
+        cli.takeWrites();
+        assertThat(tables(preview(MART))).isEmpty();
+        assertThat(cli.takeWrites()).isEmpty();
+
+        assertThat(tables(preview(MART.replace("amount > 0", "amount > 10"))))
+                .containsExactly("paid 3>2 +0 -1 ~0", "total 1>1 +1 -1 ~0");
+        assertThat(cli.takeWrites())
+                .filteredOn(sent -> sent.contains("CLONE"))
+                .singleElement()
+                .asString()
+                .contains("CLONE DB.S.STG AT (TIMESTAMP");
+
+        assertThat(tables(preview(MART.replace("amount > 0", "amount >= 1")))).containsExactly("paid 3>3 +0 -0 ~0");
+        assertThat(cli.takeWrites()).noneMatch(sent -> sent.contains("TOTAL"));
+
+        // The late row is in the source and not yet in stg, which must not make it a difference.
+        assertThat(tables(preview(MART.replace("FROM stg", "FROM raw.orders")))).containsExactly("paid 4>4 +0 -0 ~0");
+    }
+
+    @Test
+    void reportsNewRemovedAndRenamedTablesAndWorksBeforeAnyDeploy() {
+        cli.write("old/pipeline.yaml", CliHarness.HEADER + MART);
+        String edited = MART.replace("paid: {", "sold: { renamed_from: paid,")
+                .replace("amount > 0", "amount > 10")
+                .replace("total: { after: paid", "sums: { after: sold")
+                .replace("FROM paid", "FROM sold");
+        List<String> expected = List.of("sold 3>2 +0 -1 ~0", "sums 0>1 +1 -0 ~0", "total 1>0 +0 -1 ~0");
+        assertThat(tables(preview(edited, "--base", "old"))).containsExactlyInAnyOrderElementsOf(expected);
+        deploy(MART);
+        assertThat(tables(preview(edited))).containsExactlyInAnyOrderElementsOf(expected);
+    }
+
+    @Test
+    void aRowThatArrivesDuringThePreviewIsOnNeitherSideEvenThroughAnotherTeamsView() {
+        cli.sql("CREATE VIEW raw.recent AS SELECT raw.orders.id, db.raw.orders.amount FROM orders");
+        String sections = """
+            functions:
+              fee: { args: { amount: INT }, returns: INT, body: "amount + 1" }
+            views:
+              priced: { query: "SELECT id, fee(amount) AS price, CURRENT_TIMESTAMP() AS seen, SYSDATE() AS utc FROM raw.recent", key: [id] }
+            graphs:
+              mart:
+                nodes:
+                  dear: { dynamic_table: "SELECT id FROM priced WHERE price > 25" }
+            """;
+        deploy(sections);
+        cli.writeDefinition(sections.replace("amount + 1", "IFF(amount = 20, 26, amount + 1)"));
+        AtomicBoolean inserted = new AtomicBoolean();
+        cli.intercept(statement -> {
+            if (statement.text().startsWith("CREATE TRANSIENT SCHEMA") && !inserted.getAndSet(true)) {
+                cli.timer().advance(Duration.ofSeconds(1));
+                cli.sql("INSERT INTO raw.orders VALUES (9, 90)");
+            }
+            return StatementInterceptor.StatementAction.PROCEED;
+        });
+
+        assertThat(tables(
+                        cli.run("preview", "--format", "json").assertSucceeded().json()))
+                .containsExactly("priced 3>3 +0 -0 ~1", "dear 1>2 +1 -0 ~0");
+        assertThat(inserted).isTrue();
+    }
+
+    @Test
+    void streamsSequencesAndLoadTimesAreTheSameOnBothSides() {
+        String sections = """
+            sequences:
+              line_key: { start: 100 }
+            tables:
+              line:
+                columns:
+                  k: INT DEFAULT line_key.NEXTVAL
+                  id: INT
+                  amount: INT
+                  loaded: TIMESTAMP_LTZ DEFAULT CURRENT_TIMESTAMP()
+                primary_key: [id]
+              audit: { columns: { id: INT, amount: INT } }
+            streams:
+              new_orders: { source: raw.orders }
+              new_lines: { source: line }
+            graphs:
+              load:
+                nodes:
+                  add_lines: { sql: "INSERT INTO line (id, amount) SELECT id, amount FROM new_orders ORDER BY id" }
+                  copy_lines: { after: add_lines, sql: "INSERT INTO audit SELECT id, amount FROM new_lines" }
+            """;
+        deploy(sections);
+        cli.sql("INSERT INTO raw.orders VALUES (4, 40)");
+        cli.run("run-root", "load").assertSucceeded();
+        cli.sql("INSERT INTO raw.orders VALUES (5, 50), (6, 60)");
+
+        JsonNode result = preview(sections.replace(
+                        "      amount: INT\n",
+                        "      total: { type: INT, renamed_from: amount }\n      note: VARCHAR\n")
+                .replace("(id, amount) SELECT id, amount", "(id, total) SELECT id, LEAST(amount, 55)")
+                .replace("id, amount FROM new_lines", "id, total FROM new_lines"));
+
+        assertThat(tables(result)).containsExactly("line 3>3 +0 -0 ~1", "audit 3>3 +1 -1 ~0");
+        assertThat(lines(result.at("/tables/0/columns"), "name", "change"))
+                .containsExactly("TOTAL: renamed", "NOTE: added");
+    }
+
+    @Test
+    void runsEveryWriterOfATableInTheGraphsOrderWithTheGraphsConfig() {
+        cli.sql("CREATE TABLE staging (id INT)", "CREATE TABLE result (id INT)");
+        String sections = """
+            graphs:
+              load:
+                config: { above: 1 }
+                nodes:
+                  fill: { sql: "INSERT INTO staging SELECT id FROM raw.orders" }
+                  move:
+                    after: fill
+                    sql: |
+                      BEGIN
+                        CREATE TEMPORARY TABLE picked AS SELECT id FROM staging WHERE id > SYSTEM$GET_TASK_GRAPH_CONFIG('above')::INT;
+                        BEGIN TRANSACTION;
+                        INSERT INTO result SELECT picked.id FROM picked;
+                        COMMIT;
+                        CALL SYSTEM$SET_RETURN_VALUE('done');
+                      END
+                  clear: { after: move, sql: TRUNCATE TABLE staging }
+            """;
+        deploy(sections);
+
+        assertThat(tables(preview(sections.replace("above: 1", "above: 2")))).containsExactly("result 2>1 +0 -1 ~0");
+    }
+
+    @Test
+    void aFailedBuildOrCheckIsAResult() {
+        String sections = MART + """
+                  enough: { after: paid, gate: { paid: { min_rows: 3 } } }
+            checks:
+              total: { min_rows: 1, max_age: 1h }
+            """;
+        deploy(sections);
+
+        cli.writeDefinition(sections.replace("amount > 0", "amount > 10"));
+        assertThat(lines(probe.preview(3).get("checks"), "table", "rule", "status"))
+                .containsExactlyInAnyOrder(
+                        "paid: min_rows: failed", "total: min_rows: passed", "total: max_age: unchecked");
+
+        cli.writeDefinition(sections.replace("amount > 0", "missing > 0"));
+        JsonNode broken = probe.preview(3);
+        assertThat(lines(broken.get("failures"), "node", "message"))
+                .singleElement()
+                .asString()
+                .startsWith("paid: ")
+                .contains("MISSING");
+        assertThat(lines(broken.get("skipped"), "node", "reason"))
+                .containsExactly("total: not previewed: it depends on paid");
+        assertThat(lines(broken.get("checks"), "status")).containsOnly("unchecked");
+
+        cli.writeDefinition(sections.replace("FROM stg", "FROM raw.nowhere"));
+        assertThat(lines(probe.preview(3).get("failures"), "message"))
+                .singleElement()
+                .asString()
+                .contains("DB.RAW.NOWHERE does not exist");
+    }
+
+    @Test
+    void aColumnComputedFromAMaskedOneIsUnchecked() {
+        cli.sql(
+                "CREATE MASKING POLICY hide AS (v INT) RETURNS INT -> 0",
+                "ALTER TABLE raw.orders MODIFY COLUMN amount SET MASKING POLICY db.s.hide");
+        String sections = "views:\n  doubled: { query: \"SELECT id, amount * 2 AS twice FROM raw.orders\" }\n";
+        deploy(sections);
+
+        JsonNode result = preview(sections.replace("* 2", "* 3"));
+
+        assertThat(lines(result.at("/tables/0/columns"), "name", "change")).containsExactly("TWICE: unchecked");
+    }
+}

@@ -1,0 +1,164 @@
+package dev.dagctl.acceptance;
+
+import static dev.dagctl.acceptance.PreviewProbe.lines;
+import static dev.dagctl.acceptance.PreviewProbe.tables;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dagctl.common.system.InterruptSignal;
+import dev.dagctl.emulator.fault.StatementInterceptor;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A preview writes only to its scratch schemas, exposes nothing, and cleans up. */
+@VariantsInProcess
+class PreviewSafetyTest {
+    private static final String LOAD = """
+        procedures:
+          inner_load: { returns: INT, body: "BEGIN INSERT INTO db.s.copied SELECT id FROM source WHERE id > 0; RETURN 1; END" }
+          outer_load: { returns: INT, body: "BEGIN DELETE FROM copied; CALL s.inner_load(); RETURN 1; END" }
+        graphs:
+          load:
+            nodes:
+              fill: { sql: "CALL outer_load()", reads: [source], writes: [copied] }
+              counted: { after: fill, dynamic_table: "SELECT COUNT(*) AS n FROM copied" }
+        """;
+    private static final String EDITED = LOAD.replace("id > 0", "id > 1");
+    private static final List<String> DIFFERENCE = List.of("copied 2>1 +0 -1 ~0", "counted 1>1 +1 -1 ~0");
+
+    @RegisterExtension
+    final CliHarness cli = new CliHarness();
+
+    private final PreviewProbe probe = new PreviewProbe(cli);
+
+    @BeforeEach
+    void deployAndEdit() {
+        cli.sql("CREATE TABLE source AS SELECT 1::INT AS id UNION ALL SELECT 2", "CREATE TABLE copied (id INT)");
+        cli.writeDefinition(LOAD).deployFiles().assertSucceeded();
+        cli.writeDefinition(EDITED);
+    }
+
+    @Test
+    @OverTheDriver
+    void redirectsNestedProceduresAndWritesOnlyToScratchSchemas() {
+        cli.takeWrites();
+
+        assertThat(tables(probe.preview(0))).isEqualTo(DIFFERENCE);
+        assertThat(cli.takeWrites())
+                .allMatch(sent -> sent.contains("DAGCTL_PREVIEW_"))
+                .noneMatch(sent -> sent.contains("TASK") || sent.contains("DAGCTL_LOCK"))
+                .filteredOn(sent -> sent.contains("TRANSIENT SCHEMA"))
+                .hasSize(3)
+                .allMatch(sent -> sent.contains("WITH MANAGED ACCESS"));
+    }
+
+    @Test
+    void oneStatementThatCannotBeRedirectedSkipsTheNodeWhateverItDeclares() {
+        cli.writeDefinition(
+                EDITED.replace("BEGIN INSERT", "BEGIN EXECUTE IMMEDIATE 'DELETE FROM ' || 'source'; INSERT"));
+        cli.takeWrites();
+
+        JsonNode result = probe.preview(0);
+
+        assertThat(tables(result)).isEmpty();
+        assertThat(lines(result.get("skipped"), "node", "reason"))
+                .containsExactly(
+                        "fill: it uses DB.S.INNER_LOAD, which runs dynamic SQL with EXECUTE IMMEDIATE",
+                        "copied: not previewed: it depends on fill",
+                        "counted: not previewed: it depends on fill");
+        assertThat(cli.takeWrites()).isEmpty();
+    }
+
+    @Test
+    void aRoleThatCanOnlyReadCanPreviewAgainstEarlierFilesAndIsToldWhatItCannotSee() {
+        cli.sql(
+                "CREATE ROLE reviewer",
+                "GRANT ROLE reviewer TO USER " + cli.emulator().endpoint().user(),
+                "GRANT USAGE, CREATE SCHEMA ON DATABASE db TO ROLE reviewer",
+                "GRANT USAGE ON SCHEMA db.s TO ROLE reviewer",
+                "GRANT USAGE ON WAREHOUSE wh TO ROLE reviewer",
+                "GRANT SELECT ON ALL TABLES IN SCHEMA db.s TO ROLE reviewer",
+                "GRANT SELECT, MONITOR ON DYNAMIC TABLE counted TO ROLE reviewer",
+                "GRANT MONITOR ON ALL TASKS IN SCHEMA db.s TO ROLE reviewer");
+        cli.write("old/pipeline.yaml", CliHarness.HEADER + LOAD);
+        cli.useRole("reviewer");
+
+        assertThat(tables(probe.preview(0, "--base", "old"))).isEqualTo(DIFFERENCE);
+        assertThat(lines(probe.preview(0).get("skipped"), "reason").get(0))
+                .contains("INNER_LOAD", "cannot read", "--base");
+
+        // The journal shows that the hidden procedures are as the files have them.
+        cli.writeDefinition(LOAD.replace("COUNT(*)", "COUNT(*) + 1"));
+        JsonNode result = probe.preview(0);
+        assertThat(tables(result)).containsExactly("counted 1>1 +1 -1 ~0");
+        assertThat(result.get("skipped")).isEmpty();
+    }
+
+    @Test
+    void refusesADatabaseWhoseFutureGrantsWouldExposeTheCopies() {
+        cli.sql(
+                "CREATE ROLE analyst",
+                "GRANT SELECT ON FUTURE TABLES IN DATABASE db TO ROLE analyst",
+                "CREATE DATABASE sandbox");
+        cli.takeWrites();
+
+        cli.run("preview").assertExit(1).assertOutputContains("SELECT on future tables to ANALYST", "--scratch");
+        assertThat(cli.takeWrites()).isEmpty();
+        assertThat(tables(probe.preview(0, "--scratch", "sandbox"))).isEqualTo(DIFFERENCE);
+    }
+
+    @Test
+    void dropsItsSchemasOnCtrlC() {
+        InterruptSignal interrupt = new InterruptSignal();
+        cli.intercept(statement -> {
+            if (statement.text().startsWith("CREATE PROCEDURE") && !interrupt.requested()) {
+                interrupt.request();
+            }
+            return StatementInterceptor.StatementAction.PROCEED;
+        });
+
+        CommandResult result = cli.run(interrupt, "preview", "--keep");
+
+        assertThat(result.exitCode()).isNotIn(0, 3);
+        result.assertOutputContains("interrupted");
+        assertThat(probe.scratchSchemas()).isEmpty();
+    }
+
+    @Test
+    void aLaterPreviewDropsOnlyThisProjectsSchemasThatAreOverADayOld() {
+        cli.sql("CREATE SCHEMA db.dagctl_preview_other COMMENT = '[dagctl:1 other/]'");
+        cli.run("preview", "--keep").assertSucceeded();
+        List<String> kept = probe.scratchSchemas();
+        assertThat(kept).hasSize(4);
+
+        cli.timer().advance(Duration.ofHours(23));
+        assertThat(tables(
+                        cli.run("preview", "--format", "json").assertSucceeded().json()))
+                .isEqualTo(DIFFERENCE);
+        assertThat(probe.scratchSchemas()).isEqualTo(kept);
+
+        cli.timer().advance(Duration.ofHours(2));
+        cli.run("preview").assertSucceeded();
+        assertThat(probe.scratchSchemas()).containsExactly("DAGCTL_PREVIEW_OTHER");
+    }
+
+    @Test
+    void twoPreviewsRunAtOnce() {
+        AtomicBoolean started = new AtomicBoolean();
+        AtomicReference<CommandResult> second = new AtomicReference<>();
+        cli.intercept(statement -> {
+            if (statement.text().startsWith("CREATE PROCEDURE") && !started.getAndSet(true)) {
+                second.set(cli.run("preview", "--format", "json"));
+            }
+            return StatementInterceptor.StatementAction.PROCEED;
+        });
+
+        assertThat(tables(probe.preview(0))).isEqualTo(DIFFERENCE);
+        assertThat(tables(second.get().json())).isEqualTo(DIFFERENCE);
+    }
+}
