@@ -77,7 +77,7 @@ public final class DynamicTableKind
     static final String TRANSIENT = "transient";
     public static final String LAG = "target_lag";
     static final String REFRESH_MODE = "refresh_mode";
-    static final String INITIALIZE = "initialize";
+    public static final String INITIALIZE = "initialize";
     private static final String CLUSTER_BY = "cluster_by";
     public static final String FROZEN = "frozen_where";
     static final String ROW_TIMESTAMP = "row_timestamp";

@@ -18,14 +18,12 @@ import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import dev.dagctl.sql.parse.DdlHeader;
 import dev.dagctl.sql.parse.TokenList;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,10 +63,16 @@ final class BodyCompiler {
         this.locations = locations;
     }
 
-    void compile(ObjectSpec object, String key, BodyStatements body) {
+    /**
+     * Compiles the statements of a body in order.
+     *
+     * @param prepare is given what each statement refers to, before it is compiled
+     */
+    void compile(ObjectSpec object, String key, BodyStatements body, Consumer<Set<ObjectReference>> prepare) {
         String text = object.text(key).orElse("");
         SchemaName schema = object.name().schema();
-        List<BodyStatements.CreatedObject> temporary = new ArrayList<>();
+        Map<ObjectReference, BodyStatements.CreatedObject> temporary = new TreeMap<>();
+        Map<ObjectReference, Runnable> checkpoints = new TreeMap<>();
         for (BodyStatements.Statement statement : body.statements()) {
             int end = Math.min(statement.end(), text.length());
             CompileUnit unit = new CompileUnit(
@@ -79,15 +83,21 @@ final class BodyCompiler {
                     Lineage.of(statement.sql().text(), schema).references(),
                     body.variables(),
                     place -> locations.locate(object.id(), place));
-            Optional<BodyStatements.CreatedObject> definition = statement.definition();
-            if (definition.isEmpty()) {
+            prepare.accept(unit.references());
+            BodyStatements.CreatedObject definition = statement.definition().orElse(null);
+            if (definition == null) {
                 compile(unit, statement.sql(), statement.verb() == BodyStatements.Verb.SELECT);
-            } else if (create(unit, statement, definition.get())
-                    && definition.get().header().isTemporary()) {
-                temporary.add(definition.get());
+            } else if (!definition.header().isTemporary()) {
+                create(unit, statement, definition);
+            } else {
+                checkpoints.computeIfAbsent(definition.name(), report::checkpoint);
+                if (create(unit, statement, definition)) {
+                    temporary.put(definition.name(), definition);
+                }
             }
         }
-        temporary.stream().distinct().forEach(this::drop);
+        temporary.values().forEach(this::drop);
+        checkpoints.values().forEach(Runnable::run);
         if (!body.complete()) {
             report.leaveUnchecked(object.id(), "some of its SQL is known only when it runs");
         }

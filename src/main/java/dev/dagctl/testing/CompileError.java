@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 
 /** The emulator's refusal of a statement, with the name and the position that its message gives. */
 final class CompileError {
+    private static final int NOT_GROUPED = 979;
     private static final int AMBIGUOUS_COLUMN = 2028;
     private static final int UNKNOWN_FUNCTION = 2140;
     private static final int UNKNOWN_TABLE_FUNCTION = 2143;
@@ -26,7 +27,8 @@ final class CompileError {
      * of columns in a UNION or an INSERT, a position beyond the select list, and a duplicate column. Errors about types
      * are left out, because the emulator converts fewer values implicitly.
      */
-    private static final Set<Integer> STRUCTURAL = Set.of(938, 939, 979, 1789, 2020, 2024, 2025, AMBIGUOUS_COLUMN);
+    private static final Set<Integer> STRUCTURAL =
+            Set.of(938, 939, NOT_GROUPED, 1789, 2020, 2024, 2025, AMBIGUOUS_COLUMN);
 
     private static final Pattern POSITION = Pattern.compile("line (\\d{1,7}) at position (\\d{1,7})");
     private static final Pattern PREFIX =
@@ -54,6 +56,21 @@ final class CompileError {
 
     boolean isSyntaxError() {
         return error.code() == SqlErrorException.SYNTAX_ERROR;
+    }
+
+    String hint() {
+        if (isSyntaxError()) {
+            return "look for a missing or stray word, comma or bracket, here or just before";
+        }
+        return switch (error.code()) {
+            case AMBIGUOUS_COLUMN -> "put its table's name or alias before it";
+            case NOT_GROUPED -> "add it to GROUP BY, or aggregate it";
+            default -> "if a source has changed, update it with dagctl sources";
+        };
+    }
+
+    boolean isAmbiguousColumn() {
+        return error.code() == AMBIGUOUS_COLUMN;
     }
 
     boolean isAtEnd() {

@@ -38,16 +38,6 @@ final class CompileReport {
     private static final Pattern VARYING_COLUMNS = Pattern.compile(
             "(?is)\\b(RESULT_SCAN|INFORMATION_SCHEMA|INFER_SCHEMA|GETNEXTVAL)\\b|\\bPIVOT\\b.*\\bIN\\s*\\(\\s*(ANY|SELECT)\\b");
 
-    private static final Set<String> NEED_AN_OPERAND =
-            Set.of(",", "=", "<", ">", "-", "/", "||", "AND", "OR", "SELECT", "WHERE", "BY", "ON", "SET");
-
-    /** Words of Snowflake's less common syntax. A syntax error near one may be a gap in the emulator's grammar. */
-    private static final Set<String> RARE_SYNTAX = Set.of("""
-            ASYNC AWAIT BERNOULLI CANCEL CONTINUE DIRECTED EXCLUDE FETCH FIRST GROUPING ICEBERG IGNORE LAST \
-            MATCH_RECOGNIZE NULLS OVER PERCENT PIVOT PRIOR PROCEDURE RANGE RESAMPLE RESPECT REVERSE SEMANTIC_VIEW \
-            TEMPLATE UNPIVOT WINDOW WITHIN ZONE\
-            """.split(" ", -1));
-
     private final ProjectCatalog catalog;
     private final Function<QualifiedName, List<TypedColumn>> columnsOf;
     private final Set<Finding> diagnostics = new LinkedHashSet<>();
@@ -97,40 +87,8 @@ final class CompileReport {
     }
 
     private Optional<String> doubtAbout(CompileUnit unit, CompileError error) {
-        List<Token> subject = error.subject();
-        if (error.isSyntaxError()) {
-            return Optional.of("the local emulator may not know this syntax").filter(unused -> !isTypo(unit, error));
-        }
-        if (subject.stream()
-                .limit(1)
-                .anyMatch(first -> first.isName() && unit.variables().contains(first.identifier()))) {
-            return Optional.of("that may be a variable");
-        }
-        if (subject.stream().anyMatch(token -> token.text().startsWith("NULL"))
-                && error.missingColumn().isEmpty()) {
-            return Optional.of("that may be the placeholder for a variable");
-        }
-        return doubtAboutColumns(unit);
-    }
-
-    /**
-     * Whether a syntax error has the shape of a typo: a stray or missing word, or a stray comma or operator. Valid SQL
-     * that the emulator's grammar lacks usually fails at a bracket, a string or a comma that follows an operand.
-     */
-    private static boolean isTypo(CompileUnit unit, CompileError error) {
-        Optional<Finding.PropertyLocation> place = error.locate(unit);
-        if (place.isEmpty() || error.isAtEnd()) {
-            return place.isPresent();
-        }
-        TokenList tokens = new TokenList(unit.text());
-        int index = tokens.indexAt(place.get().start());
-        Token token = tokens.get(index);
-        if (token.isName()) {
-            return !token.is("NULL")
-                    && IntStream.rangeClosed(index - 2, index + 1).noneMatch(near -> tokens.isAny(near, RARE_SYNTAX));
-        }
-        return token.is(";")
-                || (tokens.isAny(index, Set.of(",", ")", "=")) && tokens.isAny(index - 1, NEED_AN_OPERAND));
+        return EmulatorGaps.explain(unit, error)
+                .or(() -> doubtAboutColumns(unit).filter(unused -> !error.isSyntaxError()));
     }
 
     private Optional<String> doubtAboutColumns(CompileUnit unit) {
@@ -155,7 +113,7 @@ final class CompileReport {
                                                 .collect(Collectors.joining()),
                                 columnHint(unit, column))
                         .withCode("unknown-column"))
-                .orElseGet(() -> Finding.error(error.message(), "")
+                .orElseGet(() -> Finding.error(error.message(), error.hint())
                         .withCode(error.isSyntaxError() ? "sql-syntax" : "sql-compile"));
         add(finding, unit, place);
     }
@@ -182,7 +140,10 @@ final class CompileReport {
                 .findFirst()
                 .map("did you mean %s? Letter case matters in a quoted name"::formatted)
                 .or(() -> SpellingSuggestions.didYouMean(missing.toString(), others))
-                .orElse(columns.isEmpty() ? "" : "the tables here have: " + Messages.longList(columns));
+                .orElse(
+                        columns.isEmpty()
+                                ? "check its spelling"
+                                : "the columns here are: " + Messages.longList(columns));
     }
 
     private void explainUnknownFunction(CompileUnit unit, CompileError error) {
@@ -258,18 +219,20 @@ final class CompileReport {
                         .filter(unused -> reference.namespace().equals(ObjectReference.Namespace.FUNCTION)));
     }
 
+    /** A mistake in a body may be found twice: in its statement, and in the CREATE of its task or routine. */
     private void add(Finding finding, CompileUnit unit, Finding.PropertyLocation place) {
-        unit.locator()
-                .apply(place)
-                .ifPresentOrElse(
-                        location -> {
-                            diagnostics.add(finding.at(location));
-                            if (finding.isError()) {
-                                errors.computeIfAbsent(unit.object(), unused -> new ArrayList<>())
-                                        .add(finding.at(location));
-                            }
-                        },
-                        () -> leaveUnchecked(unit.object(), finding.message()));
+        Finding located = unit.locator().apply(place).map(finding::at).orElse(null);
+        if (located == null) {
+            leaveUnchecked(unit.object(), finding.message());
+        } else if (!finding.isError()) {
+            diagnostics.add(located);
+        } else {
+            List<Finding> own = errors.computeIfAbsent(unit.object(), unused -> new ArrayList<>());
+            if (own.stream().noneMatch(earlier -> earlier.location().equals(located.location()))) {
+                own.add(located);
+                diagnostics.add(located);
+            }
+        }
     }
 
     void leaveUnchecked(ObjectId object, String reason) {
@@ -286,6 +249,16 @@ final class CompileReport {
         }
     }
 
+    /** Returns an action that restores what is known of this name now, for when a temporary table no longer hides it. */
+    Runnable checkpoint(ObjectReference name) {
+        String wasAbsent = absent.get(name);
+        String wasDoubtful = doubtful.get(name);
+        return () -> {
+            absent.compute(name, (same, reason) -> wasAbsent);
+            doubtful.compute(name, (same, reason) -> wasDoubtful);
+        };
+    }
+
     void doubt(ObjectReference name, String reason) {
         doubtful.put(name, reason);
     }
@@ -297,10 +270,6 @@ final class CompileReport {
 
     boolean isUnchecked(ObjectId object) {
         return unchecked.containsKey(object);
-    }
-
-    boolean isBroken(ObjectId object) {
-        return errors.containsKey(object);
     }
 
     List<Finding> diagnostics() {

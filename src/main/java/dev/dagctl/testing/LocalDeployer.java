@@ -3,6 +3,7 @@ package dev.dagctl.testing;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.SortedCollections;
+import dev.dagctl.kinds.DynamicTableKind;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.ObjectIndex;
 import dev.dagctl.kinds.RoutineKind;
@@ -26,6 +27,7 @@ import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.lineage.ObjectReference;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -128,18 +130,18 @@ public final class LocalDeployer {
             return;
         }
         CompileUnit whole = unitOf(object, SqlBodies.sqlKey(object));
-        for (ObjectReference reference : whole.references()) {
-            catalog.index().named(reference).forEach(this::visit);
-            catalog.creators(reference).stream()
-                    .filter(creator -> !creator.definition().header().isTemporary())
-                    .forEach(creator -> visit(creator.object()));
-        }
+        // A view on a table that this very body creates has to wait until a statement reads it.
+        visitAll(whole.references().stream()
+                .filter(reference -> catalog.index().transitiveReferences(List.of(reference)).stream()
+                        .flatMap(inner -> catalog.creators(inner).stream())
+                        .noneMatch(creator -> creator.object().id().equals(object.id())))
+                .toList());
         List<TableCheck> gate = gates.get(object.id());
         catalog.bodies(object).forEach((key, body) -> {
             if (gate != null && key.equals(TaskKind.BODY)) {
                 gate.forEach(check -> compileRules(object.id(), object.name().schema(), check));
             } else {
-                bodies.compile(object, key, body);
+                bodies.compile(object, key, body, this::visitAll);
             }
         });
         if (!object.id().isTask()) {
@@ -158,6 +160,15 @@ public final class LocalDeployer {
                         other -> report.leaveUnchecked(object.id(), report.dependencyReason(other.name(), other.id())));
     }
 
+    private void visitAll(Collection<ObjectReference> references) {
+        for (ObjectReference reference : references) {
+            catalog.index().named(reference).forEach(this::visit);
+            catalog.creators(reference).stream()
+                    .filter(creator -> !creator.definition().header().isTemporary())
+                    .forEach(creator -> visit(creator.object()));
+        }
+    }
+
     private void compileRules(ObjectId owner, SchemaName schema, TableCheck check) {
         check.rules().forEach(rule -> bodies.compile(owner, schema, check, rule));
     }
@@ -168,10 +179,27 @@ public final class LocalDeployer {
                 : steps.getOrDefault(object.id(), List.of()).stream()
                         .map(Step::sql)
                         .toList();
-        boolean created = statements.stream().allMatch(statement -> send(unit, statement));
+        boolean created = statements.stream()
+                .allMatch(statement -> report.attempt(unit, statement.toString(), () -> create(object, statement)));
         report.recordCreation(unit, ObjectIndex.referenceTo(object.id()), created);
         if (!created) {
             notDeployed.add(object.id());
+        }
+    }
+
+    /** A query such as {@code x / COUNT(*)} fails only on empty tables, so its table is created without a refresh. */
+    private void create(ObjectSpec object, Sql statement) {
+        try {
+            transport.execute(statement);
+        } catch (SqlErrorException error) {
+            if (!statement.isCreate()
+                    || !error.reason().contains("Failed to refresh dynamic table")
+                    || error.reason().contains("local emulator")) {
+                throw error;
+            }
+            transport.execute(Kinds.DYNAMIC_TABLE.create(plan.target()
+                    .spec(object.id())
+                    .withProperties(Map.of(DynamicTableKind.INITIALIZE, PropertyValue.exactly("ON_SCHEDULE")))));
         }
     }
 
@@ -195,15 +223,6 @@ public final class LocalDeployer {
     }
 
     private boolean send(CompileUnit unit, Sql statement) {
-        // If a statement of its body has an error already, the CREATE would only repeat it.
-        if (report.isBroken(unit.object())) {
-            try {
-                transport.execute(statement);
-                return true;
-            } catch (SqlErrorException reportedAlready) {
-                return false;
-            }
-        }
         return report.attempt(unit, statement.toString(), () -> transport.execute(statement));
     }
 

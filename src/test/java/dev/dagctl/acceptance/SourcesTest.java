@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -183,6 +185,44 @@ class SourcesTest {
         cli.run("plan", "typo", "--base", "old")
                 .assertExit(1)
                 .assertOutputContains("unknown column AMUONT (typo/shop.yaml:10)", "did you mean \"AMOUNT\"?");
+    }
+
+    @Test
+    void testFailsAtTheLineOfAMisspeltColumn() {
+        cli.writeDefinition("""
+                sources:
+                  raw.orders: { columns: { id: NUMBER, amount: NUMBER } }
+                tables:
+                  line: { columns: { id: NUMBER, total: NUMBER } }
+                views:
+                  query: { query: ../sql/query.sql }
+                procedures:
+                  routine: { returns: VARCHAR, body: ../sql/routine.sql }
+                graphs:
+                  load:
+                    nodes:
+                      merge: { sql: ../sql/merge.sql }
+                      block: { after: merge, sql: ../sql/block.sql }
+                      gate: { after: block, gate: { raw.orders: { no_rows: ../sql/gate.sql } } }
+                """);
+        Map<String, String> files = Map.of(
+                "query", "SELECT id,\n%s\nFROM raw.orders",
+                "routine", "BEGIN\nRETURN (SELECT MAX(%s) FROM raw.orders);\nEND",
+                "merge",
+                        "MERGE INTO line USING raw.orders o ON line.id = o.id\nWHEN MATCHED THEN UPDATE SET total = %s",
+                "block", "BEGIN LET n := 1;\nDELETE FROM raw.orders WHERE %s > :n;\nEND",
+                "gate", "SELECT id FROM raw.orders\nWHERE %s < 0");
+        files.forEach((name, sql) -> cli.write("sql/" + name + ".sql", sql.formatted("amount")));
+
+        assertThat(cli.run("test", "--format", "json").assertSucceeded().json().path("unchecked"))
+                .isEmpty();
+
+        files.forEach((name, sql) -> cli.write("sql/" + name + ".sql", sql.formatted("amuont")));
+
+        assertThat(cli.run("test", "--format", "json").assertExit(1).json().path("diagnostics"))
+                .filteredOn(finding -> finding.path("hint").asText().equals("did you mean \"AMOUNT\"?"))
+                .map(finding -> Path.of(finding.path("file").asText()).getFileName() + ":" + finding.path("line"))
+                .containsExactly("block.sql:2", "gate.sql:2", "merge.sql:2", "query.sql:2", "routine.sql:2");
     }
 
     private String read(String file) throws IOException {

@@ -95,7 +95,7 @@ class LocalDeployerTest {
                 .map(LocalDeployerTest::describe)
                 .containsExactly(
                         "block.sql:5:34 unknown-column did you mean \"BATCH\"?",
-                        "block.sql:6:3 sql-compile",
+                        "block.sql:6:3 sql-compile if a source has changed, update it with dagctl sources",
                         "merge.sql:3:35 unknown-column did you mean \"TOTAL\"?",
                         "project.yaml:16:93 unknown-column did you mean \"ID\"?",
                         "project.yaml:27:55 unknown-column did you mean \"TOTAL\"?",
@@ -104,7 +104,7 @@ class LocalDeployerTest {
                         "routine.sql:2:87 unknown-column one of the tables has that column; check the name before the"
                                 + " dot, and what each subquery selects",
                         "rule.sql:2:17 unknown-column did you mean \"TOTAL\"?",
-                        "syntax.sql:2:17 sql-syntax",
+                        "syntax.sql:2:17 sql-syntax look for a missing or stray word, comma or bracket, here or just before",
                         "view.sql:3:8 unknown-column did you mean \"AMOUNT\"?");
         assertThat(unchecked(deployed)).containsExactly("READER: it depends on DB.S.PRICED, which does not compile");
     }
@@ -166,6 +166,8 @@ class LocalDeployerTest {
                 "DECLARE t VARCHAR; BEGIN SELECT x FROM IDENTIFIER(:t); EXECUTE IMMEDIATE :t; END",
                 "BEGIN USE SCHEMA raw; SELECT amount FROM orders; END",
                 "BEGIN ASYNC (DELETE FROM raw.orders); AWAIT ALL; END",
+                "SELECT TRUNC(CURRENT_DATE, month)",
+                "SELECT index FROM raw.orders, LATERAL FLATTEN([1]) f (index)",
                 "SELECT added_later FROM evolving",
                 "SELECT query_id FROM snowflake.account_usage.query_history",
                 "SELECT status FROM raw.orders GROUP BY ROLLUP(status), GROUPING SETS ((), (id))",
@@ -217,6 +219,32 @@ class LocalDeployerTest {
         emulator.awaitIdle();
 
         assertThat(column("SELECT n FROM DB.S.REPORT", "n")).containsExactly("7");
+    }
+
+    @Test
+    void deploysWhatABodyOrEmptySourcesCouldSpoil() throws IOException {
+        LocalDeployment deployed = deploy(SOURCES + """
+                tables:
+                  kept: { columns: { id: NUMBER } }
+                views:
+                  on_made: { query: SELECT id FROM made }
+                graphs:
+                  load:
+                    nodes:
+                      make:
+                        sql: |
+                          BEGIN
+                            CREATE TEMP TABLE kept (x INT);
+                            CREATE OR REPLACE TEMP TABLE kept (x INT);
+                            CREATE OR REPLACE TABLE made AS SELECT x AS id FROM kept;
+                            SELECT id FROM on_made;
+                          END
+                      share: { after: make, dynamic_table: SELECT 1 / COUNT(*) AS share FROM raw.orders }
+                """);
+
+        assertThat(deployed.diagnostics()).isEmpty();
+        assertThat(deployed.notDeployed()).isEmpty();
+        assertThat(column("SELECT COUNT(id) AS n FROM DB.S.KEPT", "n")).containsExactly("0");
     }
 
     @Test
