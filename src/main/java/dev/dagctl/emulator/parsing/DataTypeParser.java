@@ -14,6 +14,9 @@ public final class DataTypeParser {
     private DataTypeParser() {}
 
     public static ColumnType read(SqlCursor cursor) {
+        if (cursor.at("PROJECTION", "POLICY")) {
+            throw cursor.unexpected();
+        }
         SqlToken name = cursor.expect(SqlToken.Kind.WORD);
         return switch (name.value()) {
             case "NUMBER", "DECIMAL", "DEC", "NUMERIC" -> number(cursor);

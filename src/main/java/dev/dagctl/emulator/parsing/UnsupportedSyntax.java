@@ -57,7 +57,6 @@ final class UnsupportedSyntax {
         a comment without an equals sign; ^ COMMENT '
         a stream on a directory table; ON ^ DIRECTORY (
         DESCRIBE with TYPE; ^ TYPE = COLUMNS/STAGE
-        database and application roles; DATABASE/APPLICATION ROLE _ ^ .
         """;
 
     private record Form(String feature, int before, List<List<String>> tokens) {}

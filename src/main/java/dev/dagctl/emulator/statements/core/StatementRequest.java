@@ -256,7 +256,7 @@ public final class StatementRequest implements ScriptSession {
 
     /** Returns the error for a statement that Snowflake supports and the emulator does not. */
     public SqlError unsupported() {
-        if (cursor.peek().kind() != SqlToken.Kind.WORD) {
+        if (!cursor.peek().isName()) {
             return cursor.unexpected();
         }
         int stop = cursor.mark();

@@ -247,6 +247,9 @@ public final class GrantStatements {
     }
 
     private static List<String> parsePrivileges(SqlCursor cursor) {
+        if (cursor.at("DATABASE", "ROLE") || cursor.at("APPLICATION", "ROLE")) {
+            throw SqlError.unsupported("database and application roles");
+        }
         return cursor.commaSeparated(() -> {
             List<String> words = new ArrayList<>();
             do {
