@@ -111,9 +111,9 @@ class StatementFormsTest {
         SELECT "row_number"() OVER (ORDER BY id) FROM part
         CALL model!forecast(1)
         GRANT DATABASE ROLE reader TO ROLE public
-                DESCRIBE WAREHOUSE "big one"
-                CREATE VIEW v (id PROJECTION POLICY p) AS SELECT 1
-                SELECT model!predict(id) FROM part
+        DESCRIBE WAREHOUSE "big one"
+        CREATE VIEW v (id PROJECTION POLICY p) AS SELECT 1
+        SELECT model!predict(id) FROM part
         SELECT 1 FROM part a JOIN part b JOIN part c ON b.id = c.id ON a.id = b.id
         SELECT * FROM snowflake.account_usage.query_history
         SHOW TABLES ->> SELECT * FROM $1
