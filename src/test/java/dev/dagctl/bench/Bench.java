@@ -18,10 +18,11 @@ public final class Bench implements Callable<Integer> {
     enum Suite {
         RELEASES,
         OFFLINE,
+        TESTS,
         DATA
     }
 
-    @Parameters(paramLabel = "SUITE", description = "Any of releases, offline and data.")
+    @Parameters(paramLabel = "SUITE", description = "Any of releases, offline, tests and data.")
     private List<Suite> suites = List.of(Suite.values());
 
     @Option(names = "--sizes", split = ",", description = "Numbers of tasks, in the order of measuring.")
@@ -57,6 +58,7 @@ public final class Bench implements Callable<Integer> {
             switch (suite) {
                 case RELEASES -> releases();
                 case OFFLINE -> OfflineBench.run();
+                case TESTS -> TestsBench.run();
                 case DATA -> new DataBench().run(rows);
             }
             System.out.println();
