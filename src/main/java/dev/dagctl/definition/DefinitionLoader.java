@@ -165,7 +165,9 @@ public final class DefinitionLoader {
                                 null,
                                 new ObjectIndex(Stream.empty()))
                         .withWarehouseOf(file);
-                schemas.add(schema);
+                if (!isOnlyForTests(file)) {
+                    schemas.add(schema);
+                }
                 file.get(KEEP_BACKUPS)
                         .flatMap(entry -> entry.parse("invalid-value", Durations::parse))
                         .ifPresent(period ->
@@ -301,6 +303,13 @@ public final class DefinitionLoader {
             }
         }
         return Optional.ofNullable(first).map(Map.Entry::getKey);
+    }
+
+    /** Such a file's schema only resolves its names. It must not widen the scope of a deploy. */
+    private static boolean isOnlyForTests(YamlFields file) {
+        return (file.has(TestReader.TESTS) || file.has(TestReader.SUBSTITUTES))
+                && Stream.concat(SECTIONS.stream(), Stream.of(RenameReader.MOVED_FROM, KEEP_BACKUPS))
+                        .noneMatch(file::has);
     }
 
     private static Optional<YamlEntry> entryNeedingSchema(YamlFields file) {

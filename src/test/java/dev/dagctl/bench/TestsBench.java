@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -67,6 +66,7 @@ final class TestsBench {
                         .mapToObj(number -> test.replace("#", String.valueOf(number)))
                         .collect(Collectors.joining("", "tests:\n", "")));
         return BenchWorkspace.median(
-                3, () -> workspace.dagctl("test", "--strict", "--only", "test_*").seconds());
+                3,
+                () -> workspace.dagctl("test", "--strict", "--only", "test_*").seconds());
     }
 }

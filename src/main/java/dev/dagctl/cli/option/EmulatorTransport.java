@@ -12,6 +12,7 @@ import dev.dagctl.sql.Sql;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -66,6 +67,8 @@ public final class EmulatorTransport implements Transport {
     private static List<@Nullable Object> cells(List<@Nullable Object> row) {
         List<@Nullable Object> cells = new ArrayList<>(row);
         cells.replaceAll(cell -> cell instanceof Instant time ? time.atOffset(ZoneOffset.UTC) : cell);
+        cells.replaceAll(cell ->
+                cell instanceof byte[] bytes ? HexFormat.of().withUpperCase().formatHex(bytes) : cell);
         return cells;
     }
 

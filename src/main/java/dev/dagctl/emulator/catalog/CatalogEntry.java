@@ -131,6 +131,10 @@ public record CatalogEntry(
         return new CatalogEntry(newKey, id, createdOn, owner, createdBy, properties, grants, tags, attachments, detail);
     }
 
+    public CatalogEntry withCreatedOn(Instant time) {
+        return new CatalogEntry(key, id, time, owner, createdBy, properties, grants, tags, attachments, detail);
+    }
+
     public CatalogEntry withOwner(String role) {
         return new CatalogEntry(key, id, createdOn, role, createdBy, properties, grants, tags, attachments, detail);
     }

@@ -193,6 +193,13 @@ final class DuckDatabase implements AutoCloseable {
      */
     Runnable saveState(ToLongFunction<String> writeCount) {
         List.copyOf(shared.keySet()).forEach(this::unshare);
+        // An empty table is the same as one that was never written, which costs nothing to restore.
+        for (String table : List.copyOf(tables)) {
+            if (rowCount(table) == 0) {
+                run(List.of("DROP TABLE " + table));
+                tables.remove(table);
+            }
+        }
         Map<String, Long> saved = new HashMap<>();
         tables.forEach(table -> saved.put(table, writeCount.applyAsLong(table)));
         run(saved.keySet().stream()

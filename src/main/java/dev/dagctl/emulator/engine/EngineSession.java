@@ -213,10 +213,12 @@ public final class EngineSession implements AutoCloseable {
      */
     public RowCounts replaceRows(StoredTable table, String query, StatementContext context) {
         return outsideTransaction(execution -> {
+            execution.lock(table);
+            long rowsBefore = execution.rowCount(table);
             execution.target(table, false);
             StatementTranslator translator = execution.translator(context);
             String rows = translator.storable(translator.query(query), table.columns());
-            return new RowCounts(execution.rowCount(table), execution.fill(table, rows));
+            return new RowCounts(rowsBefore, execution.fill(table, rows));
         });
     }
 

@@ -16,8 +16,10 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +33,7 @@ final class TestFileStatements {
      * table or view, and returns the file's columns and rows as text.
      */
     static SqlResult read(StatementRequest request) {
-        InputStream bytes = bytes(request);
+        byte[] bytes = bytes(request);
         request.cursor().expect("LIKE");
         String table = request.parseName().toString();
         request.cursor().expectEnd();
@@ -43,8 +45,10 @@ final class TestFileStatements {
                 .map(column -> TableColumn.of(OutputColumn.of(column.name(), column.type())))
                 .toList();
         try (DataFileReader file = new DataFileReader()) {
-            DataFileReader.Contents contents =
-                    file.read(bytes, columns, new LoadOptions(table, null, false, null, null, null, null));
+            DataFileReader.Contents contents = file.read(
+                    new ByteArrayInputStream(bytes),
+                    columns,
+                    new LoadOptions(table, null, false, null, null, isUtf8(bytes) ? "UTF-8" : null, null));
             List<List<@Nullable Object>> rows = new ArrayList<>();
             contents.cells().accept(row -> rows.add(new ArrayList<>(row)));
             return new SqlResult(
@@ -60,7 +64,7 @@ final class TestFileStatements {
 
     /** Runs {@code EXECUTE LOCAL PUT FILE 'bytes' TO '@stage/path'}, and returns what each pipe did with the file. */
     static SqlResult put(EmulatedAccount account, StatementRequest request) {
-        InputStream bytes = bytes(request);
+        InputStream bytes = new ByteArrayInputStream(bytes(request));
         request.cursor().expect("TO");
         String target = request.cursor().string();
         request.cursor().expectEnd();
@@ -75,10 +79,15 @@ final class TestFileStatements {
         }
     }
 
-    private static InputStream bytes(StatementRequest request) {
+    /** Nobody sees a guess at the encoding here, so there is none for a file that can be UTF-8. */
+    private static boolean isUtf8(byte[] bytes) {
+        String text = new String(bytes, StandardCharsets.UTF_8);
+        return text.indexOf(0) < 0 && Arrays.equals(text.getBytes(StandardCharsets.UTF_8), bytes);
+    }
+
+    private static byte[] bytes(StatementRequest request) {
         try {
-            return new ByteArrayInputStream(
-                    Base64.getDecoder().decode(request.cursor().string()));
+            return Base64.getDecoder().decode(request.cursor().string());
         } catch (IllegalArgumentException invalid) {
             throw SqlErrors.withUnknownCode("The file is not Base64 text.");
         }

@@ -8,6 +8,7 @@ import dev.dagctl.output.text.TerminalStyle;
 import dev.dagctl.output.text.TextTable;
 import dev.dagctl.testing.run.CellValues;
 import dev.dagctl.testing.run.TestProblem.WrongRow;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -176,9 +177,12 @@ final class WrongRowsView {
         }
         String text =
                 value instanceof String plain ? Json.object().textNode(plain).toString() : CellValues.text(value);
+        boolean isDecomposed = !Normalizer.isNormalized(text, Normalizer.Form.NFC);
         return text.codePoints()
-                .mapToObj(character ->
-                        isInvisible(character) ? "\\u%04x".formatted(character) : Character.toString(character))
+                .mapToObj(character -> (isInvisible(character)
+                                || (isDecomposed && Character.getType(character) == Character.NON_SPACING_MARK))
+                        ? "\\u%04x".formatted(character)
+                        : Character.toString(character))
                 .collect(Collectors.joining());
     }
 

@@ -23,6 +23,7 @@ import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
 import dev.dagctl.sql.lineage.ObjectReference;
+import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.testing.EmulatorSetup;
 import dev.dagctl.testing.LocalDeployer;
@@ -194,8 +195,13 @@ final class DeployedProject {
         }
         transport.execute(
                 Sql.of("DROP %s IF EXISTS %s", Sql.keywords(object.id().type().keywords()), Sql.name(object.name())));
+        // A dynamic table must read some table, and a substitute is often only constants.
+        Sql noRows = Sql.name(object.name().schema().object(new Identifier("DAGCTL_NO_ROWS")));
+        transport.execute(Sql.of("CREATE TABLE IF NOT EXISTS %s (N NUMBER)", noRows));
+        Sql query = Sql.of("SELECT * FROM (%s) WHERE NOT EXISTS (SELECT N FROM %s)", Sql.fromUser(sql), noRows);
         transport.execute(Kinds.of(object.id())
-                .create(object.withProperties(Map.of(SqlBodies.sqlKey(object), PropertyValue.exactly(sql.text())))));
+                .create(object.withoutProperties("refresh_mode"::equals)
+                        .withProperties(Map.of(SqlBodies.sqlKey(object), PropertyValue.exactly(query.toString())))));
         recreateStreamsOn(object.name());
     }
 

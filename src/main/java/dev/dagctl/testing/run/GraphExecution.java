@@ -154,12 +154,16 @@ final class GraphExecution {
         try {
             return statement.get();
         } catch (SqlErrorException error) {
-            String cause = cause(error.reason());
-            throw error.code() == EmulatorControl.UNSUPPORTED
-                    ? TestStoppedException.unchecked(location, "%s cannot run here: %s".formatted(subject, cause), "")
-                    : TestStoppedException.failed(
-                            List.of(TestProblem.at(location, "%s failed: %s".formatted(subject, cause), "")));
+            throw stoppedBy(error, subject, location);
         }
+    }
+
+    static TestStoppedException stoppedBy(SqlErrorException error, String subject, SourceRange location) {
+        String cause = cause(error.reason());
+        return error.code() == EmulatorControl.UNSUPPORTED
+                ? TestStoppedException.unchecked(location, "%s cannot run here: %s".formatted(subject, cause), "")
+                : TestStoppedException.failed(
+                        List.of(TestProblem.at(location, "%s failed: %s".formatted(subject, cause), "")));
     }
 
     /** Removes what a refresh puts before an error, and the emulator's advice for people who send it SQL. */

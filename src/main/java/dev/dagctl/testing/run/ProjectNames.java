@@ -2,7 +2,6 @@ package dev.dagctl.testing.run;
 
 import dev.dagctl.common.InvalidTextException;
 import dev.dagctl.common.Messages;
-import dev.dagctl.common.SortedCollections;
 import dev.dagctl.common.SpellingSuggestions;
 import dev.dagctl.kinds.ObjectIndex;
 import dev.dagctl.kinds.SqlBodies;
@@ -69,10 +68,13 @@ final class ProjectNames {
     /**
      * Finds a table, view or stream.
      *
-     * @param own the tables that the test's SQL writes, and so may have created
+     * @param wordsInSql the words of the test's SQL, in upper case; it may create a table that the project does not have
      */
-    QualifiedName table(String written, @Nullable SchemaName schema, Set<QualifiedName> own) {
-        return find(written, schema, SortedCollections.set(Stream.concat(tables.stream(), own.stream())))
+    QualifiedName table(String written, @Nullable SchemaName schema, Set<String> wordsInSql) {
+        return find(written, schema, tables)
+                .or(() -> schemaOf(schema)
+                        .map(home -> home.resolve(Identifier.parsePath(written)))
+                        .filter(name -> wordsInSql.contains(name.name().name().toUpperCase(Locale.ROOT))))
                 .or(() -> nodesNamed(written).stream()
                         .flatMap(node -> Stream.ofNullable(node.node().table()))
                         .map(ObjectSpec::name)

@@ -8,13 +8,13 @@ import dev.dagctl.definition.tests.TestStep;
 import dev.dagctl.definition.tests.TestSuite.TestCase;
 import dev.dagctl.model.pipeline.DataFlow.GraphNode;
 import dev.dagctl.model.pipeline.Graph;
-import dev.dagctl.sql.ScriptSplitter;
-import dev.dagctl.sql.lineage.Lineage;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
+import dev.dagctl.sql.parse.Lexer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -45,11 +45,10 @@ record ResolvedStep(
 
     /** Resolves all steps of a test. A name that cannot be resolved is reported and left out. */
     static List<ResolvedStep> of(TestCase test, ProjectNames names, FindingCollector diagnostics) {
-        Set<QualifiedName> own = SortedCollections.set(names.schemaOf(test.schema()).stream()
-                .flatMap(schema -> test.steps().stream()
-                        .flatMap(step -> step.sql().stream())
-                        .flatMap(sql -> ScriptSplitter.split(sql.value()).stream())
-                        .flatMap(statement -> Lineage.of(statement.sql().text(), schema).writtenNames().stream())));
+        Set<String> own = SortedCollections.set(test.steps().stream()
+                .flatMap(step -> step.sql().stream())
+                .flatMap(sql -> Lexer.tokens(sql.value()).stream())
+                .map(token -> token.text().replace("\"", "").toUpperCase(Locale.ROOT)));
         Function<List<TableRows>, List<NamedRows>> resolveTables = tables -> tables.stream()
                 .flatMap(rows -> diagnostics
                         .parse("unknown-table", rows.table(), name -> names.table(name, test.schema(), own))

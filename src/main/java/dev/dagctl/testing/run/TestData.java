@@ -20,6 +20,7 @@ import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -31,6 +32,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,9 @@ import org.jspecify.annotations.Nullable;
 final class TestData {
     private static final int MAX_FILE_BYTES = 10 << 20;
     private static final int MAX_FILE_ROWS = 20_000;
+
+    /** A JSON file with no rows, which the reader refuses because it names no column. */
+    private static final Pattern EMPTY_LIST = Pattern.compile("\\uFEFF?\\s*+\\[\\s*+]\\s*+");
 
     /** A row with a value for each column that it names. */
     record TypedRow(SourceRange location, Map<TypedColumn, @Nullable Object> values) {}
@@ -124,9 +129,13 @@ final class TestData {
     }
 
     private List<WrittenRow> fileRows(LocatedText path, QualifiedName table) {
+        byte[] content = bytes(path);
+        if (EMPTY_LIST.matcher(new String(content, StandardCharsets.UTF_8)).matches()) {
+            return List.of();
+        }
         QueryResult file;
         try {
-            file = emulator.readFile(bytes(path), table);
+            file = emulator.readFile(content, table);
         } catch (SqlErrorException refused) {
             // The reader's advice is about options that only "local load" has.
             String reason = Messages.joinLines(refused.reason()).replaceFirst("[;.,]? [^;.]*--[a-z].*", "");

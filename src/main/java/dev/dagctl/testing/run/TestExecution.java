@@ -16,7 +16,9 @@ import dev.dagctl.model.pipeline.Graph;
 import dev.dagctl.model.result.Row;
 import dev.dagctl.sql.ScriptSplitter;
 import dev.dagctl.sql.Sql;
+import dev.dagctl.sql.lineage.Lineage;
 import dev.dagctl.sql.name.QualifiedName;
+import dev.dagctl.sql.name.SchemaName;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -68,6 +70,9 @@ final class TestExecution {
             steps.forEach(this::run);
         } catch (TestStoppedException early) {
             stopped = early;
+        } catch (SqlErrorException error) {
+            stopped = GraphExecution.stoppedBy(
+                    error, "preparing the test", test.name().location());
         } catch (FindingCollector.TooManyErrorsException tooMany) {
             stopped = TestStoppedException.invalid();
         }
@@ -154,10 +159,7 @@ final class TestExecution {
                                 "give them to the table that it reads");
                         throw TestStoppedException.invalid();
                     }
-                    GraphExecution.attempt("replacing " + table, named.location(), () -> {
-                        context.project().replaceWithTable(object);
-                        return table;
-                    });
+                    context.project().replaceWithTable(object);
                 });
         for (GraphNode writer : context.planner().writers(table)) {
             if (!context.planner().keepsRows(writer, table) || !isUnderTest(writer, table)) {
@@ -194,11 +196,7 @@ final class TestExecution {
                             .formatted(Messages.command("sources")));
             return;
         }
-        GivenRows rows = target.get();
-        GraphExecution.attempt("adding rows to " + table, named.location(), () -> {
-            rows.insert(named, data, diagnostics);
-            return table;
-        });
+        target.get().insert(named, data, diagnostics);
     }
 
     private void put(ResolvedStep.NamedFile named) {
@@ -234,15 +232,31 @@ final class TestExecution {
     }
 
     private void execute(LocatedText sql) {
-        context.names()
-                .schemaOf(test.schema())
-                .ifPresent(schema -> emulator.transport().execute(Sql.of("USE SCHEMA %s", Sql.name(schema))));
+        Optional<SchemaName> schema = context.names().schemaOf(test.schema());
+        schema.ifPresent(name -> emulator.transport().execute(Sql.of("USE SCHEMA %s", Sql.name(name))));
         for (ScriptSplitter.Statement statement : ScriptSplitter.split(sql.value())) {
-            SourceRange location = sql.at(
-                    statement.start(),
-                    statement.start() + statement.sql().text().length());
-            GraphExecution.attempt(
-                    "the test's SQL", location, () -> emulator.transport().execute(Sql.fromUser(statement.sql())));
+            String text = statement.sql().text();
+            SourceRange location = sql.at(statement.start(), statement.start() + text.length());
+            schema.ifPresent(name -> Lineage.of(text, name).readNames().stream()
+                    .filter(table -> !given.contains(table))
+                    .forEach(table -> graphs.requireDeployed(table, location)));
+            try {
+                emulator.transport().execute(Sql.fromUser(statement.sql()));
+            } catch (SqlErrorException error) {
+                boolean isMistake = error.reason().startsWith("SQL compilation error")
+                        && (error.code() == SqlErrorException.SYNTAX_ERROR
+                                || error.code() == SqlErrorException.INVALID_IDENTIFIER
+                                || error.isAccessError());
+                if (!isMistake) {
+                    throw GraphExecution.stoppedBy(error, "the test's SQL", location);
+                }
+                diagnostics.error(
+                        "invalid-sql",
+                        location,
+                        Messages.joinLines(error.reason()),
+                        schema.map(name -> "its names resolve in " + name).orElse("qualify its names"));
+                throw TestStoppedException.invalid();
+            }
         }
     }
 
@@ -260,6 +274,15 @@ final class TestExecution {
         List<BuildPlanner.BuildAction> actions = new ArrayList<>();
         if (step.written().run().isEmpty()) {
             actions.addAll(planner.build(expected, step.fails().keySet(), given, omitted));
+            context.names().nodes().stream()
+                    .filter(node -> node.node().opaque() && node.node().writes().isEmpty())
+                    .filter(node -> actions.stream()
+                            .anyMatch(action -> action instanceof BuildPlanner.RunNodes run
+                                    && run.graph().name().equals(node.graph().name())
+                                    && !run.nodes().contains(node)))
+                    .forEach(node -> notes.add(
+                            "the node %s did not run, because it is not known to write any table; see its \"writes\""
+                                    .formatted(node)));
         } else {
             for (Graph graph : step.graphs()) {
                 Set<GraphNode> nodes = SortedCollections.set(context.names().nodes().stream()

@@ -102,7 +102,9 @@ public final class DynamicTableRefresher {
             }
             CatalogEntry entry = catalog.get(key);
             RefreshRun refresh = runRefresh(request, entry, round.trigger().replace("CREATION", "MANUAL"), round);
-            long rows = request.account().engine().rowCount(entry.dynamicTable().stored());
+            long rows = DynamicTableProperties.isCustom(entry)
+                    ? request.account().engine().rowCount(entry.dynamicTable().stored())
+                    : refresh.inserted();
             catalog.atomically(() -> catalog.find(key)
                     .filter(now -> now.id().equals(entry.id()))
                     .ifPresent(now -> catalog.put(now.withDetail(

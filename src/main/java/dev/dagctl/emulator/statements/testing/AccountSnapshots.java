@@ -62,6 +62,9 @@ public final class AccountSnapshots {
         request.account().engine().clock().set(time);
         restoreActions.forEach(Runnable::run);
         refreshStreams(request.catalog());
+        if (time != null) {
+            redateTables(request.catalog(), time);
+        }
         return StatementRequest.success();
     }
 
@@ -100,6 +103,13 @@ public final class AccountSnapshots {
             ObjectDetail.Stream stream = entry.stream();
             catalog.put(entry.withDetail(new ObjectDetail.Stream(
                     stream.offset(), stream.sourceType(), stream.initialRowsPending(), catalog.now())));
+        }
+    }
+
+    /** Lets a test whose clock stands before the state was saved use time travel. */
+    private static void redateTables(ObjectCatalog catalog, Instant time) {
+        for (CatalogKind kind : List.of(CatalogKind.TABLE, CatalogKind.DYNAMIC_TABLE, CatalogKind.VIEW)) {
+            catalog.list(kind, ObjectKey.ACCOUNT).forEach(entry -> catalog.put(entry.withCreatedOn(time)));
         }
     }
 
