@@ -3,6 +3,8 @@ package dev.dagctl.selftest;
 import static dev.dagctl.selftest.Assumption.required;
 
 import dev.dagctl.account.SqlErrorException;
+import dev.dagctl.account.inspect.SourceInspector;
+import dev.dagctl.kinds.TableColumn;
 import dev.dagctl.model.object.TypedColumn;
 import dev.dagctl.release.compile.PlannedColumns;
 import dev.dagctl.release.compile.SqlCompiler;
@@ -55,6 +57,25 @@ final class CompileAssumptions {
                                     .map(dml -> missingColumn(context, dml))
                                     .toList())
                     .usedBy("the broken-reader hazard"),
+            required(
+                            "source-columns",
+                            "DESCRIBE TABLE gives the columns of a table or a view in order, with their defaults",
+                            "[[B NUMBER(9,2) DEFAULT 1, A VARCHAR(5)], [A VARCHAR(5)]]",
+                            context -> {
+                                context.run(
+                                        "CREATE TABLE ~.source_table (b NUMBER(9,2) DEFAULT 1, a VARCHAR(5))",
+                                        "CREATE VIEW ~.source_view AS SELECT a FROM ~.source_table");
+                                return new SourceInspector(context.transport())
+                                                .columns(List.of(
+                                                        context.name("source_table"), context.name("source_view")))
+                                                .values()
+                                                .stream()
+                                                .map(columns -> columns.stream()
+                                                        .map(TableColumn::sql)
+                                                        .toList())
+                                                .toList();
+                            })
+                    .usedBy("dagctl sources, and the note in plan for a source that has drifted"),
             required("typed-nulls", "A derived table of typed NULLs keeps its types", SAME, context -> {
                         List<TypedColumn> columns = Stream.of(
                                         "NUMBER(12,2)",

@@ -2,16 +2,13 @@ package dev.dagctl.release;
 
 import dev.dagctl.account.OutcomeUnknownException;
 import dev.dagctl.account.QueryResult;
-import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.transport.Transport;
+import dev.dagctl.cli.option.EmulatorTransport;
 import dev.dagctl.emulator.DirectSession;
 import dev.dagctl.emulator.Emulator;
 import dev.dagctl.emulator.fault.ConnectionDroppedException;
-import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.model.result.ResultColumn;
 import dev.dagctl.sql.Sql;
-import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,24 +75,7 @@ public final class DirectTransport implements Transport {
 
     private static QueryResult translate(Supplier<dev.dagctl.emulator.result.SqlResult> call) {
         try {
-            var result = call.get();
-            return new QueryResult(
-                    result.columns().stream()
-                            .map(column -> new ResultColumn(
-                                    column.name(),
-                                    column.type().sql().replaceAll("\\(.*", ""),
-                                    Math.max(
-                                            column.type().precision(),
-                                            column.type().length()),
-                                    column.type().scale()))
-                            .toList(),
-                    result.rows().stream()
-                            .map(row -> row.stream()
-                                    .map(cell -> cell instanceof Instant time ? time.atOffset(ZoneOffset.UTC) : cell)
-                                    .toList())
-                            .toList());
-        } catch (SqlError error) {
-            throw new SqlErrorException(error.code(), error.getMessage(), error);
+            return EmulatorTransport.translate(call);
         } catch (ConnectionDroppedException dropped) {
             throw new OutcomeUnknownException("no answer", dropped);
         }

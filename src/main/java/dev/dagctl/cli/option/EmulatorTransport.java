@@ -45,7 +45,8 @@ public final class EmulatorTransport implements Transport {
         return translate(() -> session.describe(query.toString())).columns();
     }
 
-    private static QueryResult translate(Supplier<SqlResult> request) {
+    /** Sends a request to the emulator, and converts its result or its error to the client's types. */
+    public static QueryResult translate(Supplier<SqlResult> request) {
         try {
             SqlResult result = request.get();
             return new QueryResult(
