@@ -31,8 +31,10 @@ public final class RowMatcher {
     /** Floats that agree in this many digits are within the tolerance. */
     private static final MathContext FLOAT_DIGITS = new MathContext(14);
 
-    /** Pairing compares every row with every other, so it looks at no more than this many on each side. */
+    /** Pairing compares every row with every other, so it is limited to this many rows before, and pairs. */
     private static final int MAX_PAIRED = 1000;
+
+    private static final int MAX_PAIRS = 1_000_000;
 
     /**
      * A row that differs.
@@ -92,7 +94,9 @@ public final class RowMatcher {
             frequencies.add(counts);
         }
         boolean pairAny = columns.size() == 1 && leftBefore.size() == leftAfter.size();
-        List<Integer> others = leftAfter.stream().limit(MAX_PAIRED).toList();
+        List<Integer> others = leftAfter.stream()
+                .limit(MAX_PAIRS / Math.max(1, Math.min(leftBefore.size(), MAX_PAIRED)))
+                .toList();
         List<Candidate> candidates = leftBefore.stream()
                 .limit(MAX_PAIRED)
                 .flatMap(one -> others.stream().map(other -> candidate(one, other, frequencies)))

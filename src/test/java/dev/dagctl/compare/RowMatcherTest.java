@@ -56,6 +56,18 @@ class RowMatcherTest {
     }
 
     @Test
+    void findsTheNearestRowAmongThousands() {
+        List<List<@Nullable Object>> after = new ArrayList<>();
+        for (int id = 0; id < 3000; id++) {
+            after.add(List.of(id, "paid", 1));
+        }
+        RowDifference first = RowMatcher.differences(COLUMNS, List.of(List.of(2999, "paid", 2)), after)
+                .get(0)
+                .difference();
+        assertThat(first.cells()).map(RowDifference.CellPair::differs).containsExactly(false, false, true);
+    }
+
+    @Test
     void floatsAreEqualOnlyWithinTheTolerance() {
         List<List<@Nullable Object>> expected = List.of(List.of(0.3, 0.0, Double.NaN));
         assertThat(RowMatcher.differences(COLUMNS, expected, List.of(List.of(0.3 + 1e-13, -0.0, Double.NaN))))

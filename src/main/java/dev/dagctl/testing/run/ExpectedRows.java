@@ -8,6 +8,7 @@ import dev.dagctl.definition.tests.TableRows;
 import dev.dagctl.model.object.TypedColumn;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.QualifiedName;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -41,6 +42,8 @@ final class ExpectedRows {
                     CellValues.normalize(row.get(position), all.get(position).type())));
             actual.add(cells);
         }
+        // A table has no order, and a failure should read the same each time.
+        actual.sort(ExpectedRows::compareRows);
         List<List<@Nullable Object>> wanted = new ArrayList<>();
         for (TestData.TypedRow row : expected) {
             List<@Nullable Object> cells = new ArrayList<>();
@@ -66,6 +69,20 @@ final class ExpectedRows {
                 : summary(wrong, wanted.size());
         return Optional.of(new TestProblem(
                 named.location().toFileLocation(), named.rows().table().value() + ": " + summary, "", wrong));
+    }
+
+    private static int compareRows(List<@Nullable Object> one, List<@Nullable Object> other) {
+        int order = 0;
+        for (int index = 0; order == 0 && index < one.size(); index++) {
+            order = one.get(index) instanceof BigDecimal first && other.get(index) instanceof BigDecimal second
+                    ? first.compareTo(second)
+                    : sortKey(one.get(index)).compareTo(sortKey(other.get(index)));
+        }
+        return order;
+    }
+
+    private static String sortKey(@Nullable Object cell) {
+        return cell == null ? "" : cell.toString();
     }
 
     private static String summary(List<TestProblem.WrongRow> wrong, int expected) {
