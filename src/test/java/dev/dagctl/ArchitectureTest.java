@@ -35,10 +35,10 @@ class ArchitectureTest {
             Map.entry("operate", List.of("release")),
             Map.entry("importer", List.of("definition", "operate")),
             Map.entry("preview", List.of("release", "compare")),
-            Map.entry("selftest", List.of("definition", "operate", "preview")),
+            Map.entry("selftest", List.of("definition", "operate")),
             Map.entry("testing", List.of("definition", "operate", "compare")),
             Map.entry("init", List.of("definition")),
-            Map.entry("output", List.of("importer", "testing", "selftest", "init")),
+            Map.entry("output", List.of("preview", "importer", "testing", "selftest", "init")),
             Map.entry("cli", List.of("output", "emulator")),
             Map.entry("emulator", List.of()));
 

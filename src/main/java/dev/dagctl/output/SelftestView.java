@@ -26,12 +26,14 @@ public final class SelftestView {
                 %s
                   SCHEMA %s
                   SCHEMA %s
+                  SCHEMA %s
                 In the schemas it creates small tables, tasks and other objects, and runs about 25 tasks. It changes nothing else.
                 %s""".formatted(
                         target,
                         scratch.objects().stream().map(object -> "  " + object).collect(Collectors.joining("\n")),
                         scratch.otherSchema(),
                         scratch.clonedSchema(),
+                        scratch.managedSchema(),
                         cost));
     }
 

@@ -1,6 +1,8 @@
 package dev.dagctl.preview;
 
+import dev.dagctl.account.OutcomeUnknownException;
 import dev.dagctl.account.transport.Transport;
+import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.common.system.InterruptSignal;
 import dev.dagctl.common.system.Timer;
@@ -31,6 +33,8 @@ import java.util.stream.Stream;
  * same frozen inputs, and compares the results. It writes only to its scratch schemas, and takes no lock.
  */
 public final class Preview {
+    private static final int MAX_ATTEMPTS = 3;
+
     private final Transport transport;
     private final Timer timer;
     private final InterruptSignal interrupt;
@@ -51,6 +55,20 @@ public final class Preview {
 
     /** Runs the preview. A new version that fails to build is a result, and not an exception. */
     public PreviewResult run(Definition definition, PreviewOptions options) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return attempt(definition, options);
+            } catch (OutcomeUnknownException noReply) {
+                // A body may or may not have run, so its tables are of no use. Fresh schemas need no such knowledge.
+                if (attempt == MAX_ATTEMPTS) {
+                    throw noReply;
+                }
+                listener.progress(Messages.oneLine(noReply.reason()) + "; starting again");
+            }
+        }
+    }
+
+    private PreviewResult attempt(Definition definition, PreviewOptions options) {
         Optional<Definition> earlier =
                 options.base() instanceof PreviewOptions.EarlierFiles base ? base.definition() : Optional.empty();
         PreviewReport report = new PreviewReport(definition, earlier, listener);
@@ -120,7 +138,7 @@ public final class Preview {
             listener.planned(
                     order.stream().filter(compared::contains).map(report::label).toList());
         }
-        FrozenInputs inputs = new FrozenInputs(space, account, now, report::note);
+        FrozenInputs inputs = new FrozenInputs(space, account, base, now, report::note);
         BuildScope scope = new BuildScope(account, definition.formerNames(), steps, ownTables);
         BuildRunner.Side before = new BuildRunner.Side(
                 new SideBuilder(space, ScratchSpace.Area.BASE, inputs, scope, base, report::note), false);

@@ -39,6 +39,7 @@ final class AccountRedactor {
         labels.put(scratch.schema().schema().name(), "SCRATCH");
         labels.put(scratch.otherSchema().schema().name(), "OTHER");
         labels.put(scratch.clonedSchema().schema().name(), "CLONE");
+        labels.put(scratch.managedSchema().schema().name(), "MANAGED");
         labels.remove("");
     }
 

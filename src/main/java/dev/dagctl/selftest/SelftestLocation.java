@@ -53,6 +53,11 @@ public record SelftestLocation(SchemaName schema, Identifier warehouse, boolean 
         return sibling("_CLONE");
     }
 
+    /** The schema for the probe of managed access. */
+    public SchemaName managedSchema() {
+        return sibling("_MANAGED");
+    }
+
     private SchemaName sibling(String suffix) {
         return new SchemaName(schema.database(), new Identifier(schema.schema().name() + suffix));
     }

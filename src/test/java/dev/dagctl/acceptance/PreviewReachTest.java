@@ -48,6 +48,8 @@ class PreviewReachTest {
 
     @Test
     void buildsOnlyWhatTheChangeReachesAndStopsAtAnIdenticalTable() {
+        // An outage would start a preview again, and repeat the statements that are counted here.
+        cli.useQuirks();
         deploy(MART);
         cli.sql("INSERT INTO raw.orders VALUES (4, 40)");
         cli.takeWrites();

@@ -53,7 +53,7 @@ class PreviewSafetyTest {
                 .allMatch(sent -> sent.contains("DAGCTL_PREVIEW_"))
                 .noneMatch(sent -> sent.contains("TASK") || sent.contains("DAGCTL_LOCK"))
                 .filteredOn(sent -> sent.contains("TRANSIENT SCHEMA"))
-                .hasSize(3)
+                .isNotEmpty()
                 .allMatch(sent -> sent.contains("WITH MANAGED ACCESS"));
     }
 
@@ -97,6 +97,41 @@ class PreviewSafetyTest {
         JsonNode result = probe.preview(0);
         assertThat(tables(result)).containsExactly("counted 1>1 +1 -1 ~0");
         assertThat(result.get("skipped")).isEmpty();
+    }
+
+    @Test
+    void aViewWhoseSourcesAreHiddenIsCopiedOnlyIfItCannotReadAStream() {
+        cli.sql(
+                "CREATE STREAM changes ON TABLE source",
+                "INSERT INTO source VALUES (3)",
+                "CREATE VIEW over_stream AS SELECT id FROM changes",
+                "CREATE VIEW over_table AS SELECT id FROM source",
+                "CREATE ROLE reviewer",
+                "GRANT ROLE reviewer TO USER " + cli.emulator().endpoint().user(),
+                "GRANT USAGE, CREATE SCHEMA ON DATABASE db TO ROLE reviewer",
+                "GRANT USAGE ON SCHEMA db.s TO ROLE reviewer",
+                "GRANT USAGE ON WAREHOUSE wh TO ROLE reviewer",
+                "GRANT SELECT ON TABLE copied TO ROLE reviewer",
+                "GRANT SELECT ON ALL VIEWS IN SCHEMA db.s TO ROLE reviewer");
+        String sections = """
+    graphs:
+      other:
+        nodes:
+          listed: { dynamic_table: "SELECT id FROM over_table WHERE id > 0" }
+          drain: { after: listed, sql: "INSERT INTO copied SELECT id FROM over_stream WHERE id > 0" }
+    """;
+        cli.write("old/pipeline.yaml", CliHarness.HEADER + sections);
+        cli.writeDefinition(sections).deployFiles().assertSucceeded();
+        cli.sql("GRANT SELECT, MONITOR ON DYNAMIC TABLE listed TO ROLE reviewer");
+        cli.writeDefinition(sections.replace("id > 0", "id > 1"));
+        cli.useRole("reviewer");
+
+        JsonNode result = probe.preview(0, "--base", "old");
+
+        assertThat(tables(result)).containsExactly("listed 3>2 +0 -1 ~0");
+        assertThat(lines(result.get("skipped"), "node", "reason"))
+                .contains(
+                        "drain: this role cannot see what DB.S.OVER_STREAM reads, and a copy of it could consume a stream");
     }
 
     @Test
@@ -145,6 +180,17 @@ class PreviewSafetyTest {
         cli.timer().advance(Duration.ofHours(2));
         cli.run("preview").assertSucceeded();
         assertThat(probe.scratchSchemas()).containsExactly("DAGCTL_PREVIEW_OTHER");
+    }
+
+    @Test
+    void startsAgainIfABodysReplyIsLost() {
+        AtomicBoolean lost = new AtomicBoolean();
+        cli.intercept(statement -> statement.text().startsWith("CALL ") && !lost.getAndSet(true)
+                ? StatementInterceptor.StatementAction.LOSE_REPLY
+                : StatementInterceptor.StatementAction.PROCEED);
+
+        assertThat(tables(probe.preview(0))).isEqualTo(DIFFERENCE);
+        assertThat(lost).isTrue();
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.dagctl.common.system.OnceMap;
 import dev.dagctl.kinds.DataKind;
 import dev.dagctl.kinds.Kind;
 import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.MaterializedViewKind;
 import dev.dagctl.kinds.TableKind;
 import dev.dagctl.model.object.FormerNames;
 import dev.dagctl.model.object.ObjectId;
@@ -75,6 +76,16 @@ public final class AccountObjects {
                         () -> SqlErrorException.unlessMissing(
                                         () -> transport.describe(Sql.of("SELECT * FROM %s", Sql.name(name))))
                                 .isPresent());
+    }
+
+    /** Whether it is certainly a table of some kind, and so neither a stream nor a view that might read one. */
+    public boolean storesRows(QualifiedName name) {
+        return table(name)
+                .map(found -> Kinds.ofStoresRows(found.id()).isPresent()
+                        || Kinds.of(found.id()) instanceof MaterializedViewKind)
+                .orElseGet(() -> rowsNamed(Kinds.of(new ObjectId(TableKind.TYPE, name)), name)
+                        .findAny()
+                        .isPresent());
     }
 
     /** Returns a plain table with its columns and keys. */

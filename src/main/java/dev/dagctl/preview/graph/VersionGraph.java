@@ -7,9 +7,11 @@ import dev.dagctl.kinds.DynamicTableKind;
 import dev.dagctl.kinds.GateTask;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.RefreshTask;
+import dev.dagctl.kinds.SqlBodies;
 import dev.dagctl.kinds.TableKind;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.Node;
+import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.sql.lineage.ObjectReference;
 import dev.dagctl.sql.lineage.RedirectableSql;
 import dev.dagctl.sql.name.QualifiedName;
@@ -209,6 +211,16 @@ public final class VersionGraph {
 
     public List<BuildStep> readers(ObjectReference table) {
         return readers.getOrDefault(table, List.of());
+    }
+
+    /** Whether a dynamic table that is deployed reads this table or view directly. */
+    public boolean isReadByDeployedTable(QualifiedName name) {
+        return readers(version.key(ObjectReference.table(name))).stream()
+                .flatMap(reader -> account.table(reader.key().name()).stream())
+                .map(ObservedObject::spec)
+                .anyMatch(deployed -> isDynamicTable(deployed)
+                        && Kinds.query(deployed).isPresent()
+                        && SqlBodies.lineage(deployed).readNames().contains(name));
     }
 
     /** Returns what its graph runs only after this step. */

@@ -10,6 +10,7 @@ import dev.dagctl.kinds.ViewKind;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.preview.graph.AccountObjects;
+import dev.dagctl.preview.graph.VersionGraph;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.lineage.ContextFunctions;
 import dev.dagctl.sql.lineage.ObjectReference;
@@ -27,6 +28,7 @@ import java.util.function.Consumer;
 public final class FrozenInputs {
     private final ScratchSpace space;
     private final AccountObjects account;
+    private final VersionGraph base;
     private final Instant moment;
     private final Consumer<String> notes;
     private final OnceMap<QualifiedName, QualifiedName> tables = new OnceMap<>();
@@ -37,9 +39,11 @@ public final class FrozenInputs {
     /** A table with the unconsumed rows of a stream. */
     record PendingRows(QualifiedName table, boolean isEmpty) {}
 
-    public FrozenInputs(ScratchSpace space, AccountObjects account, Instant moment, Consumer<String> notes) {
+    public FrozenInputs(
+            ScratchSpace space, AccountObjects account, VersionGraph base, Instant moment, Consumer<String> notes) {
         this.space = space;
         this.account = account;
+        this.base = base;
         this.moment = moment;
         this.notes = notes;
     }
@@ -66,6 +70,14 @@ public final class FrozenInputs {
             if (!isView && succeeds(clone)) {
                 notes.accept("%s has no Time Travel, so it was cloned later than the other inputs".formatted(original));
                 return copy;
+            }
+            // Copying a view would consume any stream behind it. Snowflake lets no dynamic table read such a view.
+            if (!account.storesRows(original) && !base.isReadByDeployedTable(original)) {
+                throw new CopyFailure(
+                        ObjectReference.table(name),
+                        CopyFailure.Blame.PREVIEW,
+                        "this role cannot see what %s reads, and a copy of it could consume a stream"
+                                .formatted(original));
             }
             copyRows(original, original, copy);
             notes.accept(
