@@ -121,6 +121,11 @@ public final class Emulator implements AutoCloseable {
         return account.seedQuirks(seed);
     }
 
+    /** Sets whether the account has TASK GRAPH objects. Without them, their statements are syntax errors or unsupported. */
+    public void setTaskGraphs(boolean available) {
+        account.setTaskGraphs(available);
+    }
+
     /**
      * Logs in without a password.
      *

@@ -71,6 +71,20 @@ public record CatalogEntry(
         return (TaskDetail) Objects.requireNonNull(detail);
     }
 
+    public TaskGraphDetail taskGraph() {
+        return (TaskGraphDetail) Objects.requireNonNull(detail);
+    }
+
+    /** Returns a task, or a task graph, with another state, version or failure count. */
+    public CatalogEntry withStatus(TaskDetail status) {
+        return withDetail(detail instanceof TaskGraphDetail graph ? graph.withStatus(status) : status);
+    }
+
+    /** The state, version and failure count of a task or a task graph. */
+    public TaskDetail status() {
+        return detail instanceof TaskGraphDetail graph ? graph.status() : task();
+    }
+
     public ObjectDetail.Table table() {
         return (ObjectDetail.Table) Objects.requireNonNull(detail);
     }

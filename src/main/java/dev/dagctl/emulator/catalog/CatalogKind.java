@@ -30,6 +30,7 @@ public enum CatalogKind {
     VIEW("VIEW", 3, "REFERENCES,SELECT"),
     DYNAMIC_TABLE("DYNAMIC_TABLE", 3, "MONITOR,OPERATE,SELECT"),
     TASK("TASK", 3, "MONITOR,OPERATE"),
+    TASK_GRAPH("TASK_GRAPH", 3, "MONITOR,OPERATE"),
     TAG("TAG", 3, "APPLY,READ"),
     MATERIALIZED_VIEW("MATERIALIZED_VIEW", 3, "REFERENCES,SELECT"),
     STREAM("STREAM", 3, "SELECT"),
@@ -87,6 +88,11 @@ public enum CatalogKind {
     /** The kind as written after SHOW, such as {@code MASKING POLICIES}. */
     public String plural() {
         return keyword().replaceFirst("Y$", "IE") + "S";
+    }
+
+    /** The privilege on the container that creating such an object needs. Documented: a task graph has none of its own. */
+    public String createPrivilege() {
+        return "CREATE " + (this == TASK_GRAPH ? TASK : this).keyword();
     }
 
     public boolean isRoutine() {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "is")
 @JsonSubTypes({
     @JsonSubTypes.Type(value = TaskDetail.class, name = "task"),
+    @JsonSubTypes.Type(value = TaskGraphDetail.class, name = "task graph"),
     @JsonSubTypes.Type(value = ObjectDetail.Table.class, name = "table"),
     @JsonSubTypes.Type(value = ObjectDetail.Sequence.class, name = "sequence"),
     @JsonSubTypes.Type(value = ObjectDetail.View.class, name = "view"),
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 })
 public sealed interface ObjectDetail
         permits TaskDetail,
+                TaskGraphDetail,
                 ObjectDetail.Table,
                 ObjectDetail.Sequence,
                 ObjectDetail.View,

@@ -63,6 +63,12 @@ public record TaskDetail(
         return started() ? this : new TaskDetail(predecessors, condition, body, revision, resumed, version, 0);
     }
 
+    /** Makes the schedule of a started task count from now. */
+    public TaskDetail rescheduled(Instant now) {
+        State restarted = new State(now, state.suspendedOn(), state.reason());
+        return new TaskDetail(predecessors, condition, body, revision, restarted, version, consecutiveFailures);
+    }
+
     public TaskDetail suspended(Instant now, String reason) {
         return new TaskDetail(
                 predecessors, condition, body, revision, new State(null, now, reason), version, consecutiveFailures);

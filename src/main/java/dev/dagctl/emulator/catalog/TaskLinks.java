@@ -55,6 +55,21 @@ public final class TaskLinks {
                 key -> dependents.getOrDefault(key, List.of()));
     }
 
+    /** Returns the links between these tasks of one schema. */
+    public static TaskLinks among(ObjectKey schema, List<CatalogEntry> members) {
+        Map<ObjectKey, CatalogEntry> tasks = new HashMap<>();
+        Map<ObjectKey, List<CatalogEntry>> dependents = new HashMap<>();
+        for (CatalogEntry task : members) {
+            tasks.put(task.key(), task);
+            prerequisiteKeys(task)
+                    .forEach(upstream -> dependents
+                            .computeIfAbsent(upstream, unused -> new ArrayList<>())
+                            .add(task));
+        }
+        return new TaskLinks(
+                schema, key -> Optional.ofNullable(tasks.get(key)), key -> dependents.getOrDefault(key, List.of()));
+    }
+
     public static boolean isRoot(CatalogEntry task) {
         return task.task().predecessors().isEmpty() && !task.hasProperty("FINALIZE");
     }

@@ -18,6 +18,7 @@ import java.util.function.Predicate;
  */
 final class ActiveGraphRun {
     private final GraphAttempt attempt;
+    private final CatalogEntry settings;
     private final CatalogEntry root;
     private final TaskLinks links;
     private final CompletableFuture<GraphRun> outcome;
@@ -30,16 +31,19 @@ final class ActiveGraphRun {
     /**
      * Creates the state of an attempt.
      *
+     * @param settings holds the settings of the whole graph: the root task, or what a graph object has committed
      * @param earlier the task runs of earlier attempts; tasks that failed there run again, with all tasks downstream of
      *     them
      */
     ActiveGraphRun(
             GraphAttempt attempt,
+            CatalogEntry settings,
             CatalogEntry root,
             TaskLinks links,
             Map<String, TaskRun> earlier,
             CompletableFuture<GraphRun> outcome) {
         this.attempt = attempt;
+        this.settings = settings;
         this.root = root;
         this.links = links;
         this.outcome = outcome;
@@ -61,6 +65,10 @@ final class ActiveGraphRun {
         return attempt;
     }
 
+    CatalogEntry settings() {
+        return settings;
+    }
+
     CatalogEntry root() {
         return root;
     }
@@ -80,7 +88,7 @@ final class ActiveGraphRun {
 
     ActiveGraphRun retry(Instant now) {
         return new ActiveGraphRun(
-                attempt.retry(now, "AUTOMATIC RETRY", attempt.scheduledBy()), root, links, runs, outcome);
+                attempt.retry(now, "AUTOMATIC RETRY", attempt.scheduledBy()), settings, root, links, runs, outcome);
     }
 
     Optional<TaskRun> runOf(String task) {

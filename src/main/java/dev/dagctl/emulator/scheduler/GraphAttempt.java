@@ -2,6 +2,7 @@ package dev.dagctl.emulator.scheduler;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.dagctl.emulator.catalog.CatalogEntry;
+import dev.dagctl.emulator.catalog.CatalogKind;
 import dev.dagctl.emulator.catalog.ObjectKey;
 import dev.dagctl.emulator.catalog.TaskDetail;
 import java.time.Instant;
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One attempt to run a task graph. Retries have the same {@code groupId} and {@code originalTime}.
  *
- * @param scheduledFrom SCHEDULE, TRIGGER, EXECUTE TASK, MANUAL RETRY or AUTOMATIC RETRY
+ * @param root the root task, or the TASK GRAPH object if there is one
+ * @param scheduledFrom SCHEDULE, TRIGGER, EXECUTE TASK, EXECUTE TASK GRAPH, MANUAL RETRY or AUTOMATIC RETRY
  */
 public record GraphAttempt(
         @JsonProperty("groupId") String groupId,
@@ -38,6 +40,16 @@ public record GraphAttempt(
 
     GraphAttempt retry(Instant now, String from, @Nullable String user) {
         return new GraphAttempt(groupId, number + 1, root, rootId, version, originalTime, now, from, user, config);
+    }
+
+    /** Returns the value if a graph object was run, and null if a root task was. */
+    public @Nullable String ifGraphObject(String value) {
+        return root.kind() == CatalogKind.TASK_GRAPH ? value : null;
+    }
+
+    /** Returns the value if a root task was run, and null if a graph object was. */
+    public @Nullable String ifRootTask(String value) {
+        return root.kind() == CatalogKind.TASK ? value : null;
     }
 
     String id() {

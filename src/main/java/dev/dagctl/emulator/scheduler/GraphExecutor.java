@@ -4,6 +4,7 @@ import dev.dagctl.emulator.catalog.CatalogEntry;
 import dev.dagctl.emulator.catalog.ObjectCatalog;
 import dev.dagctl.emulator.catalog.ParameterDefinition;
 import dev.dagctl.emulator.catalog.TaskDetail;
+import dev.dagctl.emulator.catalog.TaskGraphMembers;
 import dev.dagctl.emulator.catalog.TaskLinks;
 import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.scheduler.RunProgress.State;
@@ -142,14 +143,14 @@ final class GraphExecutor {
         State state = result.progress().state();
         activeRuns.remove(graph);
         history.put(result);
-        long retries = ParameterDefinition.named("TASK_AUTO_RETRY_ATTEMPTS").numberOn(graph.root(), catalog);
+        long retries = ParameterDefinition.named("TASK_AUTO_RETRY_ATTEMPTS").numberOn(graph.settings(), catalog);
         if (state == State.FAILED && graph.attempt().number() <= retries) {
             start(graph.retry(catalog.now()));
             return;
         }
         if (state == State.FAILED || state == State.SUCCEEDED) {
-            catalog.find(graph.root().key())
-                    .filter(root -> root.id().equals(graph.root().id()))
+            catalog.find(graph.settings().key())
+                    .filter(root -> root.id().equals(graph.settings().id()))
                     .ifPresent(root -> countFailures(graph, root, state == State.FAILED));
         }
         graph.outcome().complete(result);
@@ -157,9 +158,9 @@ final class GraphExecutor {
 
     /** Documented: enough consecutive failed runs, counted after retries, suspend the root. */
     private void countFailures(ActiveGraphRun graph, CatalogEntry root, boolean failed) {
-        TaskDetail task = root.task().withFailures(failed ? root.task().consecutiveFailures() + 1 : 0);
-        long limit =
-                ParameterDefinition.named("SUSPEND_TASK_AFTER_NUM_FAILURES").numberOn(root, catalog);
+        TaskDetail task = root.status().withFailures(failed ? root.status().consecutiveFailures() + 1 : 0);
+        long limit = ParameterDefinition.named("SUSPEND_TASK_AFTER_NUM_FAILURES")
+                .numberOn(TaskGraphMembers.runSettings(root), catalog);
         if (task.started() && limit > 0 && task.consecutiveFailures() >= limit) {
             task = task.suspended(catalog.now(), "SUSPENDED_DUE_TO_ERRORS");
             graph.lastFailure().ifPresent(run -> {
@@ -172,8 +173,8 @@ final class GraphExecutor {
                         old.errorMessage())));
             });
         }
-        if (!task.equals(root.task())) {
-            catalog.put(root.withDetail(task));
+        if (!task.equals(root.status())) {
+            catalog.put(root.withStatus(task));
         }
     }
 }

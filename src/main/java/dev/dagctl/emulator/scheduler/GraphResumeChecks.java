@@ -5,6 +5,7 @@ import dev.dagctl.emulator.catalog.ObjectCatalog;
 import dev.dagctl.emulator.catalog.RoleAccess;
 import dev.dagctl.emulator.catalog.SqlErrors;
 import dev.dagctl.emulator.catalog.TaskDetail;
+import dev.dagctl.emulator.catalog.TaskGraphMembers;
 import dev.dagctl.emulator.catalog.TaskLinks;
 import dev.dagctl.emulator.parsing.SqlTokenizer;
 import dev.dagctl.emulator.result.SqlError;
@@ -27,7 +28,24 @@ public final class GraphResumeChecks {
     public static CatalogEntry checkAndCommit(ObjectCatalog catalog, CatalogEntry root) {
         TaskLinks links = new TaskLinks(catalog, root.key().parent());
         List<CatalogEntry> members = links.withDownstream(root);
-        requireOneRootAndNoCycle(links, members);
+        members.forEach(task -> requireOutsideGraphObject(catalog, task));
+        checkShape(links, root);
+        requireOwnerMayRun(catalog, root);
+        String signature = signature(members);
+        TaskDetail.Version old = root.task().version();
+        if (old != null && old.signature().equals(signature)) {
+            return root;
+        }
+        int number = old == null ? 1 : old.number() + 1;
+        CatalogEntry committed =
+                root.withDetail(root.task().withVersion(new TaskDetail.Version(number, signature, catalog.now())));
+        catalog.put(committed);
+        return committed;
+    }
+
+    /** Checks the links and conditions of a root's graph. */
+    public static void checkShape(TaskLinks links, CatalogEntry root) {
+        requireOneRootAndNoCycle(links, links.withDownstream(root));
         if (!root.hasProperty("WAREHOUSE")
                 && !root.hasProperty("SCHEDULE")
                 && root.task().condition() != null
@@ -47,17 +65,19 @@ public final class GraphResumeChecks {
             throw SqlErrors.withUnknownCode(
                     "A task without predecessors in graph %s has a condition on the state of other tasks.", root.key());
         }
-        requireOwnerMayRun(catalog, root);
-        String signature = signature(members);
-        TaskDetail.Version old = root.task().version();
-        if (old != null && old.signature().equals(signature)) {
-            return root;
-        }
-        int number = old == null ? 1 : old.number() + 1;
-        CatalogEntry committed =
-                root.withDetail(root.task().withVersion(new TaskDetail.Version(number, signature, catalog.now())));
-        catalog.put(committed);
-        return committed;
+    }
+
+    /** A guess: a member of a graph object cannot be resumed or executed by itself. */
+    public static void requireOutsideGraphObject(ObjectCatalog catalog, CatalogEntry task) {
+        TaskGraphMembers.graphOf(catalog, task).ifPresent(graph -> {
+            throw controlledByGraph(task, graph);
+        });
+    }
+
+    public static SqlError controlledByGraph(CatalogEntry task, CatalogEntry graph) {
+        return SqlErrors.withUnknownCode(
+                "Task %s is a member of task graph %s. Use ALTER TASK GRAPH or EXECUTE TASK GRAPH instead.",
+                task.key(), graph.key());
     }
 
     /** Checks the owner's privileges. Each run repeats this, because a privilege may have been revoked. */
@@ -75,7 +95,7 @@ public final class GraphResumeChecks {
         }
     }
 
-    public static SqlError missingOwnerPrivilege(String privilege) {
+    private static SqlError missingOwnerPrivilege(String privilege) {
         return new SqlError(91089, "23001", "Cannot execute task, " + privilege + " must be granted to owner role");
     }
 

@@ -6,6 +6,8 @@ import dev.dagctl.emulator.catalog.CatalogStore;
 import dev.dagctl.emulator.catalog.ObjectCatalog;
 import dev.dagctl.emulator.catalog.ObjectKey;
 import dev.dagctl.emulator.catalog.SqlErrors;
+import dev.dagctl.emulator.catalog.TaskDetail;
+import dev.dagctl.emulator.catalog.TaskGraphMembers;
 import dev.dagctl.emulator.catalog.TaskLinks;
 import dev.dagctl.emulator.scheduler.RunProgress.State;
 import java.nio.charset.StandardCharsets;
@@ -56,10 +58,10 @@ public final class TaskScheduler {
     public void tick() {
         synchronized (catalog) {
             Instant now = catalog.now();
-            for (CatalogEntry root : catalog.startedRoots()) {
+            for (CatalogEntry root : startedGraphs()) {
                 if (!root.hasProperty("SCHEDULE")
                         && graphExecutor.activeRuns().stream()
-                                .noneMatch(graph -> graph.root().id().equals(root.id()))) {
+                                .noneMatch(graph -> graph.settings().id().equals(root.id()))) {
                     triggers.poll(
                             root,
                             now,
@@ -85,19 +87,23 @@ public final class TaskScheduler {
     }
 
     /**
-     * Implements EXECUTE TASK. Documented: the run is queued behind one that it may not overlap, and replaces any
+     * Implements EXECUTE TASK, and EXECUTE TASK GRAPH of a committed graph. Documented: the run is queued behind one that it may not overlap, and replaces any
      * queued run.
      */
     public CompletableFuture<GraphRun> execute(
             CatalogEntry task, @Nullable String config, String user, boolean mayQueue) {
         synchronized (catalog) {
-            if (!mayQueue && !mayStart(task)) {
+            if (!mayQueue && !mayStart(TaskGraphMembers.runSettings(task))) {
                 throw SqlErrors.withUnknownCode("Task graph '%s' is running and may not overlap itself.", task.key());
             }
-            CatalogEntry root = GraphResumeChecks.checkAndCommit(catalog, task);
+            CatalogEntry root = isGraphObject(task)
+                    ? TaskGraphMembers.runSettings(task)
+                    : GraphResumeChecks.checkAndCommit(catalog, task);
+            // What a graph object's run is scheduled from is a guess.
+            String from = "EXECUTE " + task.key().kind().keyword();
             String merged = GraphConfig.withOverride(root.property("CONFIG"), config);
             GraphAttempt attempt =
-                    GraphAttempt.first(root, UUID.randomUUID().toString(), catalog.now(), "EXECUTE TASK", user, merged);
+                    GraphAttempt.first(root, UUID.randomUUID().toString(), catalog.now(), from, user, merged);
             return submit(newRun(attempt, root, Map.of()));
         }
     }
@@ -106,8 +112,10 @@ public final class TaskScheduler {
      * Reruns the failed tasks of a graph run group, by default the latest. The errors were recorded by others, or are
      * guesses.
      */
-    public CompletableFuture<GraphRun> retry(CatalogEntry root, @Nullable String groupId, String user) {
+    public CompletableFuture<GraphRun> retry(CatalogEntry entry, @Nullable String groupId, String user) {
         synchronized (catalog) {
+            CatalogEntry root = TaskGraphMembers.runSettings(entry);
+            String graph = (isGraphObject(root) ? "graph " : "graph with root task ") + root.name();
             List<GraphRun> runs = history.graphs().stream()
                     .filter(run -> run.attempt().rootId().equals(root.id()))
                     .filter(run -> groupId == null || run.attempt().groupId().equals(groupId))
@@ -119,22 +127,18 @@ public final class TaskScheduler {
             if (runs.isEmpty()
                     || runs.get(0).progress().state() == State.EXECUTING
                     || runs.get(0).attempt().originalTime().plus(RETRY_WINDOW).isBefore(catalog.now())) {
-                throw SqlErrors.withUnknownCode(
-                        "Cannot perform retry: no suitable run of graph with root task %s to retry.", root.name());
+                throw SqlErrors.withUnknownCode("Cannot perform retry: no suitable run of %s to retry.", graph);
             }
             GraphAttempt last = runs.get(0).attempt();
             if (!runs.get(0).progress().state().failedOrCancelled()) {
                 throw SqlErrors.withUnknownCode(
-                        "Cannot perform retry: run (GRAPH_RUN_GROUP_ID = %s, attempt = %d) of graph with root task %s "
-                                + "had no failures.",
-                        last.groupId(), last.number(), root.name());
+                        "Cannot perform retry: run (GRAPH_RUN_GROUP_ID = %s, attempt = %d) of %s " + "had no failures.",
+                        last.groupId(), last.number(), graph);
             }
-            List<CatalogEntry> members = new TaskLinks(catalog, root.key().parent()).withDownstream(root);
-            if (!GraphResumeChecks.signature(members).equals(last.version().signature())) {
-                throw SqlErrors.withUnknownCode(
-                        "Cannot perform retry: graph with root task %s has been modified since the run.", root.name());
+            if (isModifiedSince(root, last.version())) {
+                throw SqlErrors.withUnknownCode("Cannot perform retry: %s has been modified since the run.", graph);
             }
-            GraphResumeChecks.requireOwnerMayRun(catalog, root);
+            GraphResumeChecks.requireOwnerMayRun(catalog, firstTask(root));
             return submit(
                     newRun(last.retry(catalog.now(), "MANUAL RETRY", user), root, history.latestOf(last.groupId())));
         }
@@ -152,8 +156,8 @@ public final class TaskScheduler {
         synchronized (catalog) {
             List<TaskRun> runs = new ArrayList<>();
             upcomingAttempts()
-                    .forEach((attempt, root) ->
-                            runs.add(TaskRun.of(attempt, root, attempt.scheduledTime(), RunProgress.SCHEDULED)));
+                    .forEach((attempt, root) -> runs.add(
+                            TaskRun.of(attempt, firstTask(root), attempt.scheduledTime(), RunProgress.SCHEDULED)));
             runs.addAll(history.tasks());
             runs.sort(Comparator.comparing(TaskRun::scheduledTime).reversed());
             return runs;
@@ -213,7 +217,9 @@ public final class TaskScheduler {
 
     private Map<GraphAttempt, CatalogEntry> upcomingAttempts() {
         Map<GraphAttempt, CatalogEntry> pending = new LinkedHashMap<>();
-        for (CatalogEntry root : catalog.list(CatalogKind.TASK, ObjectKey.ACCOUNT)) {
+        for (CatalogEntry root : Stream.concat(
+                        catalog.list(CatalogKind.TASK, ObjectKey.ACCOUNT).stream(), committedGraphs())
+                .toList()) {
             ActiveGraphRun waiting = queued.get(root.id());
             if (waiting != null) {
                 pending.put(waiting.attempt(), root);
@@ -233,14 +239,53 @@ public final class TaskScheduler {
     }
 
     private ActiveGraphRun newRun(GraphAttempt attempt, CatalogEntry root, Map<String, TaskRun> earlier) {
-        return new ActiveGraphRun(attempt, root, TaskLinks.snapshot(catalog, root), earlier, new CompletableFuture<>());
+        TaskLinks links = isGraphObject(root)
+                ? TaskLinks.among(root.key().parent(), committedTasks(root))
+                : TaskLinks.snapshot(catalog, root);
+        return new ActiveGraphRun(attempt, root, firstTask(root), links, earlier, new CompletableFuture<>());
+    }
+
+    /** The started root tasks, and the committed settings of the started graph objects. */
+    private List<CatalogEntry> startedGraphs() {
+        return Stream.concat(
+                        catalog.startedRoots().stream(),
+                        committedGraphs().filter(graph -> graph.task().started()))
+                .toList();
+    }
+
+    private Stream<CatalogEntry> committedGraphs() {
+        return catalog.list(CatalogKind.TASK_GRAPH, ObjectKey.ACCOUNT).stream()
+                .filter(graph -> graph.taskGraph().committed() != null)
+                .map(TaskGraphMembers::runSettings);
+    }
+
+    /** A guess: a graph object's run cannot be retried after a later commit. Staged edits do not matter. */
+    private boolean isModifiedSince(CatalogEntry root, TaskDetail.Version version) {
+        if (isGraphObject(root)) {
+            return !version.equals(root.task().version());
+        }
+        List<CatalogEntry> members = new TaskLinks(catalog, root.key().parent()).withDownstream(root);
+        return !GraphResumeChecks.signature(members).equals(version.signature());
+    }
+
+    private CatalogEntry firstTask(CatalogEntry root) {
+        return isGraphObject(root) ? committedTasks(root).get(0) : root;
+    }
+
+    private List<CatalogEntry> committedTasks(CatalogEntry graph) {
+        return TaskGraphMembers.runnable(
+                catalog.get(graph.key()).taskGraph().snapshot().orElseThrow());
+    }
+
+    private static boolean isGraphObject(CatalogEntry entry) {
+        return entry.key().kind() == CatalogKind.TASK_GRAPH;
     }
 
     private CompletableFuture<GraphRun> submit(ActiveGraphRun graph) {
-        if (mayStart(graph.root())) {
+        if (mayStart(graph.settings())) {
             graphExecutor.start(graph);
         } else {
-            queued.put(graph.root().id(), graph);
+            queued.put(graph.settings().id(), graph);
         }
         return graph.outcome();
     }
@@ -251,7 +296,7 @@ public final class TaskScheduler {
      */
     private boolean mayStart(CatalogEntry root) {
         Stream<ActiveGraphRun> running = graphExecutor.activeRuns().stream()
-                .filter(graph -> graph.root().id().equals(root.id()));
+                .filter(graph -> graph.settings().id().equals(root.id()));
         return switch (root.property("OVERLAP_POLICY", "NO_OVERLAP")) {
             case "ALLOW_ALL_OVERLAP" -> true;
             case "ALLOW_CHILD_OVERLAP" -> running.noneMatch(ActiveGraphRun::rootIsExecuting);
@@ -260,9 +305,9 @@ public final class TaskScheduler {
     }
 
     private void taskEnded(ActiveGraphRun graph) {
-        CatalogEntry root = graph.root();
+        CatalogEntry root = graph.settings();
         ActiveGraphRun waiting = queued.get(root.id());
-        if (waiting != null && mayStart(waiting.root())) {
+        if (waiting != null && mayStart(waiting.settings())) {
             queued.remove(root.id());
             if (catalog.find(root.key())
                     .filter(now -> now.id().equals(root.id()))

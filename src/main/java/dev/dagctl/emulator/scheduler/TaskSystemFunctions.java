@@ -103,10 +103,12 @@ public final class TaskSystemFunctions implements RunningTask {
         GraphAttempt attempt = graph.attempt();
         return switch (key.toUpperCase(Locale.ROOT)) {
             case "CURRENT_TASK_NAME" -> task.key().toString();
-            case "CURRENT_ROOT_TASK_NAME" -> attempt.root().toString();
-            case "CURRENT_ROOT_TASK_UUID" -> attempt.rootId();
-            // These refer to a TASK GRAPH object, which the emulator does not have.
-            case "CURRENT_TASK_GRAPH_ID", "CURRENT_TASK_GRAPH_NAME" -> null;
+            // Guesses: in a graph object, the keys of the root task are NULL, and the graph's name is qualified.
+            case "CURRENT_ROOT_TASK_NAME" -> attempt.ifRootTask(attempt.root().toString());
+            case "CURRENT_ROOT_TASK_UUID" -> attempt.ifRootTask(attempt.rootId());
+            case "CURRENT_TASK_GRAPH_ID" -> attempt.ifGraphObject(attempt.rootId());
+            case "CURRENT_TASK_GRAPH_NAME" ->
+                attempt.ifGraphObject(attempt.root().toString());
             case "CURRENT_TASK_GRAPH_RUN_GROUP_ID" -> attempt.groupId();
             case "CURRENT_TASK_GRAPH_ORIGINAL_SCHEDULED_TIMESTAMP" ->
                 attempt.originalTime().toString();

@@ -115,6 +115,10 @@ public final class EmulatedAccount implements AutoCloseable {
         return state.quirks();
     }
 
+    public void setTaskGraphs(boolean available) {
+        state.setTaskGraphs(available);
+    }
+
     public AccountQuirks seedQuirks(long seed) {
         return state.seedQuirks(seed);
     }

@@ -45,6 +45,7 @@ import dev.dagctl.emulator.statements.table.TableListings;
 import dev.dagctl.emulator.statements.table.ViewStatements;
 import dev.dagctl.emulator.statements.task.ServerlessTaskHistory;
 import dev.dagctl.emulator.statements.task.TaskControl;
+import dev.dagctl.emulator.statements.task.TaskGraphListings;
 import dev.dagctl.emulator.statements.task.TaskHistory;
 import dev.dagctl.emulator.statements.task.TaskListings;
 import dev.dagctl.emulator.statements.testing.AccountSnapshots;
@@ -144,6 +145,7 @@ final class StandardHandlers {
 
     private static void registerTasks(HandlerRegistry registry, TaskScheduler scheduler) {
         registry.addStatement("EXECUTE TASK", request -> TaskControl.execute(scheduler, request));
+        registry.addInformationSchemaFunction("TASK_GRAPH_CHANGES", TaskGraphListings::changes);
         registry.addInformationSchemaFunction("TASK_DEPENDENTS", TaskListings::dependents);
         registry.addInformationSchemaFunction(
                 "TASK_HISTORY", (request, arguments) -> TaskHistory.tasks(scheduler, request, arguments));

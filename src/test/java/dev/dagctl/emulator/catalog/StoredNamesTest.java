@@ -42,8 +42,11 @@ class StoredNamesTest {
             Stream.of(sealed.getPermittedSubclasses()).forEach(subclass -> collect(subclass, components));
         } else if (type instanceof Class<?> stored && stored.isRecord()) {
             for (RecordComponent component : stored.getRecordComponents()) {
-                components.add(component);
-                collect(component.getGenericType(), components);
+                // A task graph's entry holds other entries, and each lookup returns new component objects.
+                if (components.stream().noneMatch(known -> known.getAccessor().equals(component.getAccessor()))) {
+                    components.add(component);
+                    collect(component.getGenericType(), components);
+                }
             }
         }
     }

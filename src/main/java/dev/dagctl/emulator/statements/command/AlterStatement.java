@@ -30,6 +30,7 @@ import dev.dagctl.emulator.statements.stage.StageStatements;
 import dev.dagctl.emulator.statements.table.TableAlteration;
 import dev.dagctl.emulator.statements.table.TableRules;
 import dev.dagctl.emulator.statements.table.ViewStatements;
+import dev.dagctl.emulator.statements.task.TaskGraphStatements;
 import dev.dagctl.emulator.statements.task.TaskRules;
 import dev.dagctl.emulator.statements.task.TaskStatements;
 import java.util.Locale;
@@ -92,7 +93,9 @@ public final class AlterStatement {
             TableAlteration.comment(request, ifExists);
             return StatementRequest.success();
         }
-        ObjectKey key = request.parseKey(request.parseKind(false).orElseThrow(request::unsupported));
+        ObjectKey key = request.parseKey(request.parseKind(false)
+                .filter(kind -> kind != CatalogKind.TASK_GRAPH)
+                .orElseThrow(request::unsupported));
         cursor.expect("IS");
         Map<String, String> comment =
                 Map.of("COMMENT", new PropertySetting("COMMENT", SqlToken.Kind.STRING, cursor.string()).string());
@@ -129,6 +132,8 @@ public final class AlterStatement {
                     kind.keyword().toLowerCase(Locale.ROOT));
         } else if ((kind == CatalogKind.VIEW || kind == CatalogKind.DYNAMIC_TABLE) && ColumnComments.areNext(cursor)) {
             ColumnComments.alter(request, request.access().require(entry));
+        } else if (kind == CatalogKind.TASK_GRAPH) {
+            TaskGraphStatements.alter(request, entry);
         } else if (kind == CatalogKind.TASK) {
             TaskStatements.alter(request, entry);
         } else if ((CatalogKind.RELATIONS.contains(kind) || kind == CatalogKind.SEQUENCE || kind.isRoutine())

@@ -24,6 +24,7 @@ import dev.dagctl.emulator.statements.stage.StageStatements;
 import dev.dagctl.emulator.statements.stream.StreamStatements;
 import dev.dagctl.emulator.statements.table.TableStatements;
 import dev.dagctl.emulator.statements.table.ViewStatements;
+import dev.dagctl.emulator.statements.task.TaskGraphStatements;
 import dev.dagctl.emulator.statements.task.TaskStatements;
 import java.util.Optional;
 import java.util.Set;
@@ -34,6 +35,7 @@ public final class CreateStatement {
 
     private static final Set<CatalogKind> ALTERABLE = Set.of(
             CatalogKind.TASK,
+            CatalogKind.TASK_GRAPH,
             CatalogKind.DYNAMIC_TABLE,
             CatalogKind.VIEW,
             CatalogKind.STREAM,
@@ -100,6 +102,7 @@ public final class CreateStatement {
         subtype.ifPresent(words -> creation.properties().put(StoredProperties.SUBTYPE, words));
         modifier.ifPresent(word -> creation.properties().put(word.equals("TEMP") ? "TEMPORARY" : word, "true"));
         return switch (kind) {
+            case TASK_GRAPH -> TaskGraphStatements.create(request, creation);
             case TASK -> TaskStatements.create(request, creation);
             case DYNAMIC_TABLE -> dynamicTables.create(request, creation);
             case TABLE -> TableStatements.create(request, creation);

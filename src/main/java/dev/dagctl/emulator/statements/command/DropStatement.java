@@ -14,6 +14,7 @@ import dev.dagctl.emulator.statements.core.StatementRequest;
 import dev.dagctl.emulator.statements.grant.GrantStatements;
 import dev.dagctl.emulator.statements.policy.PolicyStatements;
 import dev.dagctl.emulator.statements.table.TableKeys;
+import dev.dagctl.emulator.statements.task.TaskGraphStatements;
 import dev.dagctl.emulator.statements.task.TaskRules;
 import java.util.List;
 import java.util.Optional;
@@ -67,9 +68,10 @@ public final class DropStatement {
         switch (key.kind()) {
             case TASK -> {
                 TaskLinks links = new TaskLinks(catalog, key.parent());
-                TaskRules.requireReplaceable(catalog, links, entry, false);
+                TaskRules.prepareRemoval(catalog, links, entry, false);
                 TaskRules.removeLinksTo(catalog, links, entry);
             }
+            case TASK_GRAPH -> TaskGraphStatements.release(catalog, entry);
             case ROLE, USER -> removeGrantee(request, key);
             default -> {}
         }

@@ -22,6 +22,7 @@ import dev.dagctl.emulator.statements.stream.StreamStatements;
 import dev.dagctl.emulator.statements.table.ColumnDefaults;
 import dev.dagctl.emulator.statements.table.TableKeys;
 import dev.dagctl.emulator.statements.table.ViewStatements;
+import dev.dagctl.emulator.statements.task.TaskGraphListings;
 import dev.dagctl.emulator.statements.task.TaskListings;
 import java.util.Collections;
 import java.util.Locale;
@@ -36,7 +37,10 @@ public final class GetDdlFunction {
     private GetDdlFunction() {}
 
     public static String call(QueryContext context, String type, String name) {
-        CatalogKind named = CatalogKind.fromKeyword(type).orElseThrow(() -> SqlErrors.invalidValue(type, "GET_DDL"));
+        CatalogKind named = CatalogKind.fromKeyword(type)
+                .filter(kind -> kind != CatalogKind.TASK_GRAPH
+                        || context.request().account().hasTaskGraphs())
+                .orElseThrow(() -> SqlErrors.invalidValue(type, "GET_DDL"));
         StatementRequest request = context.request();
         RoleAccess access = context.scope().access();
         ObjectKey key = context.scope().key(named, name);
@@ -53,6 +57,7 @@ public final class GetDdlFunction {
         }
         String comment = entry.hasProperty("COMMENT") ? " COMMENT=" + SqlText.stringLiteral(entry.comment()) : "";
         return switch (kind) {
+            case TASK_GRAPH -> TaskGraphListings.ddl(request.catalog(), entry);
             case TASK -> TaskListings.ddl(entry);
             case VIEW, MATERIALIZED_VIEW ->
                 head + columns(request.catalog(), entry, false) + comment + " as "

@@ -7,6 +7,7 @@ import dev.dagctl.emulator.catalog.ObjectKey;
 import dev.dagctl.emulator.catalog.ParameterDefinition;
 import dev.dagctl.emulator.catalog.SqlErrors;
 import dev.dagctl.emulator.catalog.TableKey;
+import dev.dagctl.emulator.catalog.TaskGraphMembers;
 import dev.dagctl.emulator.catalog.TaskLinks;
 import dev.dagctl.emulator.parsing.SqlCursor;
 import dev.dagctl.emulator.result.OutputColumn;
@@ -32,6 +33,7 @@ import dev.dagctl.emulator.statements.stage.StageListings;
 import dev.dagctl.emulator.statements.stream.StreamStatements;
 import dev.dagctl.emulator.statements.table.ColumnListings;
 import dev.dagctl.emulator.statements.table.TableListings;
+import dev.dagctl.emulator.statements.task.TaskGraphListings;
 import dev.dagctl.emulator.statements.task.TaskListings;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -40,6 +42,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -69,6 +72,8 @@ public final class ShowStatement {
             result = GrantListings.current(request);
         } else if (cursor.accept("FUTURE", "GRANTS")) {
             result = GrantListings.future(request);
+        } else if (request.account().hasTaskGraphs() && cursor.accept("COMMITTED", "TASKS")) {
+            result = committedTasks(request);
         } else if (cursor.accept("COLUMNS")) {
             Predicate<String> name = like(cursor);
             result = ColumnListings.columns(request.catalog(), relations(request), name);
@@ -88,6 +93,9 @@ public final class ShowStatement {
     }
 
     public static SqlResult describe(StatementRequest request) {
+        if (request.account().hasTaskGraphs() && request.cursor().accept("COMMITTED", "TASK")) {
+            return describeCommittedTask(request);
+        }
         CatalogKind kind = request.parseKind(false).filter(DESCRIBED::contains).orElseThrow(request::unsupported);
         ObjectKey key = request.parseKey(kind);
         request.cursor().expectEnd();
@@ -103,7 +111,7 @@ public final class ShowStatement {
                                                 found.key().kind()))))
                 .orElseThrow(() -> SqlErrors.doesNotExist(key));
         SqlResult result = switch (kind) {
-            case TASK, STREAM, PIPE, SEQUENCE, GIT_REPOSITORY ->
+            case TASK, TASK_GRAPH, STREAM, PIPE, SEQUENCE, GIT_REPOSITORY ->
                 listing(request, kind).build(List.of(entry));
             case FUNCTION, PROCEDURE -> RoutineListings.describe(request, entry);
             case CODE_BUNDLE -> CodeBundleStatements.describe(request, entry);
@@ -126,18 +134,11 @@ public final class ShowStatement {
         CatalogKind kind = all
                 ? CatalogKind.TABLE
                 : request.parseKind(true)
-                        .filter(found -> found != CatalogKind.ACCOUNT)
+                        .filter(found -> found != CatalogKind.ACCOUNT && !(terse && found == CatalogKind.TASK_GRAPH))
                         .orElseThrow(request::unsupported);
         Predicate<String> name = like(cursor);
         ObjectKey container = container(request, kind);
-        String prefix = cursor.accept("STARTS", "WITH") ? cursor.string() : "";
-        boolean rootOnly = kind == CatalogKind.TASK && cursor.accept("ROOT", "ONLY");
-        boolean limited = cursor.accept("LIMIT");
-        long limit = limited ? cursor.integer() : MAX_ROWS + 1;
-        String from = limited && cursor.accept("FROM") ? cursor.string() : "";
-        if (limited && (limit < 0 || limit > MAX_ROWS)) {
-            throw SqlErrors.invalidValue(Long.toString(limit), "LIMIT");
-        }
+        Function<Stream<CatalogEntry>, List<CatalogEntry>> page = page(cursor, kind, name);
         List<CatalogKind> kinds = switch (kind) {
             case TABLE -> all ? CatalogKind.RELATIONS : List.of(kind, CatalogKind.DYNAMIC_TABLE);
             case VIEW -> List.of(kind, CatalogKind.MATERIALIZED_VIEW);
@@ -145,7 +146,7 @@ public final class ShowStatement {
         };
         List<CatalogEntry> entries;
         synchronized (request.catalog()) {
-            entries = Stream.concat(
+            entries = page.apply(Stream.concat(
                             kinds.stream()
                                     .flatMap(each ->
                                             request
@@ -158,8 +159,34 @@ public final class ShowStatement {
                                                     && request.access().includesRole(entry.name()))),
                             kind.isRoutine() && !usersOnly ? Stream.of(RoutineListings.builtIn(kind)) : Stream.empty())
                     .filter(entry ->
-                            subtype.isEmpty() || subtype.get().equals(entry.property(StoredProperties.SUBTYPE)))
-                    .filter(entry -> name.test(entry.name())
+                            subtype.isEmpty() || subtype.get().equals(entry.property(StoredProperties.SUBTYPE))));
+            // The links between tasks are read from the catalog, so this must happen under the same lock.
+            if (kind == CatalogKind.TASK) {
+                return TaskListings.show(request.catalog(), terse).build(entries);
+            }
+            if (kind == CatalogKind.TASK_GRAPH) {
+                return listing(request, kind).build(entries);
+            }
+        }
+        if (terse) {
+            return ShowColumns.terse(entry -> TableListings.kind(entry, all)).build(entries);
+        }
+        return (all ? TableListings.objects(request) : listing(request, kind)).build(entries);
+    }
+
+    /** Parses the clauses after IN, and returns the function that selects and orders the rows. */
+    private static Function<Stream<CatalogEntry>, List<CatalogEntry>> page(
+            SqlCursor cursor, CatalogKind kind, Predicate<String> name) {
+        String prefix = cursor.accept("STARTS", "WITH") ? cursor.string() : "";
+        boolean rootOnly = kind == CatalogKind.TASK && cursor.accept("ROOT", "ONLY");
+        boolean limited = cursor.accept("LIMIT");
+        long limit = limited ? cursor.integer() : MAX_ROWS + 1;
+        String from = limited && cursor.accept("FROM") ? cursor.string() : "";
+        if (limited && (limit < 0 || limit > MAX_ROWS)) {
+            throw SqlErrors.invalidValue(Long.toString(limit), "LIMIT");
+        }
+        return all -> {
+            List<CatalogEntry> entries = all.filter(entry -> name.test(entry.name())
                             && entry.name().startsWith(prefix)
                             && entry.name().compareTo(from) > 0)
                     .filter(entry -> !rootOnly || TaskLinks.isRoot(entry))
@@ -173,20 +200,44 @@ public final class ShowStatement {
                         "The result set size exceeded the max number of rows(10000) supported for SHOW statements. "
                                 + "Use LIMIT option to limit result set to a smaller number of rows.");
             }
-            // The links between tasks are read from the catalog, so this must happen under the same lock.
-            if (kind == CatalogKind.TASK) {
-                return TaskListings.show(request.catalog(), terse).build(entries);
-            }
-        }
-        if (terse) {
-            return ShowColumns.terse(entry -> TableListings.kind(entry, all)).build(entries);
-        }
-        return (all ? TableListings.objects(request) : listing(request, kind)).build(entries);
+            return entries;
+        };
+    }
+
+    /** Runs SHOW COMMITTED TASKS. Documented: without IN, it covers the current database. */
+    private static SqlResult committedTasks(StatementRequest request) {
+        SqlCursor cursor = request.cursor();
+        Predicate<String> name = like(cursor);
+        ObjectKey only = cursor.accept("IN", "GRAPH")
+                ? request.access().get(request.parseKey(CatalogKind.TASK_GRAPH)).key()
+                : null;
+        ObjectKey container = only != null
+                ? only.parent()
+                : container(request, cursor.at("IN") ? CatalogKind.TASK_GRAPH : CatalogKind.SCHEMA);
+        List<CatalogEntry> graphs =
+                request.account().quirks().list(request.execution(), CatalogKind.TASK_GRAPH, container).stream()
+                        .filter(graph -> (only == null || graph.key().equals(only))
+                                && request.access().canSee(graph))
+                        .toList();
+        return TaskGraphListings.committedTasks(request, graphs, page(cursor, CatalogKind.TASK_GRAPH, name));
+    }
+
+    private static SqlResult describeCommittedTask(StatementRequest request) {
+        ObjectKey task =
+                request.access().get(request.parseKey(CatalogKind.TASK)).key();
+        request.cursor().expectEnd();
+        SqlResult result = TaskGraphListings.committedTasks(
+                request,
+                TaskGraphMembers.committedGraphOf(request.catalog(), task).stream()
+                        .toList(),
+                tasks -> tasks.filter(each -> each.key().equals(task)).toList());
+        return new SqlResult(StatementType.DESCRIBE, result.columns(), result.rows());
     }
 
     private static ResultBuilder<CatalogEntry> listing(StatementRequest request, CatalogKind kind) {
         return switch (kind) {
             case TASK -> TaskListings.show(request.catalog(), false);
+            case TASK_GRAPH -> TaskGraphListings.show(request);
             case TABLE -> TableListings.tables(request);
             case VIEW -> TableListings.views(request);
             case MATERIALIZED_VIEW -> TableListings.materializedViews(request);
@@ -283,6 +334,9 @@ public final class ShowStatement {
         Stream<ParameterDefinition.EffectiveValue> values;
         if ((cursor.accept("IN") || cursor.accept("FOR")) && !cursor.accept("SESSION")) {
             CatalogKind kind = request.parseKind(false).orElseThrow(cursor::unexpected);
+            if (kind == CatalogKind.TASK_GRAPH) {
+                throw SqlError.unsupported("SHOW PARAMETERS IN TASK GRAPH");
+            }
             ObjectKey key = kind == CatalogKind.ACCOUNT ? ObjectKey.ACCOUNT : request.parseKey(kind);
             CatalogEntry entry = request.access()
                     .get(request.catalog()

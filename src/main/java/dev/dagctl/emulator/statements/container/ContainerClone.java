@@ -11,6 +11,7 @@ import dev.dagctl.emulator.catalog.RoleAccess;
 import dev.dagctl.emulator.catalog.SqlErrors;
 import dev.dagctl.emulator.catalog.StreamOffset;
 import dev.dagctl.emulator.catalog.TaskDetail;
+import dev.dagctl.emulator.catalog.TaskGraphDetail;
 import dev.dagctl.emulator.engine.model.StoredTable;
 import dev.dagctl.emulator.parsing.SqlCursor;
 import dev.dagctl.emulator.result.SqlError;
@@ -135,7 +136,7 @@ public final class ContainerClone {
             return false;
         }
         return switch (entry.key().kind()) {
-            case TASK, STREAM -> access.owns(entry);
+            case TASK, TASK_GRAPH, STREAM -> access.owns(entry);
             case PIPE -> access.owns(entry) && PipeStatements.isCloneable(catalog, entry);
             case TABLE, VIEW, DYNAMIC_TABLE, MATERIALIZED_VIEW ->
                 access.hasPrivilege(entry, "SELECT") && !"EXTERNAL".equals(entry.property(StoredProperties.SUBTYPE));
@@ -182,6 +183,10 @@ public final class ContainerClone {
         ObjectDetail detail = original.detail();
         if (detail instanceof TaskDetail task) {
             return TaskDetail.create(task.predecessors(), task.condition(), task.body());
+        }
+        if (detail instanceof TaskGraphDetail graph) {
+            // A guess: the clone has the staged definitions and no version.
+            return TaskGraphDetail.create(graph.status().condition());
         }
         if (detail instanceof ObjectDetail.Table table) {
             return TableStatements.copyOf(request, table, this::clonedId);

@@ -7,6 +7,7 @@ import dev.dagctl.emulator.catalog.StagedFileStore;
 import dev.dagctl.emulator.engine.QueryEngine;
 import dev.dagctl.emulator.engine.model.StoredTable;
 import dev.dagctl.emulator.quirks.AccountQuirks;
+import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.session.QueryLog;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -21,6 +22,7 @@ public final class AccountState {
     private final StatementHandlers handlers;
     private final UserNotices notices = new UserNotices();
     private volatile AccountQuirks quirks;
+    private volatile boolean hasTaskGraphs = true;
 
     public AccountState(
             ObjectCatalog catalog,
@@ -62,6 +64,21 @@ public final class AccountState {
 
     public AccountQuirks quirks() {
         return quirks;
+    }
+
+    /** Whether the account has the preview feature of TASK GRAPH objects. */
+    public boolean hasTaskGraphs() {
+        return hasTaskGraphs;
+    }
+
+    public void setTaskGraphs(boolean available) {
+        hasTaskGraphs = available;
+    }
+
+    public void requireTaskGraphs() {
+        if (!hasTaskGraphs) {
+            throw SqlError.unsupported("TASK GRAPH");
+        }
     }
 
     public AccountQuirks seedQuirks(long seed) {

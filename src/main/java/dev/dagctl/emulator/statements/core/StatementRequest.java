@@ -216,11 +216,18 @@ public final class StatementRequest implements ScriptSession {
     public Optional<CatalogKind> parseKind(boolean plural) {
         parseSubtype(plural);
         for (CatalogKind kind : CatalogKind.values()) {
-            if (cursor.accept((plural ? kind.plural() : kind.keyword()).split(" "))) {
-                return Optional.of(kind);
+            if ((kind != CatalogKind.TASK_GRAPH || account.hasTaskGraphs())
+                    && cursor.accept((plural ? kind.plural() : kind.keyword()).split(" "))) {
+                return Optional.of(
+                        kind == CatalogKind.TASK && !plural && acceptGraphKeyword() ? CatalogKind.TASK_GRAPH : kind);
             }
         }
         return Optional.empty();
+    }
+
+    /** Consumes the GRAPH after TASK, unless it is the name of a task, as in {@code ALTER TASK GRAPH SUSPEND}. */
+    public boolean acceptGraphKeyword() {
+        return account.hasTaskGraphs() && StatementSyntax.atGraphKeyword(cursor) && cursor.accept("GRAPH");
     }
 
     /**

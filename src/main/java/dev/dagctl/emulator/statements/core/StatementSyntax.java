@@ -41,12 +41,30 @@ public final class StatementSyntax {
             "UNSET",
             "USE");
 
+    /** The words that can follow the name of a task and cannot name a task graph. */
+    private static final List<String> AFTER_TASK_NAME = List.of(
+            "AS", "WHEN", "WITH", "SET", "TO", "FROM", "IS", "USING", "AFTER", "ADD", "REMOVE", "MODIFY", "UNSET",
+            "CLONE", "EXECUTE", "RENAME");
+
     private static final int UNSUPPORTED = SqlError.unsupported("").code();
 
     private StatementSyntax() {}
 
     public static boolean isVerb(SqlToken token) {
         return token.kind() == SqlToken.Kind.WORD && VERBS.contains(token.value());
+    }
+
+    /** Whether the word after TASK is the keyword GRAPH. It is not reserved, so it may also be the task's name. */
+    static boolean atGraphKeyword(SqlCursor cursor) {
+        SqlToken next = cursor.peek(1);
+        SqlToken then = cursor.peek(2);
+        boolean last = then.is(";") || then.kind() == SqlToken.Kind.END;
+        boolean continuesTask = then.is("=")
+                || AFTER_TASK_NAME.stream().anyMatch(next::is)
+                || (next.is("TAG") && then.is("("))
+                || (next.is("RETRY") && (then.is("LAST") || then.is("GRAPH")))
+                || (last && (next.is("SUSPEND") || next.is("RESUME") || next.is("AWAIT")));
+        return cursor.at("GRAPH") && next.isName() && (then.is(".") || !continuesTask);
     }
 
     /** Checks the syntax of a block or a single statement. */

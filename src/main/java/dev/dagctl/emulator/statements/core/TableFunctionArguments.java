@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The arguments of a table function, such as those of INFORMATION_SCHEMA. A NULL argument counts as absent. */
 public final class TableFunctionArguments {
@@ -65,9 +66,9 @@ public final class TableFunctionArguments {
     }
 
     /** Whether the argument is absent or names {@code actual}. Documented: it is an unqualified name, in any case. */
-    public boolean matches(String name, String actual) {
+    public boolean matches(String name, @Nullable String actual) {
         return text(name)
-                .map(given -> given.equalsIgnoreCase(actual) || given.equals('"' + actual + '"'))
+                .map(given -> actual != null && (given.equalsIgnoreCase(actual) || given.equals('"' + actual + '"')))
                 .orElse(true);
     }
 

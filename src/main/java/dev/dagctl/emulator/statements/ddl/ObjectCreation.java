@@ -118,14 +118,12 @@ public final class ObjectCreation {
                     && (cursor.accept("COPY", "GRANTS")
                             || (SUPPORT_COPY_TAGS.contains(key.kind()) && cursor.accept("COPY", "TAGS")))) {
                 copyClauses.add(cursor.previous().value());
-            } else if (!isOrAlter() && (cursor.accept("WITH", "TAG", "(") || cursor.accept("TAG", "("))) {
-                tags.putAll(ObjectTags.parseAssignments(request));
-                cursor.expect(")");
             } else if (!isOrAlter()
                     && relation
                     && (cursor.accept("WITH", "ROW", "ACCESS", "POLICY") || cursor.accept("ROW", "ACCESS", "POLICY"))) {
                 attachments.add(ObjectAttachments.parseRowAccessPolicy(request));
             } else {
+                readTags();
                 readContacts();
                 PropertyParser.read(cursor, key.kind(), properties);
             }
@@ -133,6 +131,14 @@ public final class ObjectCreation {
         // Documented for the equivalent COPY = (TAGS) of a dynamic table. A table may also copy from LIKE or CLONE.
         if (copyClauses.contains("TAGS") && !isOrReplace() && key.kind() != CatalogKind.TABLE) {
             throw SqlErrors.compilationError("COPY TAGS requires OR REPLACE.");
+        }
+    }
+
+    public void readTags() {
+        SqlCursor cursor = request.cursor();
+        if (!isOrAlter() && (cursor.accept("WITH", "TAG", "(") || cursor.accept("TAG", "("))) {
+            tags.putAll(ObjectTags.parseAssignments(request));
+            cursor.expect(")");
         }
     }
 
@@ -160,7 +166,7 @@ public final class ObjectCreation {
         RoleAccess primary = RoleAccess.ofRole(request.catalog(), request.role());
         CatalogEntry parent = request.access().requireUsage(key.parent());
         if (!isOrAlter() || found.isEmpty()) {
-            primary.require(parent, "CREATE " + key.kind().keyword());
+            primary.require(parent, key.kind().createPrivilege());
         }
         found.ifPresent(other -> {
             if (other.key().kind() != key.kind()) {

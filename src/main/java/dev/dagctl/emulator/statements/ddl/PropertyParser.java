@@ -182,7 +182,7 @@ STORAGE_SERIALIZATION_POLICY TARGET_FILE_SIZE
     public static Map<String, String> read(SqlCursor cursor, CatalogKind kind, Map<String, String> values) {
         while (PropertySetting.isNext(cursor)) {
             PropertySetting setting = PropertySetting.read(cursor);
-            if (values.put(setting.name(), form(kind, setting.name()).read(setting)) != null) {
+            if (values.put(setting.name(), valueOf(kind, setting)) != null) {
                 throw SqlErrors.withUnknownCode("SQL compilation error:\nduplicate property '%s';", setting.name());
             }
             if (cursor.peek(2).is("=")) {
@@ -190,6 +190,11 @@ STORAGE_SERIALIZATION_POLICY TARGET_FILE_SIZE
             }
         }
         return values;
+    }
+
+    /** Validates one property of this kind of object, and returns the text to store. */
+    public static String valueOf(CatalogKind kind, PropertySetting setting) {
+        return form(kind, setting.name()).read(setting);
     }
 
     /** Parses what follows SET, up to the end of the statement. */

@@ -31,7 +31,8 @@ public final class ObjectContacts {
             CatalogKind.VIEW,
             CatalogKind.DYNAMIC_TABLE,
             CatalogKind.MATERIALIZED_VIEW,
-            CatalogKind.TASK);
+            CatalogKind.TASK,
+            CatalogKind.TASK_GRAPH);
 
     private static final List<String> PURPOSES =
             List.of("ACCESS_APPROVAL", "SECURITY_COMPLIANCE", "STEWARD", "SUPPORT");

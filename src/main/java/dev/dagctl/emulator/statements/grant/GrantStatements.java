@@ -8,6 +8,7 @@ import dev.dagctl.emulator.catalog.PrivilegeGrant;
 import dev.dagctl.emulator.catalog.RoleAccess;
 import dev.dagctl.emulator.catalog.SqlErrors;
 import dev.dagctl.emulator.catalog.TaskDetail;
+import dev.dagctl.emulator.catalog.TaskGraphDetail;
 import dev.dagctl.emulator.catalog.TaskLinks;
 import dev.dagctl.emulator.parsing.SqlCursor;
 import dev.dagctl.emulator.parsing.SqlToken;
@@ -17,6 +18,7 @@ import dev.dagctl.emulator.statements.core.StatementRequest;
 import dev.dagctl.emulator.statements.core.StoredProperties;
 import dev.dagctl.emulator.statements.pipe.PipeStatements;
 import dev.dagctl.emulator.statements.stage.StageStatements;
+import dev.dagctl.emulator.statements.task.TaskGraphRules;
 import dev.dagctl.emulator.statements.task.TaskRules;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -46,11 +48,12 @@ public final class GrantStatements {
                         request.cursor().accept("ROLE") ? changeMembership(request, false) : revokePrivileges(request));
     }
 
-    /** Returns the entry with a new owner. A task whose owner changes is suspended. */
+    /** Returns the entry with a new owner. A task or task graph whose owner changes is suspended. */
     public static CatalogEntry withNewOwner(String role, CatalogEntry entry, Instant now) {
         CatalogEntry moved = entry.withOwner(role);
-        return entry.detail() instanceof TaskDetail task && task.started()
-                ? moved.withDetail(task.suspended(now, "GRANT_OWNERSHIP"))
+        return (entry.detail() instanceof TaskDetail || entry.detail() instanceof TaskGraphDetail)
+                        && entry.status().started()
+                ? moved.withStatus(entry.status().suspended(now, "GRANT_OWNERSHIP"))
                 : moved;
     }
 
@@ -192,6 +195,7 @@ public final class GrantStatements {
         if (entry.detail() instanceof TaskDetail task && !all && !entry.owner().equals(role.name())) {
             TaskLinks links = new TaskLinks(catalog, entry.key().parent());
             TaskRules.requireSuspendedRoot(catalog, entry);
+            TaskGraphRules.requireUncommitted(catalog, entry);
             if (task.started()) {
                 throw SqlErrors.withUnknownCode(
                         "Task %s must be suspended before its ownership is transferred.", entry.key());

@@ -32,6 +32,7 @@ public final class TaskControl {
     static void setStarted(StatementRequest request, CatalogEntry task, boolean started) {
         ObjectCatalog catalog = request.catalog();
         request.access().require(task, "OPERATE");
+        TaskGraphRules.requireUncommitted(catalog, task);
         if (!TaskLinks.isRoot(task)) {
             TaskRules.requireSuspendedRoot(catalog, task);
         }
@@ -74,6 +75,7 @@ public final class TaskControl {
 
     public static SqlResult execute(TaskScheduler scheduler, StatementRequest request) {
         SqlCursor cursor = request.cursor();
+        CatalogKind kind = request.acceptGraphKeyword() ? CatalogKind.TASK_GRAPH : CatalogKind.TASK;
         QualifiedName name = request.parseName();
         boolean retry = cursor.accept("RETRY");
         String group = null;
@@ -82,13 +84,18 @@ public final class TaskControl {
             group = cursor.string();
         }
         String config = !retry && cursor.accept("USING", "CONFIG", "=") ? GraphConfig.validate(cursor.string()) : null;
-        boolean await = !retry && cursor.accept("AWAIT");
+        boolean await = !retry && kind == CatalogKind.TASK && cursor.accept("AWAIT");
         cursor.expectEnd();
 
         CompletableFuture<GraphRun> outcome;
         synchronized (request.catalog()) {
-            CatalogEntry root = requireOperable(request, name);
-            if (!TaskLinks.isRoot(root)) {
+            CatalogEntry root = request.access()
+                    .require(request.access().get(request.scope().key(kind, name)), "OPERATE");
+            if (kind == CatalogKind.TASK_GRAPH) {
+                root = TaskGraphStatements.prepareRun(request, root, retry);
+            } else if (TaskLinks.isRoot(root)) {
+                GraphResumeChecks.requireOutsideGraphObject(request.catalog(), root);
+            } else {
                 throw new SqlError(
                         91435,
                         "22000",
@@ -100,10 +107,11 @@ public final class TaskControl {
         }
         return await
                 ? awaitResult(request, outcome)
-                : StatementRequest.status("Task " + name.name() + " is scheduled to run immediately.");
+                : StatementRequest.status(kind.label() + " " + name.name() + " is scheduled to run immediately.");
     }
 
     private static void resume(ObjectCatalog catalog, CatalogEntry task) {
+        GraphResumeChecks.requireOutsideGraphObject(catalog, task);
         CatalogEntry checked = task;
         if (!TaskLinks.isRoot(task)) {
             GraphResumeChecks.requireOwnerMayRun(catalog, task);

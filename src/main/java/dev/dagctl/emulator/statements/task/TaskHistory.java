@@ -2,6 +2,8 @@ package dev.dagctl.emulator.statements.task;
 
 import dev.dagctl.emulator.catalog.ObjectKey;
 import dev.dagctl.emulator.catalog.RoleAccess;
+import dev.dagctl.emulator.catalog.SqlErrors;
+import dev.dagctl.emulator.catalog.TaskGraphMembers;
 import dev.dagctl.emulator.result.SqlResult;
 import dev.dagctl.emulator.scheduler.GraphAttempt;
 import dev.dagctl.emulator.scheduler.GraphRun;
@@ -17,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table functions TASK_HISTORY, CURRENT_TASK_GRAPHS and COMPLETE_TASK_GRAPHS. As documented, they cover the whole
@@ -39,7 +42,9 @@ public final class TaskHistory {
                 "ROOT_TASK_ID",
                 "DATABASE_NAME",
                 "SCHEMA_NAME",
-                "GRAPH_RUN_GROUP_ID");
+                "GRAPH_RUN_GROUP_ID",
+                "GRAPH_ID");
+        checkGraphArgument(request, arguments, "GRAPH_ID", "ROOT_TASK_ID");
         if (arguments.text("SCHEMA_NAME").isPresent()) {
             arguments.required("DATABASE_NAME");
         }
@@ -53,7 +58,8 @@ public final class TaskHistory {
                 .filter(run -> arguments.matches("TASK_NAME", run.task().name())
                         && arguments.matches("DATABASE_NAME", run.task().database())
                         && arguments.matches("SCHEMA_NAME", run.task().schema())
-                        && arguments.matches("ROOT_TASK_ID", run.attempt().rootId())
+                        && arguments.matches("ROOT_TASK_ID", rootTaskId(run.attempt()))
+                        && arguments.matches("GRAPH_ID", graphId(run.attempt()))
                         && arguments.matches("GRAPH_RUN_GROUP_ID", run.attempt().groupId()))
                 .filter(run -> !errorOnly || run.progress().state().failedOrCancelled())
                 .filter(run -> maySee(request, run.task(), run.owner()))
@@ -74,7 +80,7 @@ public final class TaskHistory {
                 .time("QUERY_START_TIME", run -> run.progress().startedOn())
                 .time("NEXT_SCHEDULED_TIME", run -> next.valueOf(run.attempt()))
                 .time("COMPLETED_TIME", run -> run.progress().completedOn())
-                .text("ROOT_TASK_ID", run -> run.attempt().rootId())
+                .text("ROOT_TASK_ID", run -> rootTaskId(run.attempt()))
                 .number("GRAPH_VERSION", run -> run.attempt().version().number())
                 .number("RUN_ID", run -> run.attempt().originalTime().toEpochMilli())
                 .text("RETURN_VALUE", TaskRun::returnValue)
@@ -90,7 +96,7 @@ public final class TaskHistory {
                 .text("GRAPH_RUN_GROUP_ID", run -> run.attempt().groupId())
                 .constant(null, "BACKFILL_INFO", "SPCS_JOB_ID")
                 .text("SCHEDULED_BY_USER", run -> run.attempt().scheduledBy())
-                .constant(null, "GRAPH_ID")
+                .text("GRAPH_ID", run -> graphId(run.attempt()))
                 .build(runs);
     }
 
@@ -98,10 +104,11 @@ public final class TaskHistory {
     public static SqlResult graphs(
             TaskScheduler scheduler, StatementRequest request, TableFunctionArguments arguments, boolean complete) {
         if (complete) {
-            arguments.declare("RESULT_LIMIT", "ROOT_TASK_NAME", "ERROR_ONLY");
+            arguments.declare("RESULT_LIMIT", "ROOT_TASK_NAME", "ERROR_ONLY", "GRAPH_NAME");
         } else {
-            arguments.declare("RESULT_LIMIT", "ROOT_TASK_NAME");
+            arguments.declare("RESULT_LIMIT", "ROOT_TASK_NAME", "GRAPH_NAME");
         }
+        checkGraphArgument(request, arguments, "GRAPH_NAME", "ROOT_TASK_NAME");
         Instant since = request.catalog().now().minus(COMPLETE_WINDOW);
         boolean errorOnly = arguments.flag("ERROR_ONLY", false);
         List<GraphRun> runs = scheduler.graphRuns().stream()
@@ -111,15 +118,15 @@ public final class TaskHistory {
                 })
                 .filter(run -> !complete || isReportedAsEnded(request, run))
                 .filter(run -> run.progress().state() != RunProgress.State.SKIPPED)
-                .filter(run ->
-                        arguments.matches("ROOT_TASK_NAME", run.attempt().root().name()))
+                .filter(run -> arguments.matches("ROOT_TASK_NAME", rootTaskName(run.attempt()))
+                        && arguments.matches("GRAPH_NAME", graphName(run.attempt())))
                 .filter(run -> !errorOnly || run.progress().state().failedOrCancelled())
                 .filter(run -> maySee(request, run.attempt().root(), run.owner()))
                 .limit(arguments.limit(DEFAULT_GRAPH_LIMIT))
                 .toList();
         ResultBuilder.CellValue<GraphAttempt> next = nextTimes(request);
         ResultBuilder<GraphRun> listing = new ResultBuilder<GraphRun>()
-                .text("ROOT_TASK_NAME", run -> run.attempt().root().name())
+                .text("ROOT_TASK_NAME", run -> rootTaskName(run.attempt()))
                 .text("DATABASE_NAME", run -> run.attempt().root().database())
                 .text("SCHEMA_NAME", run -> run.attempt().root().schema())
                 .text("STATE", run -> run.progress().state())
@@ -132,7 +139,7 @@ public final class TaskHistory {
         if (complete) {
             listing.time("COMPLETED_TIME", run -> run.progress().completedOn());
         }
-        return listing.text("ROOT_TASK_ID", run -> run.attempt().rootId())
+        return listing.text("ROOT_TASK_ID", run -> rootTaskId(run.attempt()))
                 .number("GRAPH_VERSION", run -> run.attempt().version().number())
                 .number("RUN_ID", run -> run.attempt().originalTime().toEpochMilli())
                 .number("ATTEMPT_NUMBER", run -> run.attempt().number())
@@ -141,8 +148,36 @@ public final class TaskHistory {
                 .text("GRAPH_RUN_GROUP_ID", run -> run.attempt().groupId())
                 .constant(null, "BACKFILL_INFO")
                 .text("SCHEDULED_BY_USER", run -> run.attempt().scheduledBy())
-                .constant(null, "GRAPH_ID", "GRAPH_NAME")
+                .text("GRAPH_ID", run -> graphId(run.attempt()))
+                .text("GRAPH_NAME", run -> graphName(run.attempt()))
                 .build(runs);
+    }
+
+    /** Documented: an argument that names a graph object cannot be combined with one that names a root task. */
+    private static void checkGraphArgument(
+            StatementRequest request, TableFunctionArguments arguments, String ofGraph, String ofRoot) {
+        if (arguments.text(ofGraph).isPresent()) {
+            request.account().requireTaskGraphs();
+            if (arguments.text(ofRoot).isPresent()) {
+                throw SqlErrors.compilationError("%s and %s cannot be used together.", ofGraph, ofRoot);
+            }
+        }
+    }
+
+    private static @Nullable String rootTaskId(GraphAttempt attempt) {
+        return attempt.ifRootTask(attempt.rootId());
+    }
+
+    private static @Nullable String rootTaskName(GraphAttempt attempt) {
+        return attempt.ifRootTask(attempt.root().name());
+    }
+
+    private static @Nullable String graphId(GraphAttempt attempt) {
+        return attempt.ifGraphObject(attempt.rootId());
+    }
+
+    private static @Nullable String graphName(GraphAttempt attempt) {
+        return attempt.ifGraphObject(attempt.root().name());
     }
 
     private static Optional<TaskRun> reported(StatementRequest request, TaskRun run) {
@@ -168,6 +203,7 @@ public final class TaskHistory {
                         unused -> request.catalog()
                                 .find(attempt.root())
                                 .filter(root -> root.id().equals(attempt.rootId()))
+                                .map(TaskGraphMembers::runSettings)
                                 .flatMap(root -> TaskScheduler.nextTimeAfter(root, attempt.scheduledTime())))
                 .orElse(null);
     }

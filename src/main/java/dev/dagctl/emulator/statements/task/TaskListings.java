@@ -120,17 +120,7 @@ public final class TaskListings {
                 .properties()
                 .keySet());
         names.sort(Comparator.comparing(name -> !LOWER_CASE_IN_DDL.contains(name)));
-        for (String name : names) {
-            String value = task.property(name, "");
-            if (NAMES_OF_OBJECTS.contains(name)) {
-                value = QualifiedName.of(value).toString();
-            } else if (ParameterDefinition.find(name)
-                    .map(parameter -> parameter.type().equals("STRING"))
-                    .orElse(true)) {
-                value = SqlText.stringLiteral(value);
-            }
-            lines.add((LOWER_CASE_IN_DDL.contains(name) ? name.toLowerCase(Locale.ROOT) : name) + "=" + value);
-        }
+        names.forEach(name -> lines.add(setting(name, task.property(name, ""))));
         if (!task.task().predecessors().isEmpty()) {
             lines.add(task.task().predecessors().stream()
                     .map(parent -> task.key().sibling(parent).toString())
@@ -143,15 +133,28 @@ public final class TaskListings {
         return String.join("\n\t", lines);
     }
 
+    /** Returns a property as DDL writes it. */
+    static String setting(String name, String value) {
+        String written = value;
+        if (NAMES_OF_OBJECTS.contains(name)) {
+            written = QualifiedName.of(value).toString();
+        } else if (ParameterDefinition.find(name)
+                .map(parameter -> parameter.type().equals("STRING"))
+                .orElse(true)) {
+            written = SqlText.stringLiteral(value);
+        }
+        return (LOWER_CASE_IN_DDL.contains(name) ? name.toLowerCase(Locale.ROOT) : name) + "=" + written;
+    }
+
     private static String state(CatalogEntry task) {
         return task.task().started() ? "started" : "suspended";
     }
 
-    private static String predecessors(CatalogEntry task) {
+    static String predecessors(CatalogEntry task) {
         return task.task().predecessors().isEmpty() ? "[]" : "[\n  " + String.join(",\n  ", parents(task)) + "\n]";
     }
 
-    private static String relations(CatalogEntry task, TaskLinks links) {
+    static String relations(CatalogEntry task, TaskLinks links) {
         String root = task.property("FINALIZE");
         return "{"
                 + (root == null

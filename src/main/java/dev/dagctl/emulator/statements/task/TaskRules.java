@@ -9,7 +9,6 @@ import dev.dagctl.emulator.catalog.RoleAccess;
 import dev.dagctl.emulator.catalog.SqlErrors;
 import dev.dagctl.emulator.catalog.TaskLinks;
 import dev.dagctl.emulator.result.SqlError;
-import dev.dagctl.emulator.scheduler.GraphResumeChecks;
 import dev.dagctl.emulator.scheduler.TaskSchedule;
 import dev.dagctl.emulator.statements.core.StatementRequest;
 import dev.dagctl.emulator.statements.external.ExternalObjects;
@@ -17,11 +16,12 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Validates task DDL. Unless a comment says otherwise, rules and error texts come from third-party recordings. */
 public final class TaskRules {
     private static final int MAX_NEIGHBORS = 100;
-    private static final int MAX_GRAPH_SIZE = 1_000;
+    static final int MAX_GRAPH_SIZE = 1_000;
     /** The size parameters, in the ascending order that their values must have. */
     private static final List<String> SIZES = List.of(
             "SERVERLESS_TASK_MIN_STATEMENT_SIZE",
@@ -55,9 +55,9 @@ public final class TaskRules {
         });
     }
 
-    /** A started root may be replaced, and may be dropped if no task depends on it. */
-    public static void requireReplaceable(
-            ObjectCatalog catalog, TaskLinks links, CatalogEntry task, boolean replacing) {
+    /** Prepares to drop or replace a task. A started root may be replaced, and may be dropped if no task depends on it. */
+    public static void prepareRemoval(ObjectCatalog catalog, TaskLinks links, CatalogEntry task, boolean replacing) {
+        TaskGraphRules.releaseMember(catalog, task);
         if (!TaskLinks.isRoot(task) || (!replacing && !links.dependents(task).isEmpty())) {
             requireSuspendedRoot(catalog, task);
         }
@@ -65,30 +65,28 @@ public final class TaskRules {
 
     /** Silently removes a task from its children's AFTER and its finalizer's FINALIZE. */
     public static void removeLinksTo(ObjectCatalog catalog, TaskLinks links, CatalogEntry task) {
-        for (CatalogEntry dependent : links.dependents(task)) {
-            List<String> after = dependent.task().predecessors().stream()
-                    .filter(name -> !name.equals(task.name()))
-                    .toList();
-            CatalogEntry cut = dependent
-                    .withPropertiesUnset(List.of("FINALIZE"))
-                    .withDetail(dependent.task().withPredecessors(after));
-            catalog.put(suspendedIfOrphaned(dependent, cut, catalog.now()));
-        }
+        links.dependents(task).forEach(dependent -> removeLink(catalog, dependent, task));
+    }
+
+    static void removeLink(ObjectCatalog catalog, CatalogEntry dependent, CatalogEntry task) {
+        List<String> after = dependent.task().predecessors().stream()
+                .filter(name -> !name.equals(task.name()))
+                .toList();
+        CatalogEntry cut = dependent
+                .withPropertiesUnset(List.of("FINALIZE"))
+                .withDetail(dependent.task().withPredecessors(after));
+        catalog.put(suspendedIfOrphaned(dependent, cut, catalog.now()));
     }
 
     /** Checks a version of a task that is not yet in the catalog. */
     static void check(StatementRequest request, TaskLinks links, CatalogEntry task) {
+        TaskGraphRules.checkMember(request.catalog(), task);
         checkParents(request, links, task);
         checkFinalizer(request, links, task);
         checkCombination(task);
         checkLimits(request.catalog(), links, task);
         checkResources(request, task);
-        String schedule = task.property("SCHEDULE");
-        Instant now = request.catalog().now();
-        if (schedule != null && TaskSchedule.parse(schedule).next(now, now).isEmpty()) {
-            throw SqlErrors.withUnknownCode(
-                    "No valid time could be found under the schedule and/or interval specified");
-        }
+        checkSchedule(request, task);
         List<Integer> sizes = SIZES.stream()
                 .filter(task::hasProperty)
                 .map(name -> ParameterDefinition.WAREHOUSE_SIZES.indexOf(
@@ -103,6 +101,15 @@ public final class TaskRules {
             throw SqlErrors.withUnknownCode(
                     "The parameter %s is not supported with Tasks. Remove the parameter and try again.",
                     task.hasProperty("SEARCH_PATH") ? "SEARCH_PATH" : "AUTOCOMMIT = false");
+        }
+    }
+
+    static void checkSchedule(StatementRequest request, CatalogEntry task) {
+        String schedule = task.property("SCHEDULE");
+        Instant now = request.catalog().now();
+        if (schedule != null && TaskSchedule.parse(schedule).next(now, now).isEmpty()) {
+            throw SqlErrors.withUnknownCode(
+                    "No valid time could be found under the schedule and/or interval specified");
         }
     }
 
@@ -244,25 +251,37 @@ public final class TaskRules {
      * runs with.
      */
     private static void checkResources(StatementRequest request, CatalogEntry task) {
-        ObjectCatalog catalog = request.catalog();
-        String warehouse = task.property("WAREHOUSE");
+        checkWarehouse(request, task.property("WAREHOUSE"));
+        // Seen in Snowflake's guides: this holds even if a graph object's TASK_DEFAULTS will supply a warehouse.
+        if (!task.hasProperty("WAREHOUSE") && !request.access().hasOnAccount("EXECUTE MANAGED TASK")) {
+            throw new SqlError(
+                    91089,
+                    "23001",
+                    "WAREHOUSE not specified and missing serverless task privilege to create task " + task.name()
+                            + ". EXECUTE MANAGED TASK privilege must be granted to owner role");
+        }
+        checkIntegrations(request, task);
+        checkUser(request.catalog(), task.owner(), task.property(EXECUTE_AS_USER));
+    }
+
+    static void checkWarehouse(StatementRequest request, @Nullable String warehouse) {
         if (warehouse != null && !request.access().mayUseWarehouse(warehouse)) {
             throw SqlErrors.withUnknownCode("Nonexistent warehouse %s was specified.", warehouse);
         }
-        if (warehouse == null && !request.access().hasOnAccount("EXECUTE MANAGED TASK")) {
-            throw GraphResumeChecks.missingOwnerPrivilege("EXECUTE MANAGED TASK privilege");
-        }
+    }
+
+    static void checkIntegrations(StatementRequest request, CatalogEntry entry) {
         Stream.of("ERROR_INTEGRATION", "SUCCESS_INTEGRATION")
-                .filter(task::hasProperty)
+                .filter(entry::hasProperty)
                 .forEach(property ->
-                        ExternalObjects.requireIntegration(request, task.property(property, ""), "NOTIFICATION"));
-        String user = task.property(EXECUTE_AS_USER);
+                        ExternalObjects.requireIntegration(request, entry.property(property, ""), "NOTIFICATION"));
+    }
+
+    static void checkUser(ObjectCatalog catalog, String owner, @Nullable String user) {
         if (user != null) {
-            RoleAccess.ofRole(catalog, task.owner())
-                    .require(catalog.get(ObjectKey.of(CatalogKind.USER, user)), "IMPERSONATE");
-            if (!RoleAccess.ofUser(catalog, user).includesRole(task.owner())) {
-                throw SqlErrors.withUnknownCode(
-                        "User %s has not been granted the task's owner role %s.", user, task.owner());
+            RoleAccess.ofRole(catalog, owner).require(catalog.get(ObjectKey.of(CatalogKind.USER, user)), "IMPERSONATE");
+            if (!RoleAccess.ofUser(catalog, user).includesRole(owner)) {
+                throw SqlErrors.withUnknownCode("User %s has not been granted the task's owner role %s.", user, owner);
             }
         }
     }

@@ -140,7 +140,7 @@ public final class TaskStatements {
             TaskLinks links = new TaskLinks(catalog, creation.key().parent());
             CatalogEntry created = creation.draft().withDetail(task);
             TaskRules.check(request, links, created);
-            old.ifPresent(replaced -> TaskRules.requireReplaceable(catalog, links, replaced, true));
+            old.ifPresent(replaced -> TaskRules.prepareRemoval(catalog, links, replaced, true));
             links.prerequisites(created).forEach(upstream -> TaskRules.requireSuspendedRoot(catalog, upstream));
             return creation.install(task);
         }));

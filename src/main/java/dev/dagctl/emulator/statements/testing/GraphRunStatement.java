@@ -4,6 +4,7 @@ import dev.dagctl.emulator.catalog.CatalogEntry;
 import dev.dagctl.emulator.catalog.CatalogKind;
 import dev.dagctl.emulator.catalog.ObjectKey;
 import dev.dagctl.emulator.catalog.SqlErrors;
+import dev.dagctl.emulator.catalog.TaskGraphMembers;
 import dev.dagctl.emulator.catalog.TaskLinks;
 import dev.dagctl.emulator.parsing.SqlCursor;
 import dev.dagctl.emulator.result.SqlResult;
@@ -14,6 +15,7 @@ import dev.dagctl.emulator.scheduler.TaskScheduler;
 import dev.dagctl.emulator.statements.core.ResultBuilder;
 import dev.dagctl.emulator.statements.core.StatementRequest;
 import dev.dagctl.emulator.statements.task.TaskBodyRunner;
+import dev.dagctl.emulator.statements.task.TaskGraphStatements;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -50,8 +52,11 @@ public final class GraphRunStatement {
         bodies.omit(Set.copyOf(omitted));
         try {
             awaitIdle(request);
+            CatalogEntry target = TaskGraphMembers.graphOf(request.catalog(), root)
+                    .map(graph -> TaskGraphStatements.prepareRun(request, graph, false))
+                    .orElse(root);
             CompletableFuture<GraphRun> outcome =
-                    scheduler.execute(root, config, request.session().user(), false);
+                    scheduler.execute(target, config, request.session().user(), false);
             awaitIdle(request);
             return outcomes(outcome.join().attempt().groupId());
         } finally {
