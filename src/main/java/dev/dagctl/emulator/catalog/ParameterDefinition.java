@@ -1,5 +1,6 @@
 package dev.dagctl.emulator.catalog;
 
+import dev.dagctl.emulator.result.SqlError;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,6 +28,14 @@ public record ParameterDefinition(
     /** A parameter's effective value. The level is the kind of object on which it was set, or empty for the default. */
     public record EffectiveValue(ParameterDefinition parameter, String value, String level) {}
 
+    /** These would change results, but the emulator has only their default behavior. */
+    public static final List<String> DEFAULT_ONLY = List.of(
+            "DEFAULT_NULL_ORDERING",
+            "ROWS_PER_RESULTSET",
+            "SEARCH_PATH",
+            "STRICT_JSON_OUTPUT",
+            "TRANSACTION_ABORT_ON_ERROR");
+
     private static final Map<String, ParameterDefinition> ALL = new TreeMap<>();
 
     static {
@@ -52,6 +61,7 @@ public record ParameterDefinition(
         defineText("TIMEZONE", Scope.SESSION, PropertySetting::timeZone, "America/Los_Angeles");
         defineChoice("BINARY_INPUT_FORMAT", "HEX", "BASE64", "UTF8", "UTF-8");
         defineChoice("BINARY_OUTPUT_FORMAT", "HEX", "BASE64");
+        defineChoice("DEFAULT_NULL_ORDERING", "LAST", "FIRST");
         defineChoice("GEOGRAPHY_OUTPUT_FORMAT", "GEOJSON", "WKT", "WKB", "EWKT", "EWKB");
         defineChoice("JDBC_QUERY_RESULT_FORMAT", "ARROW", "JSON");
         defineChoice("LOG_LEVEL", "OFF", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL");
@@ -130,6 +140,13 @@ public record ParameterDefinition(
             return new EffectiveValue(this, defaultValue, "");
         }
         return effectiveOn(catalog.find(entry.key().parent()).orElseGet(() -> catalog.get(ObjectKey.ACCOUNT)), catalog);
+    }
+
+    /** Throws if statements that run under this value would get results that differ from Snowflake's. */
+    public void requireSupported(String value) {
+        if (DEFAULT_ONLY.contains(name) && !value.replace(" ", "").equalsIgnoreCase(defaultValue.replace(" ", ""))) {
+            throw SqlError.unsupported(name + " = " + value);
+        }
     }
 
     public long numberOn(CatalogEntry entry, ObjectCatalog catalog) {

@@ -80,9 +80,11 @@ public record PropertySetting(String name, SqlToken.Kind kind, String text) {
         return oneOf("TRUE", "FALSE").read(this).toLowerCase(Locale.ROOT);
     }
 
-    /** Recorded by others: a time zone's name is case-sensitive. */
+    /** Recorded by others: a time zone's name is case-sensitive, and may be in double quotes. */
     String timeZone() {
-        return requireValid(kind == SqlToken.Kind.STRING && ZONES.contains(text));
+        String name = kind == SqlToken.Kind.WORD && text.startsWith("\"") ? text.replace("\"", "") : string();
+        requireValid(ZONES.contains(name));
+        return name;
     }
 
     /** Reads the name of an account-level object, which may also be given as a string. */

@@ -58,15 +58,16 @@ public final class FragmentParser {
     /** Consumes a list of columns that has no keys, policies or tags. */
     public static List<TableColumn> columnDefinitions(SqlCursor cursor) {
         cursor.expect("(");
-        List<TableColumn> columns = cursor.commaSeparated(() -> columnDefinition(cursor, column -> {}));
+        List<TableColumn> columns =
+                cursor.commaSeparated(() -> columnDefinition(cursor, "TIMESTAMP_NTZ", column -> {}));
         cursor.expect(")");
         return columns;
     }
 
     /** Consumes one column. {@code options} is called with its name, to consume any keys, policy and tags. */
-    public static TableColumn columnDefinition(SqlCursor cursor, Consumer<String> options) {
+    public static TableColumn columnDefinition(SqlCursor cursor, String timestampMapping, Consumer<String> options) {
         String name = ReservedWords.name(cursor);
-        ColumnType type = DataTypeParser.read(cursor);
+        ColumnType type = DataTypeParser.read(cursor, timestampMapping);
         boolean nullable = true;
         String defaultValue = null;
         String comment = null;

@@ -76,6 +76,11 @@ public final class DataTypeParser {
         if (depth < MAX_NESTING && (cursor.at("ARRAY", "(") || cursor.at("OBJECT", "(") || cursor.at("MAP", "("))) {
             return structured(cursor, mapping, depth + 1);
         }
+        return read(cursor, mapping);
+    }
+
+    /** Parses a type. A plain TIMESTAMP is the type that {@code mapping}, the value of TIMESTAMP_TYPE_MAPPING, names. */
+    public static ColumnType read(SqlCursor cursor, String mapping) {
         boolean alias = cursor.at("TIMESTAMP");
         ColumnType type = read(cursor);
         return alias && !cursor.previous().is("ZONE")

@@ -199,12 +199,18 @@ final class AggregateFunctions {
         return minOrMaxBy(call, call.name() + "_BY", call.argument(0));
     }
 
-    /** Documented by example: over a window, the average of a NUMBER has three more decimals rather than six. */
+    /**
+     * Documented by example: over a whole partition or a ROWS frame, the average of a NUMBER has three more decimals
+     * rather than six.
+     */
     private static TypedSql average(FunctionCall call) {
         TypedSql total = sum(call);
         TypedSql average = NumberArithmetic.apply(
                 "/", total, TypedSql.of(COUNT, "nullif(#0, 0)", aggregate(call, COUNT, "count", call.number(0))));
-        if (call.over() == null || total.kind() == ColumnType.Kind.REAL) {
+        FunctionCall.Over window = call.over();
+        if (window == null
+                || (!window.order().isEmpty() && !window.frame().startsWith("ROWS"))
+                || total.kind() == ColumnType.Kind.REAL) {
             return average;
         }
         int scale = Math.min(average.type().scale(), total.type().scale() + 3);

@@ -54,7 +54,7 @@ public enum DatePart {
         String sum = "CAST(#0 AS %s) + CAST(%s AS INTERVAL)"
                 .formatted(dateTime.kind() == ColumnType.Kind.TIME ? "TIME" : "TIMESTAMP", span);
         boolean elapsed =
-                !isCalendarUnit() || (this == DAY && converter.parameters().dayIsAlways24Hours());
+                !isCalendarUnit() || (this == DAY && converter.parameters().isSet("TIMESTAMP_DAY_IS_ALWAYS_24H"));
         if (dateTime.kind() == ColumnType.Kind.TIME || (dateTime.kind() == ColumnType.Kind.TIMESTAMP_LTZ && elapsed)) {
             return TypedSql.of(dateTime.type(), sum, dateTime, count);
         }

@@ -16,8 +16,8 @@ public record SessionParameters(UnaryOperator<String> values) {
         return values.apply("WEEK_OF_YEAR_POLICY").equals("1");
     }
 
-    boolean dayIsAlways24Hours() {
-        return Boolean.parseBoolean(values.apply("TIMESTAMP_DAY_IS_ALWAYS_24H"));
+    public boolean isSet(String flag) {
+        return Boolean.parseBoolean(values.apply(flag));
     }
 
     int centuryStart() {
@@ -28,6 +28,12 @@ public record SessionParameters(UnaryOperator<String> values) {
     public ColumnType timestampType(int scale) {
         return new ColumnType(
                 ColumnType.Kind.valueOf(values.apply("TIMESTAMP_TYPE_MAPPING").toUpperCase(Locale.ROOT)), 0, scale, 0);
+    }
+
+    /** Returns the same parameters, but with the default input formats. */
+    SessionParameters withDefaultInputFormats() {
+        return new SessionParameters(name ->
+                !name.endsWith("_INPUT_FORMAT") ? values.apply(name) : name.startsWith("BINARY") ? "HEX" : "AUTO");
     }
 
     /** The format in which text is read as a date, time, timestamp or binary value. */

@@ -14,6 +14,8 @@ import java.util.List;
 public record TypeConverter(TimeZoneConverter zones, SessionParameters parameters) {
     private static final String NUMBER = "'\\s*[-+]?((\\d+\\.?\\d*|\\.\\d+)(e[-+]?\\d+)?|inf|infinity|nan)\\s*'";
 
+    private static final int MAX_FLOAT_DECIMALS = 12;
+
     /** When two types are combined, the one that is later in this list is used. */
     private static final List<Kind> PRECEDENCE = List.of(
             Kind.TEXT,
@@ -174,10 +176,14 @@ public record TypeConverter(TimeZoneConverter zones, SessionParameters parameter
         if (fits || target.kind() == Kind.REAL) {
             return plainCast(source, target);
         }
+        // DuckDB scales a FLOAT in floating point, which gets the digits after the fifteenth wrong.
+        String exact = source.kind() == Kind.REAL && target.scale() > MAX_FLOAT_DECIMALS
+                ? "printf('%." + target.scale() + "f', #0)"
+                : "#0";
         return ValueError.OUT_OF_RANGE.convertOrRaise(
                 orNull,
                 target,
-                "CAST(TRY_CAST(#0 AS " + DuckTypeMapping.decimal(target) + ") AS " + duckType + ")",
+                "CAST(TRY_CAST(" + exact + " AS " + DuckTypeMapping.decimal(target) + ") AS " + duckType + ")",
                 source);
     }
 

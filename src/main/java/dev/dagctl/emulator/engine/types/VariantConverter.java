@@ -104,12 +104,20 @@ public final class VariantConverter {
 
     /** Casts a variant's text. The cast reads its operand many times, so a lambda extracts the text only once. */
     private static TypedSql parsed(TypedSql text, ColumnType target, TypeConverter converter) {
+        TypedSql content = TypedSql.of(ColumnType.TEXT, "content");
+        TypedSql inSessionFormat = converter.tryCast(content, target);
+        // A date or binary value inside a variant is stored in the default format, whatever the session's is.
+        TypedSql inDefaultFormat = new TypeConverter(
+                        converter.zones(), converter.parameters().withDefaultInputFormats())
+                .tryCast(content, target);
         String failure = ValueError.VARIANT_CAST.raise(target, "'\"' || content || '\" to " + target.kind() + "'");
         return TypedSql.of(
                 target,
                 "list_transform([#0], lambda content: CASE WHEN content IS NOT NULL THEN coalesce(#1, " + failure
                         + ") END)[1]",
                 text,
-                converter.tryCast(TypedSql.of(ColumnType.TEXT, "content"), target));
+                inSessionFormat.equals(inDefaultFormat)
+                        ? inSessionFormat
+                        : TypedSql.of(target, "coalesce(#0, #1)", inDefaultFormat, inSessionFormat));
     }
 }

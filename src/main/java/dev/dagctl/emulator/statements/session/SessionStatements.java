@@ -63,6 +63,7 @@ public final class SessionStatements {
                 PropertySetting setting = PropertySetting.read(cursor);
                 values.put(setting.name(), parameter(setting.name()).reader().read(setting));
             } while (cursor.accept(",") || !cursor.atEnd());
+            values.forEach((name, value) -> parameter(name).requireSupported(value));
             if (values.containsKey("AUTOCOMMIT")) {
                 // Documented: setting AUTOCOMMIT commits the open transaction.
                 request.endTransaction(true);

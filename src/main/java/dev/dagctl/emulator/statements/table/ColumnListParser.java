@@ -51,7 +51,8 @@ final class ColumnListParser {
     /** Parses one column. Documented: an inline primary key makes it NOT NULL. */
     TableColumn parseColumn() {
         int earlier = keys.size();
-        TableColumn parsed = FragmentParser.columnDefinition(request.cursor(), this::parseOptions);
+        TableColumn parsed =
+                FragmentParser.columnDefinition(request.cursor(), request.timestampMapping(), this::parseOptions);
         boolean primary =
                 keys.stream().skip(earlier).anyMatch(declared -> declared.key().kind() == TableKey.Kind.PRIMARY);
         TableColumn column =

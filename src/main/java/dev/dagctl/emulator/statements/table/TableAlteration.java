@@ -241,7 +241,7 @@ public final class TableAlteration {
                 && (cursor.at("SET") || cursor.at("UNSET"))) {
             throw request.unsupported();
         }
-        ColumnType type = DataTypeParser.read(cursor);
+        ColumnType type = DataTypeParser.read(cursor, request.timestampMapping());
         return withType(
                 column,
                 column.withType(type)

@@ -111,6 +111,10 @@ public final class TaskBodyRunner implements TaskBodyExecutor {
         }
         withSqlErrors(execution, () -> {
             intercept.accept(execution, body);
+            for (String name : ParameterDefinition.DEFAULT_ONLY) {
+                ParameterDefinition.named(name)
+                        .requireSupported(execution.session().parameter(name));
+            }
             return account.handlers().run(new StatementRequest(account, execution, body, VariableLookup.NONE));
         });
     }
