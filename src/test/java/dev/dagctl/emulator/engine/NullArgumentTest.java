@@ -67,6 +67,10 @@ class NullArgumentTest {
                 "ARRAY_SLICE(<[1]>, <0>, <1>)",
                 "ARRAY_TO_STRING(<[1]>, <','>)",
                 "OBJECT_KEYS(<{}>)",
+                "ROUND(<1.5>, <1> + 0, 'HALF_TO_EVEN')",
+                "REGEXP_REPLACE(<'aa'>, <'a'>, <'b'>, <1>, 2)",
+                "EDITDISTANCE(<'a'>, <'b'>, <1>)",
+                "TO_NUMBER(TO_CHAR(<1>, '9'), '9')",
                 "TO_JSON(<{}>)"
             })
     void returnsNullIfAnyMarkedArgumentIsNull(String call) {

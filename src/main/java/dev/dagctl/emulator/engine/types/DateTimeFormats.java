@@ -8,12 +8,16 @@ import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 
 /** Formats and parses dates and times with Snowflake's format models, such as {@code YYYY-MM-DD}. */
 public final class DateTimeFormats {
     /** Text in this form is read by DuckDB alone, which is much faster than a call of Java for each row. */
     private static final String PLAIN_ISO = "'\\d{4}-\\d\\d-\\d\\d([ T]([01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d(\\.\\d{1,6})?"
             + "( ?(Z|[-+]\\d\\d(:?\\d\\d)?))?)?'";
+
+    /** The format elements that DuckDB's {@code strptime} reads as Snowflake does. */
+    private static final String PLAIN_ELEMENT = "(?i)YYYY|MM|DD|HH24|HH|MI|SS|\"T\"|[-/.: ]";
 
     private static final String OFFSET = "'(:\\d\\d(?:\\.\\d*)?) ?(Z|[-+]\\d\\d(?::?\\d\\d)?)$'";
     private static final int WALL_CLOCK_LENGTH = "2000-01-01 00:00:00.000000".length();
@@ -80,14 +84,7 @@ public final class DateTimeFormats {
                     : inZone(wallClock, TypedSql.text(offset.replace(":", "")), target, converter.zones());
         }
 
-        String read = ComputedFunction.READ_DATE_TIME.call("#0", "#1", "'" + century + "'");
-        TypedSql iso = TypedSql.of(
-                ColumnType.TEXT,
-                auto && !time
-                        ? "CASE WHEN regexp_full_match(#0, " + PLAIN_ISO + ") THEN #0 ELSE " + read + " END"
-                        : read,
-                text,
-                TypedSql.text(model));
+        TypedSql iso = toIso(text, model, century);
         TypedSql wallClock = TypedSql.of(
                 ColumnType.TIMESTAMP_NTZ, "TRY_CAST(regexp_replace(#0, " + OFFSET + ", '\\1') AS TIMESTAMP)", iso);
         if (!orNull) {
@@ -100,6 +97,33 @@ public final class DateTimeFormats {
         TypedSql offset = TypedSql.of(
                 ColumnType.TEXT, "replace(regexp_extract(coalesce(#0, ''), " + OFFSET + ", 2), ':', '')", iso);
         return inZone(wallClock, offset, target, converter.zones());
+    }
+
+    /** Rewrites text in ISO 8601. DuckDB reads the common forms by itself, and leaves the rest to Java. */
+    private static TypedSql toIso(TypedSql text, String model, int century) {
+        TypedSql read = TypedSql.of(
+                ColumnType.TEXT,
+                ComputedFunction.READ_DATE_TIME.call("#0", "#1", "'" + century + "'"),
+                text,
+                TypedSql.text(model));
+        if (model.equals(DateTimeReader.AUTO)) {
+            return TypedSql.of(
+                    ColumnType.TEXT,
+                    "CASE WHEN regexp_full_match(#0, " + PLAIN_ISO + ") THEN #0 ELSE #1 END",
+                    text,
+                    read);
+        }
+        List<String> elements = DateTimeReader.elements(model);
+        if (!model.toUpperCase(Locale.ROOT).contains("YYYY")
+                || !elements.stream().allMatch(element -> element.matches(PLAIN_ELEMENT))) {
+            return read;
+        }
+        return TypedSql.of(
+                ColumnType.TEXT,
+                "coalesce(CASE WHEN regexp_matches(#0, '^\\d') THEN CAST(try_strptime(#0, #2) AS VARCHAR) END, #1)",
+                text,
+                read,
+                TypedSql.text(elements.stream().map(DateTimeFormats::strftime).collect(Collectors.joining())));
     }
 
     private static TypedSql orRaise(TypedSql attempt, TypedSql text, String format, ColumnType target) {
