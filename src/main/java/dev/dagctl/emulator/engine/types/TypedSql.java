@@ -32,6 +32,7 @@ public record TypedSql(
 
     private static final int MAX_SQL_LENGTH = 32_000_000;
     private static final int MAX_REPEATED_LENGTH = 4_000;
+    private static final int MAX_REPEATED_BESIDE_SUBQUERY = 100_000;
     private static final Pattern PLACEHOLDER = Pattern.compile("#(\\d+)");
 
     public TypedSql {
@@ -71,7 +72,7 @@ public record TypedSql(
         String closing = "";
         for (int index = 0; index < uses.length; index++) {
             TypedSql argument = arguments.get(index);
-            boolean once = uses[index] > 1 && (argument.random || argument.sql.length() > MAX_REPEATED_LENGTH);
+            boolean once = uses[index] > 1 && (argument.random || isTooLongToRepeat(argument, arguments));
             fillings.add(once ? "once" + index : argument.sql);
             if (once) {
                 opening += "list_transform([" + argument.sql + "], lambda once" + index + ": ";
@@ -86,6 +87,14 @@ public record TypedSql(
                 type,
                 null,
                 arguments.stream().anyMatch(TypedSql::random));
+    }
+
+    /** DuckDB allows no subquery in a lambda, so next to one an argument is repeated up to a much greater length. */
+    private static boolean isTooLongToRepeat(TypedSql argument, List<TypedSql> all) {
+        int length = argument.sql.length();
+        return length > MAX_REPEATED_BESIDE_SUBQUERY
+                || (length > MAX_REPEATED_LENGTH
+                        && all.stream().noneMatch(other -> !other.equals(argument) && other.sql.contains("SELECT ")));
     }
 
     /** Joins the placeholders from index {@code from} up to, but excluding, {@code to}. */
