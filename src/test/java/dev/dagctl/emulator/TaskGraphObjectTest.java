@@ -195,6 +195,41 @@ class TaskGraphObjectTest {
     }
 
     @Test
+    void aStreamTriggersAGraphWhoseTasksKnowItsId() {
+        sql.run("CREATE TABLE t (n INT)", "CREATE STREAM changes ON TABLE t", "CREATE TABLE seen (id VARCHAR)");
+        sql.run("CREATE TAG team", "CREATE CONTACT ops URL = 'https://example.com'");
+        sql.run(
+                "CREATE TASK r AS INSERT INTO seen SELECT SYSTEM$TASK_RUNTIME_INFO('CURRENT_TASK_GRAPH_ID') FROM changes");
+        sql.run("CREATE TASK GRAPH g WITH TAG (team = 'x') WITH CONTACT (SUPPORT = ops) ROOTS = (r)"
+                + " TASK_DEFAULTS (WAREHOUSE = local_wh) WHEN SYSTEM$STREAM_HAS_DATA('changes')");
+        sql.run(COMMIT, RESUME, "ALTER TASK GRAPH g UNSET TAG team", "ALTER TASK GRAPH g UNSET CONTACT SUPPORT");
+        nextMinute();
+        sql.run("INSERT INTO t VALUES (1)");
+        nextMinute();
+
+        assertThat(history("state, scheduled_from")).containsExactly("SKIPPED TRIGGER", "SUCCEEDED TRIGGER");
+        assertThat(sql.row("SELECT id FROM seen")).isEqualTo(sql.row("DESC TASK GRAPH g", "id"));
+    }
+
+    @Test
+    void aCommitRestartsAnIntervalAndKeepsACronTimeThatIsDue() {
+        sql.run(GRAPH);
+        sql.run(COMMIT, RESUME, "EXECUTE LOCAL SET CLOCK '2026-03-02T09:04:10Z'", COMMIT);
+        account.emulator.tick();
+        account.emulator.awaitIdle();
+        assertThat(history("graph_version")).containsExactly("2", "2", "2");
+
+        sql.run(
+                "ALTER TASK GRAPH g SET SCHEDULE = '1 MINUTE'",
+                COMMIT,
+                "EXECUTE LOCAL SET CLOCK '2026-03-02T09:05:00Z'",
+                COMMIT);
+        assertThat(sql.row("SELECT DATEDIFF(second, CURRENT_TIMESTAMP(), scheduled_time)"
+                        + " FROM TABLE(information_schema.current_task_graphs())"))
+                .isEqualTo("60");
+    }
+
+    @Test
     void convertsARootTaskGraphToAnObjectAndBack() {
         sql.run("CREATE TASK r SCHEDULE = '1 MINUTE' AS SELECT 1", "CREATE TASK a AFTER r AS SELECT 2");
         sql.run("CREATE TASK f FINALIZE = r AS SELECT 3", "ALTER TASK a RESUME");
@@ -210,6 +245,7 @@ class TaskGraphObjectTest {
         assertThat(sql.row("SHOW TASK GRAPHS IN SCHEMA copy", "state")).isEqualTo("SUSPENDED");
         assertThat(sql.rows("SHOW COMMITTED TASKS IN SCHEMA copy")).isEmpty();
         sql.run("USE SCHEMA s");
+        assertThat(sql.rows("SHOW TASK GRAPHS", "schema_name")).containsExactly("COPY", "S");
         assertThat(sql.row("SELECT GET_DDL('TASK GRAPH', 'g')"))
                 .containsSubsequence("task R", "task A", "task graph G", "roots=(D.S.R)");
 

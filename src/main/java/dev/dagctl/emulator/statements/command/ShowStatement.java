@@ -204,16 +204,13 @@ public final class ShowStatement {
         };
     }
 
-    /** Runs SHOW COMMITTED TASKS. Documented: without IN, it covers the current database. */
     private static SqlResult committedTasks(StatementRequest request) {
         SqlCursor cursor = request.cursor();
         Predicate<String> name = like(cursor);
         ObjectKey only = cursor.accept("IN", "GRAPH")
                 ? request.access().get(request.parseKey(CatalogKind.TASK_GRAPH)).key()
                 : null;
-        ObjectKey container = only != null
-                ? only.parent()
-                : container(request, cursor.at("IN") ? CatalogKind.TASK_GRAPH : CatalogKind.SCHEMA);
+        ObjectKey container = only != null ? only.parent() : container(request, CatalogKind.TASK_GRAPH);
         List<CatalogEntry> graphs =
                 request.account().quirks().list(request.execution(), CatalogKind.TASK_GRAPH, container).stream()
                         .filter(graph -> (only == null || graph.key().equals(only))
@@ -297,6 +294,10 @@ public final class ShowStatement {
     private static ObjectKey container(StatementRequest request, CatalogKind listed) {
         SqlCursor cursor = request.cursor();
         ObjectKey container = request.scope().container();
+        // Documented: without IN, the listings of task graphs cover the whole current database.
+        if (listed == CatalogKind.TASK_GRAPH && container.kind() == CatalogKind.SCHEMA) {
+            container = container.parent();
+        }
         if (listed.nameParts() > 1 && cursor.accept("IN")) {
             CatalogKind kind = request.parseKind(false)
                     .orElse(listed == CatalogKind.SCHEMA ? CatalogKind.DATABASE : CatalogKind.SCHEMA);
