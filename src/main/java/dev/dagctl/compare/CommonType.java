@@ -77,11 +77,6 @@ enum CommonType {
         };
     }
 
-    /** Returns the expression that a sample shows. */
-    Sql shown(Sql column, DataType type, DataType otherType) {
-        return this == VARIANT ? Sql.of("TO_JSON(%s::VARIANT)", column) : comparable(column, type, otherType);
-    }
-
     private static boolean both(Set<String> bases, DataType before, DataType after) {
         return bases.contains(before.base()) && bases.contains(after.base());
     }

@@ -43,10 +43,17 @@ record ComparedColumn(int position, TypedColumn before, TypedColumn after, Commo
                 : type.comparable(reference(after), after.type(), before.type());
     }
 
-    Sql shown(Side side) {
-        return side == Side.BEFORE
-                ? type.shown(reference(before), before.type(), after.type())
-                : type.shown(reference(after), after.type(), before.type());
+    /** Whether the column is compared by hash, so that a sample needs its text as well. */
+    boolean isHashed() {
+        return type == CommonType.VARIANT;
+    }
+
+    Sql asJson(Side side) {
+        return Sql.of("TO_JSON(%s::VARIANT)", reference(side == Side.BEFORE ? before : after));
+    }
+
+    Sql shownAlias() {
+        return alias(isHashed() ? "JSON" : "VALUE");
     }
 
     /** Returns the name of something that a query computes for this column, such as {@code VALUE_3}. */

@@ -13,18 +13,14 @@ import java.util.stream.Stream;
 /**
  * The queries that count and fetch the rows in which two tables differ.
  *
- * <p>Each starts from the union of both tables, in which an old row has the WEIGHT -1 and a new row +1, and groups it.
- * Unlike a join, a grouping treats NULLs as equal and does not multiply the rows of a key that repeats.
+ * <p>An old row has the WEIGHT -1 and a new row +1, so that equal rows cancel out in a sum. Only rows whose key is unique
+ * are joined: a join on a key that repeats would multiply them.
  *
  * @param values the compared columns outside the key
  * @param forSamples whether the queries carry the values to show, beside those to compare
  */
 record DifferenceQueries(
         RowSource before, RowSource after, List<ComparedColumn> key, List<ComparedColumn> values, boolean forSamples) {
-
-    DifferenceQueries withValues(List<ComparedColumn> columns) {
-        return new DifferenceQueries(before, after, key, columns, forSamples);
-    }
 
     DifferenceQueries withShownValues() {
         return new DifferenceQueries(before, after, key, values, true);
@@ -45,30 +41,33 @@ record DifferenceQueries(
                 netRows(), order, Sql.number(limit), order);
     }
 
+    /** Counts the distinct KEYS of the new table. If that is its number of rows, the key is certainly unique. */
+    Sql countNewKeys() {
+        return Sql.of("SELECT COUNT(DISTINCT %s) AS KEYS FROM (%s)", keyHash(), select(after, Side.AFTER));
+    }
+
     /**
-     * Counts the ADDED, REMOVED and CHANGED rows, and for each column those that it DIFFERS in. If {@code keyRepeats} is
-     * false and the result has REPEATED keys, its other counts mean nothing.
+     * Counts the PAIRED, ADDED, REMOVED and CHANGED rows, and for each column the rows in which it DIFFERS.
+     *
+     * @param keyRepeats may be false only if the key is unique in the new table. The counts are then right if no new row
+     *     is paired twice
      */
     Sql countPairs(boolean keyRepeats) {
         return Sql.of(
-                "SELECT COUNT_IF(OLD_ROWS > 1 OR NEW_ROWS > 1) AS REPEATED, COUNT_IF(OLD_ROWS = 0) AS ADDED,"
-                        + " COUNT_IF(NEW_ROWS = 0) AS REMOVED, %s FROM (%s)",
+                "SELECT COUNT_IF(WEIGHT = 0) AS PAIRED, COUNT_IF(WEIGHT > 0) AS ADDED, COUNT_IF(WEIGHT < 0) AS REMOVED,"
+                        + " %s FROM (%s)",
                 list(
                         List.of(Sql.of("COUNT_IF(%s) AS CHANGED", anyDiffers())),
-                        each(
-                                values,
-                                column -> Sql.of(
-                                        "COUNT_IF(%s) AS %s", column.alias("DIFFERS"), column.alias("DIFFERS")))),
+                        each(values, column -> Sql.of("COUNT_IF(%s) AS %s", column.alias("DIFFERS"), column.alias("ROWS")))),
                 pairs(keyRepeats));
     }
 
     /** Fetches the first changed, removed and added rows, in the order of the key. */
     Sql fetchPairs(boolean keyRepeats, int limit) {
-        Sql order = list(groupsOfPairs(keyRepeats));
+        Sql order = list(joinColumns(keyRepeats));
         return Sql.of(
-                "SELECT * FROM (%s) WHERE OLD_ROWS <> NEW_ROWS OR %s"
-                        + " QUALIFY ROW_NUMBER() OVER (PARTITION BY OLD_ROWS, NEW_ROWS ORDER BY %s) <= %s"
-                        + " ORDER BY OLD_ROWS DESC, NEW_ROWS DESC, %s",
+                "SELECT * FROM (%s) WHERE WEIGHT <> 0 OR %s"
+                        + " QUALIFY ROW_NUMBER() OVER (PARTITION BY WEIGHT ORDER BY %s) <= %s ORDER BY ABS(WEIGHT), WEIGHT, %s",
                 pairs(keyRepeats), anyDiffers(), order, Sql.number(limit), order);
     }
 
@@ -76,49 +75,43 @@ record DifferenceQueries(
         return values.isEmpty() ? Sql.of("FALSE") : Sql.join(" OR ", each(values, column -> column.alias("DIFFERS")));
     }
 
-    /** Returns one row for each key, with its old and new values side by side. */
+    /** Joins each old row, O, to the new row with its key, N. A pair has the WEIGHT 0. */
     private Sql pairs(boolean keyRepeats) {
-        List<Sql> sideBySide = new ArrayList<>(each(values, column -> bothSides(column, "VALUE")));
+        List<Sql> items = new ArrayList<>(List.of(Sql.of("ZEROIFNULL(O.WEIGHT) + ZEROIFNULL(N.WEIGHT) AS WEIGHT")));
+        List<Sql> conditions = new ArrayList<>();
+        for (Sql column : joinColumns(keyRepeats)) {
+            items.add(Sql.of("COALESCE(O.%s, N.%s) AS %s", column, column, column));
+            conditions.add(Sql.of("EQUAL_NULL(O.%s, N.%s)", column, column));
+        }
+        for (ComparedColumn column : values) {
+            Sql differs = differs(column, Sql.of("O.%s", column.alias("VALUE")), Sql.of("N.%s", column.alias("VALUE")));
+            items.add(Sql.of(
+                    "(O.WEIGHT IS NOT NULL AND N.WEIGHT IS NOT NULL AND %s) AS %s", differs, column.alias("DIFFERS")));
+        }
         if (forSamples) {
-            sideBySide.addAll(each(columns(), column -> bothSides(column, "SHOWN")));
+            items.addAll(each(columns(), column -> Sql.of("O.%s AS %s", column.shownAlias(), column.alias("OLD"))));
+            items.addAll(each(columns(), column -> Sql.of("N.%s AS %s", column.shownAlias(), column.alias("NEW"))));
         }
-        List<Sql> groups = groupsOfPairs(keyRepeats);
-        Sql grouped = Sql.of(
-                "SELECT %s FROM (%s) GROUP BY %s",
-                list(
-                        groups,
-                        List.of(Sql.of("COUNT_IF(WEIGHT < 0) AS OLD_ROWS, COUNT_IF(WEIGHT > 0) AS NEW_ROWS")),
-                        sideBySide),
-                keyRepeats ? numberedSurplusRows() : union(),
-                list(groups));
-        return Sql.of(
-                "SELECT %s FROM (%s)",
-                list(
-                        List.of(Sql.of("*")),
-                        each(
-                                values,
-                                column -> Sql.of(
-                                        "(OLD_ROWS = NEW_ROWS AND %s) AS %s",
-                                        differs(column, column.alias("OLD_VALUE"), column.alias("NEW_VALUE")),
-                                        column.alias("DIFFERS")))),
-                grouped);
+        String join = "SELECT %s FROM (%s) O FULL JOIN (%s) N ON %s";
+        Sql condition = Sql.join(" AND ", conditions);
+        if (!keyRepeats) {
+            return Sql.of(join, list(items), select(before, Side.BEFORE), select(after, Side.AFTER), condition);
+        }
+        Sql old = Sql.of("SELECT * FROM DAGCTL_SURPLUS WHERE WEIGHT < 0");
+        Sql now = Sql.of("SELECT * FROM DAGCTL_SURPLUS WHERE WEIGHT > 0");
+        return Sql.of("WITH DAGCTL_SURPLUS AS (%s) %s", numberedSurplusRows(), Sql.of(join, list(items), old, now, condition));
     }
 
-    private List<Sql> groupsOfPairs(boolean keyRepeats) {
-        List<Sql> groups = new ArrayList<>(each(key, column -> column.alias("VALUE")));
+    private List<Sql> joinColumns(boolean keyRepeats) {
+        List<Sql> columns = new ArrayList<>(each(key, column -> column.alias("VALUE")));
         if (keyRepeats) {
-            groups.add(Sql.of("OCCURRENCE"));
+            columns.add(Sql.of("OCCURRENCE"));
         }
-        return groups;
+        return columns;
     }
 
-    private static Sql bothSides(ComparedColumn column, String prefix) {
-        return Sql.of(
-                "MAX(IFF(WEIGHT < 0, %s, NULL)) AS %s, MAX(IFF(WEIGHT > 0, %s, NULL)) AS %s",
-                column.alias(prefix),
-                column.alias("OLD_" + prefix),
-                column.alias(prefix),
-                column.alias("NEW_" + prefix));
+    private Sql keyHash() {
+        return Sql.of("HASH(%s)", list(each(key, column -> column.alias("VALUE"))));
     }
 
     /**
@@ -137,10 +130,9 @@ record DifferenceQueries(
     /** Returns the rows that have no equal on the other side, numbered within their key in the order of their values. */
     private Sql numberedSurplusRows() {
         // Sorting is the costly part, so a hash first discards the keys whose rows are the same on both sides.
-        Sql keyHash = Sql.of("HASH(%s)", list(each(key, column -> column.alias("VALUE"))));
         Sql suspects = Sql.of(
                 "SELECT * FROM (%s) WHERE %s IN (SELECT %s FROM (%s) GROUP BY 1 HAVING SUM(WEIGHT * HASH(%s)) <> 0)",
-                union(), keyHash, keyHash, union(), list(exactValues()));
+                union(), keyHash(), keyHash(), union(), list(exactValues()));
         Sql surplus = withoutEqualRows(suspects, exactValues());
         if (!floats().isEmpty()) {
             surplus = withoutEqualRows(withFloatGroups(surplus), roundedValues());
@@ -219,18 +211,18 @@ record DifferenceQueries(
     private Sql select(RowSource source, Side side) {
         List<Sql> items = new ArrayList<>(List.of(Sql.of("%s AS WEIGHT", side.weight())));
         items.addAll(each(columns(), column -> Sql.of("%s AS %s", column.comparable(side), column.alias("VALUE"))));
-        if (forSamples) {
-            items.addAll(each(columns(), column -> Sql.of("%s AS %s", column.shown(side), column.alias("SHOWN"))));
-        }
+        items.addAll(each(shownSeparately(), column -> Sql.of("%s AS %s", column.asJson(side), column.shownAlias())));
         return Sql.of("SELECT %s FROM %s %s", list(items), source.from(), ComparedColumn.TABLE);
     }
 
     private List<Sql> carriedAliases() {
         List<Sql> aliases = new ArrayList<>(exactValues());
-        if (forSamples) {
-            aliases.addAll(each(columns(), column -> column.alias("SHOWN")));
-        }
+        aliases.addAll(each(shownSeparately(), ComparedColumn::shownAlias));
         return aliases;
+    }
+
+    private List<ComparedColumn> shownSeparately() {
+        return columns().stream().filter(column -> forSamples && column.isHashed()).toList();
     }
 
     private List<Sql> exactValues() {

@@ -22,7 +22,7 @@ final class SampleReader {
         long weight = row.number("WEIGHT");
         List<CellPair> cells = columns.stream()
                 .map(column -> {
-                    Object value = row.cell(column.alias("SHOWN").toString());
+                    Object value = row.cell(column.shownAlias().toString());
                     return new CellPair(column.name(), weight < 0 ? value : null, weight > 0 ? value : null, false);
                 })
                 .toList();
@@ -33,13 +33,13 @@ final class SampleReader {
         List<CellPair> cells = columns.stream()
                 .map(column -> new CellPair(
                         column.name(),
-                        row.cell(column.alias("OLD_SHOWN").toString()),
-                        row.cell(column.alias("NEW_SHOWN").toString()),
+                        row.cell(column.alias("OLD").toString()),
+                        row.cell(column.alias("NEW").toString()),
                         Boolean.parseBoolean(row.text(column.alias("DIFFERS").toString()))))
                 .toList();
-        if (row.number("OLD_ROWS") == 0) {
+        if (row.number("WEIGHT") > 0) {
             return new RowDifference(Change.ADDED, 1, cells);
         }
-        return new RowDifference(row.number("NEW_ROWS") == 0 ? Change.REMOVED : Change.CHANGED, 1, cells);
+        return new RowDifference(row.number("WEIGHT") < 0 ? Change.REMOVED : Change.CHANGED, 1, cells);
     }
 }

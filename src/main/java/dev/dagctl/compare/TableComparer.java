@@ -1,5 +1,6 @@
 package dev.dagctl.compare;
 
+import java.util.Optional;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.compare.ComparedColumn.Side;
@@ -34,10 +35,10 @@ public final class TableComparer {
             long removed,
             long changed,
             Map<Identifier, Long> byColumn,
-            long repeatedKeys,
+            boolean keyRepeats,
             List<RowDifference> samples) {
         static RowCounts unmatched(long added, long removed, List<RowDifference> samples) {
-            return new RowCounts(added, removed, 0, Map.of(), 0, samples);
+            return new RowCounts(added, removed, 0, Map.of(), false, samples);
         }
     }
 
@@ -87,8 +88,8 @@ public final class TableComparer {
                 .filter(column -> !key.contains(column))
                 .toList();
         DifferenceQueries queries = new DifferenceQueries(before, after, key, values, false);
-        Row old = summary(before, hashes(queries, Side.BEFORE));
-        Row now = summary(after, hashes(queries, Side.AFTER));
+        Row old = summary(before, rowHash(queries.columns(), Side.BEFORE));
+        Row now = summary(after, rowHash(queries.columns(), Side.AFTER));
         long growth = now.number("ROW_COUNT") - old.number("ROW_COUNT");
         boolean sameHash = old.text("ROW_HASH").equals(now.text("ROW_HASH"));
 
@@ -98,17 +99,11 @@ public final class TableComparer {
         } else if (key.isEmpty()) {
             counts = compareWithoutKey(queries, options.samples());
         } else {
-            List<ComparedColumn> suspects = values.stream()
-                    .filter(column -> {
-                        String hash = column.alias("HASH").toString();
-                        return !old.text(hash).equals(now.text(hash));
-                    })
-                    .toList();
-            counts = compareByKey(queries, suspects, options.samples());
+            counts = compareByKey(queries, now.number("ROW_COUNT"), options.samples());
         }
 
         List<String> notes = new ArrayList<>(matching.notes());
-        if (counts.repeatedKeys() > 0) {
+        if (counts.keyRepeats()) {
             notes.add("the key is not unique; rows that share a key were paired in the order of their values");
         }
         return new TableComparison(
@@ -174,26 +169,9 @@ public final class TableComparer {
         return contents;
     }
 
-    /** Returns the hash of all rows, and with a key the hash of each other column together with the key. */
-    private static List<Sql> hashes(DifferenceQueries queries, Side side) {
-        if (queries.columns().isEmpty()) {
-            return List.of();
-        }
-        List<Sql> hashes =
-                new ArrayList<>(List.of(Sql.of("HASH_AGG(%s) AS ROW_HASH", comparables(queries.columns(), side))));
-        if (!queries.key().isEmpty()) {
-            for (ComparedColumn column : queries.values()) {
-                hashes.add(Sql.of(
-                        "HASH_AGG(%s, %s) AS %s",
-                        comparables(queries.key(), side), column.comparable(side), column.alias("HASH")));
-            }
-        }
-        return hashes;
-    }
-
-    private static Sql comparables(List<ComparedColumn> columns, Side side) {
-        return Sql.join(
-                ", ", columns.stream().map(column -> column.comparable(side)).toList());
+    private static List<Sql> rowHash(List<ComparedColumn> columns, Side side) {
+        List<Sql> values = columns.stream().map(column -> column.comparable(side)).toList();
+        return values.isEmpty() ? List.of() : List.of(Sql.of("HASH_AGG(%s) AS ROW_HASH", Sql.join(", ", values)));
     }
 
     private RowCounts compareWithoutKey(DifferenceQueries queries, int samples) {
@@ -207,16 +185,17 @@ public final class TableComparer {
         return RowCounts.unmatched(added, removed, SampleReader.unmatched(transport.execute(fetch), queries.columns()));
     }
 
-    /** While each key has one row, a column with equal hashes has not changed, and only the suspects need to be read. */
-    private RowCounts compareByKey(DifferenceQueries queries, List<ComparedColumn> suspects, int samples) {
-        Row counts = singleRow(queries.withValues(suspects).countPairs(false));
-        long repeatedKeys = counts.number("REPEATED");
-        if (repeatedKeys > 0) {
-            counts = singleRow(queries.countPairs(true));
-        }
+    /** Joins the tables if the key is unique. Otherwise it takes the slower way, which sorts the rows of each key. */
+    private RowCounts compareByKey(DifferenceQueries queries, long newRows, int samples) {
+        Optional<Row> joined = singleRow(queries.countNewKeys()).number("KEYS") == newRows
+                ? Optional.of(singleRow(queries.countPairs(false)))
+                        .filter(row -> row.number("PAIRED") + row.number("ADDED") == newRows)
+                : Optional.empty();
+        boolean keyRepeats = joined.isEmpty();
+        Row counts = joined.orElseGet(() -> singleRow(queries.countPairs(true)));
         Map<Identifier, Long> byColumn = new HashMap<>();
         for (ComparedColumn column : queries.values()) {
-            byColumn.put(column.name(), counts.number(column.alias("DIFFERS").toString()));
+            byColumn.put(column.name(), counts.number(column.alias("ROWS").toString()));
         }
         long added = counts.number("ADDED");
         long removed = counts.number("REMOVED");
@@ -224,9 +203,9 @@ public final class TableComparer {
         List<RowDifference> rows = samples == 0 || added + removed + changed == 0
                 ? List.of()
                 : SampleReader.pairs(
-                        transport.execute(queries.withShownValues().fetchPairs(repeatedKeys > 0, samples)),
+                        transport.execute(queries.withShownValues().fetchPairs(keyRepeats, samples)),
                         queries.columns());
-        return new RowCounts(added, removed, changed, byColumn, repeatedKeys, rows);
+        return new RowCounts(added, removed, changed, byColumn, keyRepeats, rows);
     }
 
     private Row summary(RowSource source, List<Sql> aggregates) {
