@@ -1,5 +1,10 @@
 package dev.dagctl.cli.command;
 
+import picocli.CommandLine.Option;
+import dev.dagctl.cli.option.ScratchOption;
+import dev.dagctl.preview.PreviewReadiness;
+import dev.dagctl.model.Finding;
+import java.util.List;
 import dev.dagctl.account.inspect.RolePrivileges;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.cli.console.ExitCode;
@@ -21,7 +26,7 @@ import picocli.CommandLine.Mixin;
         name = "doctor",
         description =
                 "Checks the connection, and runs the preflight checks of a deploy on every declared object. Changes nothing.",
-        footer = "  dagctl doctor -c prod")
+        footer = {"  dagctl doctor -c prod", "  dagctl doctor -c review --preview --scratch PREVIEWS"})
 public final class DoctorCommand extends Subcommand {
     @Mixin
     private DefinitionOptions.WithPaths definitionOptions;
@@ -31,6 +36,12 @@ public final class DoctorCommand extends Subcommand {
 
     @Mixin
     private PlanOptions planOptions;
+
+    @Mixin
+    private ScratchOption scratch;
+
+    @Option(names = "--preview", description = "Check only what a preview needs, for a role that does not deploy.")
+    private boolean previewOnly;
 
     @Override
     public Integer call() {
@@ -42,7 +53,11 @@ public final class DoctorCommand extends Subcommand {
             return ExitCode.OK;
         }
         Definition definition = definitionOptions.load(context());
+        if (previewOnly) {
+            return checkPreview(definition);
+        }
         CheckedPlan checked;
+        List<Finding> previewFindings;
         try (Transport transport = target.connect(context(), definition)) {
             printConnection(transport);
             checked = Deployer.checkAll(
@@ -50,6 +65,7 @@ public final class DoctorCommand extends Subcommand {
                     DesiredState.of(definition),
                     planOptions.planSettings(definition),
                     planOptions.allowOptions());
+            previewFindings = PreviewReadiness.check(transport, definition, scratch.database());
         }
         checked.account()
                 .openRelease()
@@ -58,6 +74,14 @@ public final class DoctorCommand extends Subcommand {
                                 .style()
                                 .yellow("Release %s, started by %s, is still open; %s shows what is left."
                                         .formatted(open.number(), open.actor(), Messages.command("plan")))));
+        // What only previews need must not fail the check of a role that deploys.
+        List<Finding> previewNotes = previewFindings.stream()
+                .filter(Finding::isError)
+                .map(error -> Finding.note(error.message(), error.hint()))
+                .toList();
+        if (!previewNotes.isEmpty()) {
+            context().print(FindingsView.text(previewNotes, context().style()));
+        }
         if (!checked.findings().isEmpty()) {
             context().print(FindingsView.text(checked.findings(), context().style()));
         }
@@ -71,6 +95,24 @@ public final class DoctorCommand extends Subcommand {
                                         .style()
                                         .green("Project %s is ready to deploy.".formatted(definition.project())));
         return checked.isRefused() ? ExitCode.ERROR : ExitCode.OK;
+    }
+
+    private int checkPreview(Definition definition) {
+        List<Finding> findings;
+        try (Transport transport = target.connect(context(), definition)) {
+            printConnection(transport);
+            findings = PreviewReadiness.check(transport, definition, scratch.database());
+        }
+        TerminalStyle style = context().style();
+        if (!findings.isEmpty()) {
+            context().print(FindingsView.text(findings, style));
+        }
+        if (findings.stream().anyMatch(Finding::isError)) {
+            context().print(style.red("This role cannot preview every change to project %s.".formatted(definition.project())));
+            return ExitCode.ERROR;
+        }
+        context().print(style.green("Project %s is ready to preview.".formatted(definition.project())));
+        return ExitCode.OK;
     }
 
     private void printConnection(Transport transport) {

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Refuses a database in which another role would get access to the copies that a preview makes. */
-final class ExposureCheck {
+public final class ExposureCheck {
     private static final Set<String> READING = Set.of("SELECT", "OWNERSHIP", "ALL", "ALL PRIVILEGES");
     private static final Set<String> TYPES_WITH_ROWS = Set.of("TABLE", "VIEW", "STREAM");
     private static final Set<String> ROUTINES = Set.of("FUNCTION", "PROCEDURE");
@@ -24,12 +24,12 @@ final class ExposureCheck {
     private final Identifier database;
     private final OnceMap<String, Boolean> probed = new OnceMap<>();
 
-    ExposureCheck(Transport transport, Identifier database) {
+    public ExposureCheck(Transport transport, Identifier database) {
         this.transport = transport;
         this.database = database;
     }
 
-    void requireNoFutureGrants() {
+    public void requireNoFutureGrants() {
         List<Row> grants = SqlErrorException.unlessMissing(() -> transport
                         .execute(Sql.of("SHOW FUTURE GRANTS IN DATABASE %s", Sql.name(database)))
                         .rows())
