@@ -76,9 +76,11 @@ graphs:
       observation_history:
         after: post
         dynamic_table: ../sql/reporting/observation_history.sql
+        key: [post_id, observed_at]
       observation_performance:
         after: observation_history
         dynamic_table: ../sql/reporting/observation_performance.sql
+        key: [post_id, observed_on]
 
       channel:
         after: post
@@ -99,6 +101,7 @@ graphs:
         comment: The mart that dashboards read
         after: [observation_performance, creator, campaign_post]
         dynamic_table: ../sql/reporting/campaign_performance.sql
+        key: campaign_id # how `dagctl preview` matches its rows
         refresh_mode: full # it has an outer join on a range
 
   # An optional source, in a graph of its own so that its failures never hold up the mart.
@@ -124,6 +127,7 @@ graphs:
       media_valuation:
         after: campaign_hierarchy
         dynamic_table: ../sql/reporting/media_valuation.sql
+        key: campaign_id
         refresh_mode: full # it has an outer join on a range
 
 # What `dagctl check` asks before anyone trusts the mart.

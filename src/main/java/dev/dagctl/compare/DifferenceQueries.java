@@ -58,7 +58,9 @@ record DifferenceQueries(
                         + " %s FROM (%s)",
                 list(
                         List.of(Sql.of("COUNT_IF(%s) AS CHANGED", anyDiffers())),
-                        each(values, column -> Sql.of("COUNT_IF(%s) AS %s", column.alias("DIFFERS"), column.alias("ROWS")))),
+                        each(
+                                values,
+                                column -> Sql.of("COUNT_IF(%s) AS %s", column.alias("DIFFERS"), column.alias("ROWS")))),
                 pairs(keyRepeats));
     }
 
@@ -99,7 +101,9 @@ record DifferenceQueries(
         }
         Sql old = Sql.of("SELECT * FROM DAGCTL_SURPLUS WHERE WEIGHT < 0");
         Sql now = Sql.of("SELECT * FROM DAGCTL_SURPLUS WHERE WEIGHT > 0");
-        return Sql.of("WITH DAGCTL_SURPLUS AS (%s) %s", numberedSurplusRows(), Sql.of(join, list(items), old, now, condition));
+        return Sql.of(
+                "WITH DAGCTL_SURPLUS AS (%s) %s",
+                numberedSurplusRows(), Sql.of(join, list(items), old, now, condition));
     }
 
     private List<Sql> joinColumns(boolean keyRepeats) {
@@ -222,7 +226,9 @@ record DifferenceQueries(
     }
 
     private List<ComparedColumn> shownSeparately() {
-        return columns().stream().filter(column -> forSamples && column.isHashed()).toList();
+        return columns().stream()
+                .filter(column -> forSamples && column.isHashed())
+                .toList();
     }
 
     private List<Sql> exactValues() {

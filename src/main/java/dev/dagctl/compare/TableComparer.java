@@ -1,6 +1,5 @@
 package dev.dagctl.compare;
 
-import java.util.Optional;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.compare.ComparedColumn.Side;
@@ -12,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -170,7 +170,8 @@ public final class TableComparer {
     }
 
     private static List<Sql> rowHash(List<ComparedColumn> columns, Side side) {
-        List<Sql> values = columns.stream().map(column -> column.comparable(side)).toList();
+        List<Sql> values =
+                columns.stream().map(column -> column.comparable(side)).toList();
         return values.isEmpty() ? List.of() : List.of(Sql.of("HASH_AGG(%s) AS ROW_HASH", Sql.join(", ", values)));
     }
 

@@ -37,7 +37,8 @@ public final class PreviewReadiness {
     private final RolePrivileges privileges;
     private final AccountObjects account;
 
-    private PreviewReadiness(Transport transport, Definition definition, Identifier database, RolePrivileges privileges) {
+    private PreviewReadiness(
+            Transport transport, Definition definition, Identifier database, RolePrivileges privileges) {
         this.transport = transport;
         this.definition = definition;
         this.database = database;
@@ -47,8 +48,10 @@ public final class PreviewReadiness {
 
     /** Returns an error for each thing that is certainly missing, and a warning for each that may be. */
     public static List<Finding> check(Transport transport, Definition definition, Optional<Identifier> scratch) {
-        Identifier database = scratch.orElseGet(() -> definition.schemas().first().database());
-        RolePrivileges privileges = RolePrivileges.read(transport, List.of(new SchemaName(database, new Identifier("PUBLIC"))));
+        Identifier database =
+                scratch.orElseGet(() -> definition.schemas().first().database());
+        RolePrivileges privileges =
+                RolePrivileges.read(transport, List.of(new SchemaName(database, new Identifier("PUBLIC"))));
         PreviewReadiness readiness = new PreviewReadiness(transport, definition, database, privileges);
         return Stream.of(readiness.warehouse(), readiness.scratchDatabase(), readiness.tables(), readiness.tasks())
                 .flatMap(List::stream)
@@ -57,7 +60,12 @@ public final class PreviewReadiness {
     }
 
     private List<Finding> warehouse() {
-        return transport.execute(Sql.of("SELECT CURRENT_WAREHOUSE() AS NAME")).rows().get(0).text("name").isEmpty()
+        return transport
+                        .execute(Sql.of("SELECT CURRENT_WAREHOUSE() AS NAME"))
+                        .rows()
+                        .get(0)
+                        .text("name")
+                        .isEmpty()
                 ? List.of(Finding.error(
                         "the session has no warehouse, and a preview needs one",
                         "give the connection a warehouse that this role may use"))
@@ -67,9 +75,11 @@ public final class PreviewReadiness {
     private List<Finding> scratchDatabase() {
         List<Finding> findings = new ArrayList<>();
         if (!privileges.has("CREATE SCHEMA", "DATABASE", Sql.name(database))) {
-            String message = "role %s needs CREATE SCHEMA on %s for a preview's scratch schemas".formatted(role(), database);
-            String hint = "GRANT USAGE, CREATE SCHEMA ON DATABASE %s TO ROLE %s; or pass --scratch with another database"
-                    .formatted(Sql.name(database), role());
+            String message =
+                    "role %s needs CREATE SCHEMA on %s for a preview's scratch schemas".formatted(role(), database);
+            String hint =
+                    "GRANT USAGE, CREATE SCHEMA ON DATABASE %s TO ROLE %s; or pass --scratch with another database"
+                            .formatted(Sql.name(database), role());
             findings.add(privileges.complete() ? Finding.error(message, hint) : Finding.warning(message, hint));
         }
         try {
@@ -83,16 +93,23 @@ public final class PreviewReadiness {
     /** A table that the project creates may just not be deployed yet. A source must be there. */
     private List<Finding> tables() {
         Set<QualifiedName> created = SortedCollections.set(Stream.concat(
-                definition.specs().filter(spec -> Kinds.of(spec.id()) instanceof HasColumns).map(ObjectSpec::name),
+                definition
+                        .specs()
+                        .filter(spec -> Kinds.of(spec.id()) instanceof HasColumns)
+                        .map(ObjectSpec::name),
                 nodes().flatMap(node -> node.writes().stream())));
         List<QualifiedName> used = Stream.of(
                         created.stream(),
                         nodes().flatMap(node -> node.reads().stream()),
                         definition.objects().stream().flatMap(object -> object.reads().stream()))
-                .flatMap(names -> names).distinct().sorted().toList();
-        List<QualifiedName> unreadable = ParallelRequests.map(used, name -> Optional.of(name).filter(this::isUnreadable)).stream()
-                .flatMap(Optional::stream)
+                .flatMap(names -> names)
+                .distinct()
+                .sorted()
                 .toList();
+        List<QualifiedName> unreadable =
+                ParallelRequests.map(used, name -> Optional.of(name).filter(this::isUnreadable)).stream()
+                        .flatMap(Optional::stream)
+                        .toList();
         List<Finding> findings = new ArrayList<>();
         List<QualifiedName> hidden = new ArrayList<>();
         for (QualifiedName name : unreadable) {
@@ -126,19 +143,22 @@ public final class PreviewReadiness {
         Set<QualifiedName> visible = SortedCollections.set(declared.stream()
                 .map(QualifiedName::schema)
                 .distinct()
-                .flatMap(schema -> SqlErrorException.unlessMissing(
-                                () -> transport.execute(Sql.of("SHOW TASKS IN SCHEMA %s", Sql.name(schema))).rows())
+                .flatMap(schema -> SqlErrorException.unlessMissing(() -> transport
+                                .execute(Sql.of("SHOW TASKS IN SCHEMA %s", Sql.name(schema)))
+                                .rows())
                         .orElse(List.of())
                         .stream())
                 .map(Row::qualifiedName));
-        return notVisible(declared.stream().filter(name -> !visible.contains(name)).toList(), "MONITOR");
+        return notVisible(
+                declared.stream().filter(name -> !visible.contains(name)).toList(), "MONITOR");
     }
 
     private List<Finding> notVisible(List<QualifiedName> names, String privilege) {
         return names.isEmpty()
                 ? List.of()
                 : List.of(Finding.warning(
-                        "a preview takes these as new, because role %s cannot see them: %s".formatted(role(), Messages.list(names)),
+                        "a preview takes these as new, because role %s cannot see them: %s"
+                                .formatted(role(), Messages.list(names)),
                         "if they are deployed, grant the role %s on them".formatted(privilege)));
     }
 

@@ -19,10 +19,11 @@ public final class Bench implements Callable<Integer> {
         RELEASES,
         OFFLINE,
         TESTS,
-        DATA
+        DATA,
+        PREVIEW
     }
 
-    @Parameters(paramLabel = "SUITE", description = "Any of releases, offline, tests and data.")
+    @Parameters(paramLabel = "SUITE", description = "Any of releases, offline, tests, data and preview.")
     private List<Suite> suites = List.of(Suite.values());
 
     @Option(names = "--sizes", split = ",", description = "Numbers of tasks, in the order of measuring.")
@@ -43,7 +44,7 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--jobs", description = "How many projects to measure at once. They mostly wait.")
     private int jobs = 4;
 
-    @Option(names = "--rows", description = "Observations, for the data suite.")
+    @Option(names = "--rows", description = "Observations, for the data and preview suites.")
     private int rows = 16_000_000;
 
     public static void main(String[] arguments) {
@@ -60,6 +61,7 @@ public final class Bench implements Callable<Integer> {
                 case OFFLINE -> OfflineBench.run();
                 case TESTS -> TestsBench.run();
                 case DATA -> new DataBench().run(rows);
+                case PREVIEW -> PreviewBench.run(rows);
             }
             System.out.println();
         }

@@ -1,25 +1,25 @@
 package dev.dagctl.cli.command;
 
-import picocli.CommandLine.Option;
-import dev.dagctl.cli.option.ScratchOption;
-import dev.dagctl.preview.PreviewReadiness;
-import dev.dagctl.model.Finding;
-import java.util.List;
 import dev.dagctl.account.inspect.RolePrivileges;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.cli.console.ExitCode;
 import dev.dagctl.cli.option.DefinitionOptions;
 import dev.dagctl.cli.option.PlanOptions;
+import dev.dagctl.cli.option.ScratchOption;
 import dev.dagctl.cli.option.TargetOptions;
 import dev.dagctl.common.Messages;
+import dev.dagctl.model.Finding;
 import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.output.FindingsView;
 import dev.dagctl.output.text.TerminalStyle;
+import dev.dagctl.preview.PreviewReadiness;
 import dev.dagctl.release.Deployer;
 import dev.dagctl.release.context.CheckedPlan;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** The {@code doctor} command, which checks the connection and runs the preflight checks. */
 @Command(
@@ -108,7 +108,9 @@ public final class DoctorCommand extends Subcommand {
             context().print(FindingsView.text(findings, style));
         }
         if (findings.stream().anyMatch(Finding::isError)) {
-            context().print(style.red("This role cannot preview every change to project %s.".formatted(definition.project())));
+            context()
+                    .print(style.red(
+                            "This role cannot preview every change to project %s.".formatted(definition.project())));
             return ExitCode.ERROR;
         }
         context().print(style.green("Project %s is ready to preview.".formatted(definition.project())));

@@ -86,6 +86,10 @@ public final class PreviewCommand extends Subcommand {
             result = new Preview(transport, context().timer(), context().interrupt(), new ProgressPrinter(context()))
                     .run(definition, options);
         }
+        if (!result.tables().isEmpty()) {
+            // A blank line separates the result from the progress.
+            context().report("");
+        }
         context()
                 .print(
                         switch (format) {

@@ -52,6 +52,8 @@ public final class PreviewText {
         long passed = withStatus(result, RuleStatus.PASSED).size();
         addCount(parts, failed, failed == 1 ? "check failed" : "checks failed");
         addCount(parts, passed, passed == 1 ? "check passed" : "checks passed");
+        long unchecked = withStatus(result, RuleStatus.UNCHECKED).size();
+        addCount(parts, unchecked, unchecked == 1 ? "check not run" : "checks not run");
         return parts.isEmpty() ? "Preview: the change reaches no table." : "Preview: " + String.join(", ", parts) + ".";
     }
 

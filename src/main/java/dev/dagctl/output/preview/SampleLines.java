@@ -28,6 +28,9 @@ final class SampleLines {
         for (ComparedTable table : tables) {
             List<RowDifference> samples = table.comparison().samples();
             if (!samples.isEmpty()) {
+                if (!lines.isEmpty()) {
+                    lines.add("");
+                }
                 lines.add(style.bold("Samples of " + TerminalStyle.printableLine(table.name())));
                 samples.forEach(
                         row -> lines.add("  " + line(row, table.comparison().key(), style)));
