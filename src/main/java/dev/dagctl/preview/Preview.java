@@ -109,6 +109,9 @@ public final class Preview {
         VersionGraph base = new VersionGraph(baseVersion, account, nodes);
         VersionGraph files = new VersionGraph(PipelineVersion.of(definition.specs(), FormerNames.NONE), account, nodes);
         ChangeReach reach = new ChangeReach(base, files, account);
+        reach.changedPipes()
+                .forEach(pipe ->
+                        report.skipped(pipe, "it loads files, so what it will load from now on is not previewed"));
         reach.changedConditions()
                 .forEach(task ->
                         report.note("the condition of %s changes; a preview runs each node as if its condition held"

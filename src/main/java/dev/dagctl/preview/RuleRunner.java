@@ -8,6 +8,7 @@ import dev.dagctl.compare.ErrorRedaction;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.pipeline.DataRule;
 import dev.dagctl.model.pipeline.Definition;
+import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.model.pipeline.TableCheck;
 import dev.dagctl.preview.graph.Footprint;
 import dev.dagctl.preview.graph.PipelineVersion;
@@ -25,8 +26,8 @@ import java.util.stream.Stream;
 
 /** Measures the project's gates and checks on the new side. */
 final class RuleRunner {
-    /** One rule, with the gate that has it, or an empty string. */
-    record DeclaredRule(String gate, TableCheck check, DataRule rule) {
+    /** One rule, with the gate that has it, if any. */
+    record DeclaredRule(Optional<Node> gate, TableCheck check, DataRule rule) {
         RuleMeasurement measurement() {
             return RuleMeasurement.of(check.table(), rule);
         }
@@ -61,12 +62,12 @@ final class RuleRunner {
         return Stream.concat(
                         definition.graphs().stream()
                                 .flatMap(graph -> graph.nodes().stream())
-                                .flatMap(node -> rules(node.name(), node.gate())),
-                        rules("", definition.checks()))
+                                .flatMap(node -> rules(Optional.of(node), node.gate())),
+                        rules(Optional.empty(), definition.checks()))
                 .toList();
     }
 
-    private static Stream<DeclaredRule> rules(String gate, List<TableCheck> checks) {
+    private static Stream<DeclaredRule> rules(Optional<Node> gate, List<TableCheck> checks) {
         return checks.stream()
                 .flatMap(check -> check.rules().stream().map(rule -> new DeclaredRule(gate, check, rule)));
     }
@@ -92,7 +93,7 @@ final class RuleRunner {
                                 .noneMatch(old -> Objects.equals(
                                         old.properties().get(TaskKind.BODY),
                                         node.task().properties().get(TaskKind.BODY))))
-                .flatMap(node -> rules(node.name(), node.gate()))
+                .flatMap(node -> rules(Optional.of(node), node.gate()))
                 .toList();
     }
 
@@ -131,6 +132,7 @@ final class RuleRunner {
                         .filter(side.unavailable()::containsKey)
                         .map(table -> report.label(table) + " was not built")
                         .findFirst());
+        obstacle = obstacle.or(() -> rule.gate().flatMap(gate -> laterWrite(gate, tables)));
         if (obstacle.isPresent()) {
             return result(rule, PreviewResult.RuleStatus.UNCHECKED, obstacle.get());
         }
@@ -156,10 +158,21 @@ final class RuleRunner {
         }
     }
 
+    /** Rules are measured at the end, when a staging table may have been emptied again. */
+    private Optional<String> laterWrite(Node gate, List<ObjectReference> tables) {
+        Set<ObjectReference> later =
+                side.graph().after(PipelineVersion.referenceTo(gate.task().id()));
+        return tables.stream()
+                .filter(table -> side.graph().writers(table).stream()
+                        .anyMatch(writer -> writer.isTask() && later.contains(writer.key())))
+                .map(table -> report.label(table) + " is written again after the gate")
+                .findFirst();
+    }
+
     private PreviewResult.RuleResult result(DeclaredRule rule, PreviewResult.RuleStatus status, String observed) {
         return new PreviewResult.RuleResult(
                 rule.check().name(),
-                rule.gate(),
+                rule.gate().map(Node::name).orElse(""),
                 rule.rule().key(),
                 rule.measurement().label(),
                 status,

@@ -172,11 +172,50 @@ class PreviewReachTest {
                         COMMIT;
                         CALL SYSTEM$SET_RETURN_VALUE('done');
                       END
-                  clear: { after: move, sql: TRUNCATE TABLE staging }
+                  filled: { after: fill, gate: { staging: { min_rows: 1 } } }
+                  clear: { after: [move, filled], sql: TRUNCATE TABLE staging }
             """;
         deploy(sections);
 
         assertThat(tables(preview(sections.replace("above: 1", "above: 2")))).containsExactly("result 2>1 +0 -1 ~0");
+
+        JsonNode refilled = preview(sections.replace("FROM raw.orders", "FROM raw.orders WHERE id < 3"));
+        assertThat(tables(refilled)).containsExactlyInAnyOrder("result 2>1 +0 -1 ~0", "staging 0>0 +0 -0 ~0");
+        assertThat(lines(refilled.get("checks"), "status", "observed"))
+                .containsExactly("unchecked: staging is written again after the gate");
+    }
+
+    @Test
+    void aChangedFileFormatSkipsWhatLoadsFilesAndAnUnchangedLoadIsAnInput() {
+        String sections = """
+        file_formats:
+          shop_csv: { type: csv, skip_header: 1 }
+        stages:
+          landing: { file_format: shop_csv }
+        pipes:
+          auto_load: { copy: COPY INTO raw.orders FROM @landing/auto/ }
+        graphs:
+          load:
+            nodes:
+              copy_orders: { sql: COPY INTO raw.orders FROM @landing/daily/ }
+              big: { after: copy_orders, dynamic_table: "SELECT id FROM raw.orders WHERE amount > 10" }
+        """;
+        deploy(sections);
+
+        JsonNode downstream = preview(sections.replace("> 10", "> 20"));
+        assertThat(tables(downstream)).containsExactly("big 2>1 +0 -1 ~0");
+        assertThat(downstream.get("skipped")).isEmpty();
+
+        assertThat(lines(
+                        preview(sections.replace("skip_header: 1", "skip_header: 2"))
+                                .get("skipped"),
+                        "node",
+                        "reason"))
+                .containsExactlyInAnyOrder(
+                        "auto_load: it loads files, so what it will load from now on is not previewed",
+                        "copy_orders: it runs COPY",
+                        "raw.orders: not previewed: it depends on copy_orders",
+                        "big: not previewed: it depends on copy_orders");
     }
 
     @Test

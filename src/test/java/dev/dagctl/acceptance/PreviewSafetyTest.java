@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -75,6 +76,7 @@ class PreviewSafetyTest {
     }
 
     @Test
+    @Tag("slow")
     void aRoleThatCanOnlyReadCanPreviewAgainstEarlierFilesAndIsToldWhatItCannotSee() {
         cli.sql(
                 "CREATE ROLE reviewer",
@@ -100,6 +102,7 @@ class PreviewSafetyTest {
     }
 
     @Test
+    @Tag("slow")
     void aViewWhoseSourcesAreHiddenIsCopiedOnlyIfItCannotReadAStream() {
         cli.sql(
                 "CREATE STREAM changes ON TABLE source",
@@ -165,6 +168,7 @@ class PreviewSafetyTest {
     }
 
     @Test
+    @Tag("slow")
     void aLaterPreviewDropsOnlyThisProjectsSchemasThatAreOverADayOld() {
         cli.sql("CREATE SCHEMA db.dagctl_preview_other COMMENT = '[dagctl:1 other/]'");
         cli.run("preview", "--keep").assertSucceeded();
@@ -183,6 +187,7 @@ class PreviewSafetyTest {
     }
 
     @Test
+    @Tag("slow")
     void startsAgainIfABodysReplyIsLost() {
         AtomicBoolean lost = new AtomicBoolean();
         cli.intercept(statement -> statement.text().startsWith("CALL ") && !lost.getAndSet(true)
@@ -194,6 +199,7 @@ class PreviewSafetyTest {
     }
 
     @Test
+    @Tag("slow")
     void twoPreviewsRunAtOnce() {
         AtomicBoolean started = new AtomicBoolean();
         AtomicReference<CommandResult> second = new AtomicReference<>();

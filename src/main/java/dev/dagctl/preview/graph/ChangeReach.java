@@ -71,6 +71,9 @@ public final class ChangeReach {
                 side.writers(source).stream().filter(BuildStep::isTask).forEach(writer -> addEdge(writer.key(), key));
             }
         });
+        step.footprint().objects().keySet().stream()
+                .filter(name -> name.namespace().equals(ObjectReference.Namespace.STAGE))
+                .forEach(stage -> loadingObjects(stage).forEach(format -> addEdge(format, stage)));
         for (QualifiedName table : step.footprint().writes()) {
             side.version().table(table).stream()
                     .flatMap(declared -> SqlBodies.lineage(declared).references().stream())
@@ -252,6 +255,23 @@ public final class ChangeReach {
 
     public boolean setsSessionParameters(BuildStep step) {
         return !ChangedObjects.sessionParameters(step.source().object()).isEmpty();
+    }
+
+    /** Returns the pipes that change, or whose stage or file format does. */
+    public List<ObjectReference> changedPipes() {
+        return files.version()
+                .specs()
+                .filter(spec -> Kinds.ofLoadsFiles(spec.id()).isPresent())
+                .map(files::keyOf)
+                .filter(pipe ->
+                        closure(List.of(pipe), this::loadingObjects).stream().anyMatch(changed::contains))
+                .toList();
+    }
+
+    private Stream<ObjectReference> loadingObjects(ObjectReference user) {
+        return files.version().declared(user).stream()
+                .flatMap(spec -> Kinds.dependencies(spec.id()).references(spec).stream())
+                .filter(used -> !used.namespace().equals(ObjectReference.Namespace.TABLE));
     }
 
     /** Returns the tasks whose condition changes. A preview runs a node as if its condition held. */

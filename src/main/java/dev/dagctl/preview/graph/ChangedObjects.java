@@ -1,13 +1,16 @@
 package dev.dagctl.preview.graph;
 
 import dev.dagctl.common.SortedCollections;
+import dev.dagctl.kinds.Governance;
+import dev.dagctl.kinds.Kind;
 import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.QueryBacked;
 import dev.dagctl.kinds.RoutineKind;
-import dev.dagctl.kinds.SequenceKind;
 import dev.dagctl.kinds.StreamKind;
 import dev.dagctl.kinds.TableColumn;
 import dev.dagctl.kinds.TableColumns;
 import dev.dagctl.kinds.TableKind;
+import dev.dagctl.kinds.property.Property;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.object.PropertyValue;
 import dev.dagctl.sql.lineage.ObjectReference;
@@ -17,13 +20,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds the objects whose two versions could give different rows from the same inputs. A new comment or schedule cannot. */
 final class ChangedObjects {
     private static final Set<String> QUERY_KEYS = Set.of("query", "columns");
-    private static final Set<String> STREAM_KEYS = Set.of(StreamKind.SOURCE, "append_only", "insert_only");
     private static final Set<String> ROUTINE_KEYS =
             Set.of("body", "args", "returns", "language", "null_input", "execute_as", "handler", "imports", "packages");
     private static final Pattern SESSION_PARAMETER =
@@ -42,7 +45,9 @@ final class ChangedObjects {
                             .allMatch(spec -> !spec.id().isTask()
                                     && (Kinds.isIrreplaceable(spec)
                                             || spec.id().type().equals(StreamKind.TYPE)));
-            if (!onlyLeaves && !contents(base, key).equals(contents(files, key))) {
+            if (!onlyLeaves
+                    && !contents(base, key).equals(contents(files, key))
+                    && !isEquivalentTable(base, files, key)) {
                 changed.add(key);
             }
         }
@@ -51,6 +56,16 @@ final class ChangedObjects {
                 .map(BuildStep::key)
                 .forEach(changed::add);
         return changed;
+    }
+
+    /** A deployed table may have columns that a load added, or other differences that a deploy leaves alone. */
+    private static boolean isEquivalentTable(VersionGraph base, VersionGraph files, ObjectReference key) {
+        return base.version().declared(key).stream()
+                .filter(old -> TableKind.isTable(old.id()) && !base.version().isUnreadable(old))
+                .anyMatch(old -> files.version().declared(key).stream()
+                        .filter(table -> table.id().equals(old.id()))
+                        .anyMatch(table -> definition(old)
+                                .equals(definition(Kinds.of(old.id()).keepEquivalentValues(old, table)))));
     }
 
     private static boolean changesPlaces(BuildStep step, VersionGraph base, VersionGraph files) {
@@ -87,12 +102,19 @@ final class ChangedObjects {
         if (TableKind.isTable(spec.id())) {
             return SortedCollections.set(TableColumns.of(spec).stream().map(ChangedObjects::definition));
         }
-        Set<String> keys = Kinds.ofQueryBacked(spec.id()).isPresent()
-                ? QUERY_KEYS
-                : Kinds.of(spec.id()) instanceof RoutineKind
-                        ? ROUTINE_KEYS
-                        : spec.id().type().equals(StreamKind.TYPE) ? STREAM_KEYS : Set.of(SequenceKind.INCREMENT);
-        return spec.withoutProperties(key -> !keys.contains(key)).properties();
+        Kind kind = Kinds.of(spec.id());
+        Predicate<String> matters;
+        if (kind instanceof QueryBacked) {
+            matters = QUERY_KEYS::contains;
+        } else if (kind instanceof RoutineKind) {
+            matters = ROUTINE_KEYS::contains;
+        } else {
+            matters = key -> !key.equals(Property.COMMENT)
+                    && !Governance.isKey(key)
+                    && !kind.property(key).keepsLiveValue()
+                    && !kind.property(key).is(Property.Trait.AT_CREATION);
+        }
+        return spec.withoutProperties(matters.negate()).properties();
     }
 
     private static String definition(TableColumn column) {

@@ -224,7 +224,7 @@ public final class VersionGraph {
     }
 
     /** Returns what its graph runs only after this step. */
-    SortedSet<ObjectReference> after(ObjectReference step) {
+    public SortedSet<ObjectReference> after(ObjectReference step) {
         return taskOrder.descendants(step);
     }
 

@@ -247,14 +247,19 @@ final class SideCopies {
         ObjectReference reference = new ObjectReference(ObjectReference.Namespace.SEQUENCE, name);
         return copy(reference, () -> {
             Optional<Row> deployed = scope.account().sequence(name);
-            ObjectSpec sequence = side.version().declared(reference).stream()
+            Map<String, PropertyValue> settings = new TreeMap<>();
+            side.version().declared(reference).stream()
                     .findFirst()
                     .or(() -> deployed.map(row -> Kinds.of(new ObjectId(SequenceKind.TYPE, name))
                             .read(row)
                             .spec()))
-                    .orElseThrow(() -> CopyFailure.missing(reference));
-            Map<String, PropertyValue> settings = new TreeMap<>(
-                    sequence.withoutProperties(Property.COMMENT::equals).properties());
+                    .ifPresent(sequence -> settings.putAll(
+                            sequence.withoutProperties(Property.COMMENT::equals).properties()));
+            if (deployed.isEmpty()) {
+                // To see a sequence a role needs USAGE, which also lets it advance the sequence.
+                notes.accept("the sequence %s is new or hidden from this role, so its copies start from the beginning"
+                        .formatted(name));
+            }
             deployed.ifPresent(row ->
                     settings.put(SequenceKind.START, PropertyValue.exactly(Long.toString(row.number("next_value")))));
             // Without an order, the two sides could hand out different values.
