@@ -1,5 +1,6 @@
 package dev.dagctl.compare;
 
+import java.util.Optional;
 import dev.dagctl.sql.name.Identifier;
 
 /**
@@ -11,6 +12,7 @@ import dev.dagctl.sql.name.Identifier;
  * @param typeAfter empty if the column is removed
  * @param rowsChanged the number of changed rows in which this column differs; always 0 without a key
  * @param uncheckedReason why the values were not compared, or empty
+ * @param sums present if the column is numeric, has changed rows, and samples were asked for
  */
 public record ColumnComparison(
         Identifier name,
@@ -19,7 +21,11 @@ public record ColumnComparison(
         String typeBefore,
         String typeAfter,
         long rowsChanged,
-        String uncheckedReason) {
+        String uncheckedReason,
+        Optional<Sums> sums) {
+
+    /** The sum of a numeric column over all rows of each side. They are floats, so that they cannot overflow. */
+    public record Sums(double before, double after) {}
 
     /** The first of these that is true of the column. A renamed column may also have a new type and new values. */
     public enum Change {

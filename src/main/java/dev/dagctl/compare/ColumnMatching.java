@@ -120,25 +120,25 @@ final class ColumnMatching {
     }
 
     /** Lists the columns that differ or are unchecked. */
-    List<ColumnComparison> describe(Map<Identifier, Long> rowsChanged) {
+    List<ColumnComparison> describe(Map<Identifier, Long> rowsChanged, Map<Identifier, ColumnComparison.Sums> sums) {
         List<ColumnComparison> columns = new ArrayList<>();
         for (TypedColumn column : after) {
             Identifier name = column.name();
             String type = column.type().toString();
             TypedColumn old = oldByNewName.get(name);
             if (old == null) {
-                columns.add(new ColumnComparison(name, Change.ADDED, name, "", type, 0, ""));
+                columns.add(new ColumnComparison(name, Change.ADDED, name, "", type, 0, "", Optional.empty()));
                 continue;
             }
             long rows = rowsChanged.getOrDefault(name, 0L);
             String reason = isIgnored(column) ? "" : uncheckedReason(column);
             change(old, column, reason, rows)
                     .ifPresent(change -> columns.add(new ColumnComparison(
-                            name, change, old.name(), old.type().toString(), type, rows, reason)));
+                            name, change, old.name(), old.type().toString(), type, rows, reason, Optional.ofNullable(sums.get(name)))));
         }
         for (TypedColumn old : removed()) {
             columns.add(new ColumnComparison(
-                    old.name(), Change.REMOVED, old.name(), old.type().toString(), "", 0, ""));
+                    old.name(), Change.REMOVED, old.name(), old.type().toString(), "", 0, "", Optional.empty()));
         }
         return columns;
     }

@@ -46,7 +46,7 @@ enum CommonType {
                         default -> NATIVE;
                     });
         }
-        if (both(NUMERIC, before, after)) {
+        if (areNumeric(before, after)) {
             return Optional.of(FLOAT);
         }
         if (both(POINTS_IN_TIME, before, after)) {
@@ -75,6 +75,10 @@ enum CommonType {
             case ZONED -> Sql.of("TO_VARCHAR(%s, 'YYYY-MM-DD HH24:MI:SS.FF9 TZH:TZM')", column);
             case VARIANT -> Sql.of("IFF(%s IS NULL, NULL, HASH(%s::VARIANT))", column, column);
         };
+    }
+
+    static boolean areNumeric(DataType before, DataType after) {
+        return both(NUMERIC, before, after);
     }
 
     private static boolean both(Set<String> bases, DataType before, DataType after) {

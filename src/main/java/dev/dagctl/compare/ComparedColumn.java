@@ -43,6 +43,14 @@ record ComparedColumn(int position, TypedColumn before, TypedColumn after, Commo
                 : type.comparable(reference(after), after.type(), before.type());
     }
 
+    boolean isNumeric() {
+        return CommonType.areNumeric(before.type(), after.type());
+    }
+
+    Sql sum(Side side) {
+        return Sql.of("ZEROIFNULL(SUM(%s::FLOAT)) AS %s", reference(side == Side.BEFORE ? before : after), alias("SUM"));
+    }
+
     /** Whether the column is compared by hash, so that a sample needs its text as well. */
     boolean isHashed() {
         return type == CommonType.VARIANT;

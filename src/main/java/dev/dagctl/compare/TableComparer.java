@@ -74,7 +74,7 @@ public final class TableComparer {
                 removed,
                 0,
                 List.of(),
-                matching.describe(Map.of()),
+                matching.describe(Map.of(), Map.of()),
                 false,
                 false,
                 List.of(),
@@ -113,7 +113,7 @@ public final class TableComparer {
                 counts.removed(),
                 counts.changed(),
                 key.stream().map(ComparedColumn::name).toList(),
-                matching.describe(counts.byColumn()),
+                matching.describe(counts.byColumn(), options.samples() > 0 ? sums(queries, counts) : Map.of()),
                 matching.isReordered(),
                 growth == 0 && sameHash && matching.comparesEverything(),
                 counts.samples(),
@@ -207,6 +207,22 @@ public final class TableComparer {
                         transport.execute(queries.withShownValues().fetchPairs(keyRepeats, samples)),
                         queries.columns());
         return new RowCounts(added, removed, changed, byColumn, keyRepeats, rows);
+    }
+
+    private Map<Identifier, ColumnComparison.Sums> sums(DifferenceQueries queries, RowCounts counts) {
+        List<ComparedColumn> columns = queries.values().stream()
+                .filter(column -> column.isNumeric() && counts.byColumn().getOrDefault(column.name(), 0L) > 0)
+                .toList();
+        Map<Identifier, ColumnComparison.Sums> sums = new HashMap<>();
+        if (!columns.isEmpty()) {
+            Row old = summary(queries.before(), columns.stream().map(column -> column.sum(Side.BEFORE)).toList());
+            Row now = summary(queries.after(), columns.stream().map(column -> column.sum(Side.AFTER)).toList());
+            for (ComparedColumn column : columns) {
+                String alias = column.alias("SUM").toString();
+                sums.put(column.name(), new ColumnComparison.Sums(Double.parseDouble(old.text(alias)), Double.parseDouble(now.text(alias))));
+            }
+        }
+        return sums;
     }
 
     private Row summary(RowSource source, List<Sql> aggregates) {

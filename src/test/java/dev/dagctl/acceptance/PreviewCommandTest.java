@@ -90,6 +90,13 @@ class PreviewCommandTest {
     }
 
     @Test
+    void showsHowASumMovesOnlyWithSamples() {
+        cli.run("preview", "--samples", "1")
+                .assertSucceeded()
+                .assertOutputContains("1 row (33.3%); sum 756 -> 764 (+1.06%)", "~ shop 'north': revenue 706.00 -> 714.00");
+    }
+
+    @Test
     void exitsWith3IfACheckOrABuildFails() {
         cli.writeDefinition(BASE.replace("FROM sale", "FROM sale WHERE amount > 25"));
         cli.run("preview", "--detailed-exitcode")

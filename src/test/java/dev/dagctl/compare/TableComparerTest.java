@@ -1,5 +1,6 @@
 package dev.dagctl.compare;
 
+import java.util.stream.IntStream;
 import static dev.dagctl.compare.ComparisonFixture.names;
 import static dev.dagctl.compare.ComparisonOptions.DEFAULT;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -126,6 +127,15 @@ class TableComparerTest {
         assertThat(samples(ACCOUNT.compare(before, "SELECT 1 AS id, 'a' AS v", DEFAULT.withSamples(9))))
                 .containsExactly("REMOVED 1: 2>null b>null", "REMOVED 1: 3>null c>null", "REMOVED 2: 4>null d>null");
         assertThat(ACCOUNT.compare(before, after, BY_ID).samples()).isEmpty();
+    }
+
+    @Test
+    void comparesAWideTable() {
+        String columns = IntStream.range(0, 400).mapToObj(index -> "0 AS c" + index).collect(Collectors.joining(", "));
+        String before = "SELECT 1 AS id, " + columns;
+
+        assertThat(columns(ACCOUNT.compare(before, before.replace("0 AS c399", "1 AS c399"), BY_ID)))
+                .containsExactly("C399 VALUES 1");
     }
 
     @Test

@@ -74,7 +74,9 @@ public final class PreviewJson {
                 .put("rows_changed", column.rowsChanged())
                 .put("before", renamed ? column.formerName().toString() : Json.orNull(column.typeBefore()))
                 .put("after", renamed ? column.name().toString() : Json.orNull(column.typeAfter()))
-                .put("unchecked", Json.orNull(column.uncheckedReason()));
+                .put("unchecked", Json.orNull(column.uncheckedReason()))
+.put("sum_before", column.sums().map(ColumnComparison.Sums::before).orElse(null))
+.put("sum_after", column.sums().map(ColumnComparison.Sums::after).orElse(null));
     }
 
     private static JsonNode sample(RowDifference row) {

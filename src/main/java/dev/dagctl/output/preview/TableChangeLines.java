@@ -1,5 +1,7 @@
 package dev.dagctl.output.preview;
 
+import java.math.MathContext;
+import java.math.BigDecimal;
 import dev.dagctl.compare.ColumnComparison;
 import dev.dagctl.compare.TableComparison;
 import dev.dagctl.output.text.TerminalStyle;
@@ -15,6 +17,10 @@ import java.util.Optional;
 /** Formats each compared table as one line of row counts, with a line below it for each column that differs. */
 final class TableChangeLines {
     private static final String INDENT = "  ";
+    private static final int PERCENT_DIGITS = 3;
+
+    /** Later digits of a sum of floats depend on the order of the rows. */
+    private static final int SUM_DIGITS = 12;
 
     /** A line with a detail is aligned with the others. One without is printed as it is. */
     private record Line(String label, String detail) {}
@@ -77,7 +83,7 @@ final class TableChangeLines {
                 long matched = counts.rowsAfter() - counts.added();
                 lines.add(new Line(
                         label,
-                        "%s (%s)".formatted(rows(column.rowsChanged()), percent(column.rowsChanged(), matched))));
+                        "%s (%s)%s".formatted(rows(column.rowsChanged()), percent(column.rowsChanged(), matched), column.sums().map(TableChangeLines::sums).orElse(""))));
             }
         }
         for (ColumnComparison column : counts.columns()) {
@@ -120,6 +126,24 @@ final class TableChangeLines {
             return share < 0.1 ? "<0.1%" : ">99.9%";
         }
         return String.format(Locale.ROOT, "%.1f%%", share);
+    }
+
+    private static String sums(ColumnComparison.Sums sums) {
+        double growth = 100 * (sums.after() - sums.before()) / Math.abs(sums.before());
+        String relative = Double.isFinite(growth)
+                ? " (%s%s%%)".formatted(growth > 0 ? "+" : "", rounded(growth, PERCENT_DIGITS))
+                : "";
+        String before = rounded(sums.before(), SUM_DIGITS);
+        String after = rounded(sums.after(), SUM_DIGITS);
+        return before.equals(after) ? "; the sum stays " + after : "; sum %s -> %s%s".formatted(before, after, relative);
+    }
+
+    private static String rounded(double value, int significantDigits) {
+        if (!Double.isFinite(value)) {
+            return Double.toString(value);
+        }
+        BigDecimal number = BigDecimal.valueOf(value).round(new MathContext(significantDigits)).stripTrailingZeros();
+        return String.format(Locale.ROOT, "%,." + Math.max(0, number.scale()) + "f", number);
     }
 
     private static String rows(long count) {

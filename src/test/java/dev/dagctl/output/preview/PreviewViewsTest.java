@@ -1,5 +1,6 @@
 package dev.dagctl.output.preview;
 
+import java.util.Optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dagctl.compare.ColumnComparison;
@@ -63,9 +64,9 @@ class PreviewViewsTest {
         Identifier email = new Identifier("EMAIL");
         Identifier fax = new Identifier("FAX");
         List<ColumnComparison> columns = List.of(
-                new ColumnComparison(NOTE, Change.RENAMED, new Identifier("REMARK"), "VARCHAR(9)", "VARCHAR", 1, ""),
-                new ColumnComparison(email, Change.UNCHECKED, email, "VARCHAR", "VARCHAR", 0, "masked"),
-                new ColumnComparison(fax, Change.REMOVED, fax, "VARCHAR", "", 0, ""));
+                new ColumnComparison(NOTE, Change.RENAMED, new Identifier("REMARK"), "VARCHAR(9)", "VARCHAR", 1, "", Optional.empty()),
+                new ColumnComparison(email, Change.UNCHECKED, email, "VARCHAR", "VARCHAR", 0, "masked", Optional.empty()),
+                new ColumnComparison(fax, Change.REMOVED, fax, "VARCHAR", "", 0, "", Optional.empty()));
         RowDifference sample = new RowDifference(
                 RowDifference.Change.CHANGED,
                 1,
