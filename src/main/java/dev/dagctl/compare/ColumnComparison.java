@@ -1,7 +1,7 @@
 package dev.dagctl.compare;
 
-import java.util.Optional;
 import dev.dagctl.sql.name.Identifier;
+import java.util.Optional;
 
 /**
  * A column that differs between two tables, or that could not be compared.

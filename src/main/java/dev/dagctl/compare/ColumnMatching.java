@@ -134,7 +134,14 @@ final class ColumnMatching {
             String reason = isIgnored(column) ? "" : uncheckedReason(column);
             change(old, column, reason, rows)
                     .ifPresent(change -> columns.add(new ColumnComparison(
-                            name, change, old.name(), old.type().toString(), type, rows, reason, Optional.ofNullable(sums.get(name)))));
+                            name,
+                            change,
+                            old.name(),
+                            old.type().toString(),
+                            type,
+                            rows,
+                            reason,
+                            Optional.ofNullable(sums.get(name)))));
         }
         for (TypedColumn old : removed()) {
             columns.add(new ColumnComparison(

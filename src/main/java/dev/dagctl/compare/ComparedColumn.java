@@ -48,7 +48,8 @@ record ComparedColumn(int position, TypedColumn before, TypedColumn after, Commo
     }
 
     Sql sum(Side side) {
-        return Sql.of("ZEROIFNULL(SUM(%s::FLOAT)) AS %s", reference(side == Side.BEFORE ? before : after), alias("SUM"));
+        return Sql.of(
+                "ZEROIFNULL(SUM(%s::FLOAT)) AS %s", reference(side == Side.BEFORE ? before : after), alias("SUM"));
     }
 
     /** Whether the column is compared by hash, so that a sample needs its text as well. */

@@ -215,11 +215,18 @@ public final class TableComparer {
                 .toList();
         Map<Identifier, ColumnComparison.Sums> sums = new HashMap<>();
         if (!columns.isEmpty()) {
-            Row old = summary(queries.before(), columns.stream().map(column -> column.sum(Side.BEFORE)).toList());
-            Row now = summary(queries.after(), columns.stream().map(column -> column.sum(Side.AFTER)).toList());
+            Row old = summary(
+                    queries.before(),
+                    columns.stream().map(column -> column.sum(Side.BEFORE)).toList());
+            Row now = summary(
+                    queries.after(),
+                    columns.stream().map(column -> column.sum(Side.AFTER)).toList());
             for (ComparedColumn column : columns) {
                 String alias = column.alias("SUM").toString();
-                sums.put(column.name(), new ColumnComparison.Sums(Double.parseDouble(old.text(alias)), Double.parseDouble(now.text(alias))));
+                sums.put(
+                        column.name(),
+                        new ColumnComparison.Sums(
+                                Double.parseDouble(old.text(alias)), Double.parseDouble(now.text(alias))));
             }
         }
         return sums;

@@ -38,6 +38,7 @@ public final class Selftest {
                     RenameAssumptions.ALL,
                     Assumption.allUsedBy("the backup before a drop or a rebuild", BackupAssumptions.ALL),
                     Assumption.allUsedBy("preview", PreviewAssumptions.ALL),
+                    Assumption.allUsedBy("preview", ComparisonAssumptions.ALL),
                     Assumption.allUsedBy("planning and replacing pipes", PipeAssumptions.ALL),
                     Assumption.allUsedBy(
                             "run-root, history, and a deploy's wait for running graphs", RunAssumptions.ALL),

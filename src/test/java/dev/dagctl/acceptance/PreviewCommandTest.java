@@ -93,7 +93,8 @@ class PreviewCommandTest {
     void showsHowASumMovesOnlyWithSamples() {
         cli.run("preview", "--samples", "1")
                 .assertSucceeded()
-                .assertOutputContains("1 row (33.3%); sum 756 -> 764 (+1.06%)", "~ shop 'north': revenue 706.00 -> 714.00");
+                .assertOutputContains(
+                        "1 row (33.3%); sum 756 -> 764 (+1.06%)", "~ shop 'north': revenue 706.00 -> 714.00");
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.dagctl.compare;
 
-import java.util.stream.IntStream;
 import static dev.dagctl.compare.ComparisonFixture.names;
 import static dev.dagctl.compare.ComparisonOptions.DEFAULT;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +9,7 @@ import dev.dagctl.sql.name.Identifier;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -131,7 +131,8 @@ class TableComparerTest {
 
     @Test
     void comparesAWideTable() {
-        String columns = IntStream.range(0, 400).mapToObj(index -> "0 AS c" + index).collect(Collectors.joining(", "));
+        String columns =
+                IntStream.range(0, 400).mapToObj(index -> "0 AS c" + index).collect(Collectors.joining(", "));
         String before = "SELECT 1 AS id, " + columns;
 
         assertThat(columns(ACCOUNT.compare(before, before.replace("0 AS c399", "1 AS c399"), BY_ID)))

@@ -75,8 +75,12 @@ public final class PreviewJson {
                 .put("before", renamed ? column.formerName().toString() : Json.orNull(column.typeBefore()))
                 .put("after", renamed ? column.name().toString() : Json.orNull(column.typeAfter()))
                 .put("unchecked", Json.orNull(column.uncheckedReason()))
-.put("sum_before", column.sums().map(ColumnComparison.Sums::before).orElse(null))
-.put("sum_after", column.sums().map(ColumnComparison.Sums::after).orElse(null));
+                .put(
+                        "sum_before",
+                        column.sums().map(ColumnComparison.Sums::before).orElse(null))
+                .put(
+                        "sum_after",
+                        column.sums().map(ColumnComparison.Sums::after).orElse(null));
     }
 
     private static JsonNode sample(RowDifference row) {

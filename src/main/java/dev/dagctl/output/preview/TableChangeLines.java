@@ -1,7 +1,5 @@
 package dev.dagctl.output.preview;
 
-import java.math.MathContext;
-import java.math.BigDecimal;
 import dev.dagctl.compare.ColumnComparison;
 import dev.dagctl.compare.TableComparison;
 import dev.dagctl.output.text.TerminalStyle;
@@ -9,6 +7,8 @@ import dev.dagctl.output.text.TextTable;
 import dev.dagctl.preview.PreviewResult.ComparedTable;
 import dev.dagctl.preview.PreviewResult.Presence;
 import dev.dagctl.sql.name.Identifier;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -83,7 +83,13 @@ final class TableChangeLines {
                 long matched = counts.rowsAfter() - counts.added();
                 lines.add(new Line(
                         label,
-                        "%s (%s)%s".formatted(rows(column.rowsChanged()), percent(column.rowsChanged(), matched), column.sums().map(TableChangeLines::sums).orElse(""))));
+                        "%s (%s)%s"
+                                .formatted(
+                                        rows(column.rowsChanged()),
+                                        percent(column.rowsChanged(), matched),
+                                        column.sums()
+                                                .map(TableChangeLines::sums)
+                                                .orElse(""))));
             }
         }
         for (ColumnComparison column : counts.columns()) {
@@ -135,14 +141,18 @@ final class TableChangeLines {
                 : "";
         String before = rounded(sums.before(), SUM_DIGITS);
         String after = rounded(sums.after(), SUM_DIGITS);
-        return before.equals(after) ? "; the sum stays " + after : "; sum %s -> %s%s".formatted(before, after, relative);
+        return before.equals(after)
+                ? "; the sum stays " + after
+                : "; sum %s -> %s%s".formatted(before, after, relative);
     }
 
     private static String rounded(double value, int significantDigits) {
         if (!Double.isFinite(value)) {
             return Double.toString(value);
         }
-        BigDecimal number = BigDecimal.valueOf(value).round(new MathContext(significantDigits)).stripTrailingZeros();
+        BigDecimal number = BigDecimal.valueOf(value)
+                .round(new MathContext(significantDigits))
+                .stripTrailingZeros();
         return String.format(Locale.ROOT, "%,." + Math.max(0, number.scale()) + "f", number);
     }
 

@@ -1,6 +1,5 @@
 package dev.dagctl.output.preview;
 
-import java.util.Optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dagctl.compare.ColumnComparison;
@@ -16,6 +15,7 @@ import dev.dagctl.sql.name.QualifiedName;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class PreviewViewsTest {
@@ -64,8 +64,17 @@ class PreviewViewsTest {
         Identifier email = new Identifier("EMAIL");
         Identifier fax = new Identifier("FAX");
         List<ColumnComparison> columns = List.of(
-                new ColumnComparison(NOTE, Change.RENAMED, new Identifier("REMARK"), "VARCHAR(9)", "VARCHAR", 1, "", Optional.empty()),
-                new ColumnComparison(email, Change.UNCHECKED, email, "VARCHAR", "VARCHAR", 0, "masked", Optional.empty()),
+                new ColumnComparison(
+                        NOTE,
+                        Change.RENAMED,
+                        new Identifier("REMARK"),
+                        "VARCHAR(9)",
+                        "VARCHAR",
+                        1,
+                        "",
+                        Optional.empty()),
+                new ColumnComparison(
+                        email, Change.UNCHECKED, email, "VARCHAR", "VARCHAR", 0, "masked", Optional.empty()),
                 new ColumnComparison(fax, Change.REMOVED, fax, "VARCHAR", "", 0, "", Optional.empty()));
         RowDifference sample = new RowDifference(
                 RowDifference.Change.CHANGED,
