@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -72,6 +73,7 @@ class PreviewReachTest {
     }
 
     @Test
+    @Tag("slow")
     void reportsNewRemovedAndRenamedTablesAndWorksBeforeAnyDeploy() {
         cli.write("old/pipeline.yaml", CliHarness.HEADER + MART);
         String edited = MART.replace("paid: {", "sold: { renamed_from: paid,")
@@ -154,6 +156,7 @@ class PreviewReachTest {
     }
 
     @Test
+    @Tag("slow")
     void runsEveryWriterOfATableInTheGraphsOrderWithTheGraphsConfig() {
         cli.sql("CREATE TABLE staging (id INT)", "CREATE TABLE result (id INT)");
         String sections = """
@@ -186,6 +189,7 @@ class PreviewReachTest {
     }
 
     @Test
+    @Tag("slow")
     void aChangedFileFormatSkipsWhatLoadsFilesAndAnUnchangedLoadIsAnInput() {
         String sections = """
         file_formats:
