@@ -1,4 +1,4 @@
-# Marks mistakes in a pull request and comments with its plan. Needs no Snowflake credentials.
+# Marks mistakes in a pull request, runs its tests and comments with its plan. Needs no Snowflake credentials.
 name: Plan
 
 on:
@@ -23,7 +23,8 @@ jobs:
           persist-credentials: false
       # Replace YOUR-ORG with the owner of your copy of dagctl.
       - uses: YOUR-ORG/dagctl/.github/actions/setup@v0.1.0
-      - run: dagctl validate --format github
+      # Validates the definition, compiles all SQL and runs the tests.
+      - run: dagctl test --format github
       - run: |
           dagctl plan --base HEAD^ --format markdown > "$RUNNER_TEMP/plan.md"
           cat "$RUNNER_TEMP/plan.md" >> "$GITHUB_STEP_SUMMARY"

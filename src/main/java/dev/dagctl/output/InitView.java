@@ -26,11 +26,13 @@ public final class InitView {
             lines.add("  cd " + TerminalStyle.printable(Messages.shellQuote(folder)));
         }
         lines.add("""
+                  dagctl test
                   dagctl sql --local sql/sample.sql
                   dagctl deploy --local --yes
                   dagctl run-root example --local
                   dagctl check --local
 
+                dagctl test passes as it is, and needs no set-up.
                 For Snowflake, put -c CONNECTION in place of --local.
                 The workflows need YOUR-ORG replaced before they can run.""");
         return String.join("\n", lines);

@@ -25,7 +25,7 @@ class InitTest {
         assertThat(ignored).hasContent("mine\n");
         List<String> suggested =
                 init.out().lines().filter(line -> line.startsWith("  dagctl ")).toList();
-        assertThat(suggested).hasSize(4);
+        assertThat(suggested).hasSize(5).startsWith("  dagctl test");
         for (String command : suggested) {
             // --local can be dropped, because the default connection is an emulator too.
             CommandResult outcome = dagctl.run(
@@ -38,6 +38,21 @@ class InitTest {
             assertThat(dagctl.directory().resolve(".github/workflows/" + workflow))
                     .hasSameTextualContentAs(Path.of(".github/examples", workflow));
         }
+    }
+
+    @Test
+    void itsTestPassesAtOnceAndAMisspeltColumnFailsAtItsLine() throws IOException {
+        dagctl.run("init").assertSucceeded();
+        dagctl.run("test", "--strict").assertSucceeded().assertOutputContains("Compiled. 1 test passed.");
+
+        String query = Files.readString(dagctl.directory().resolve("sql/daily_revenue.sql"));
+        dagctl.write("sql/daily_revenue.sql", query.replace("BY ordered_on", "BY orderd_on"));
+        dagctl.run("test")
+                .assertExit(1)
+                .assertOutputContains("sql/daily_revenue.sql:3:10: error: unknown column ORDERD_ON", "ORDERED_ON");
+        assertThat(dagctl.directory().resolve(".github/workflows/plan.yml"))
+                .content()
+                .contains("run: dagctl test");
     }
 
     @Test
