@@ -137,6 +137,9 @@ public final class ExpressionParser {
         while (true) {
             if (COMPARISONS.stream().anyMatch(cursor::at)) {
                 left = comparison(left, cursor.next().value().replace("!=", "<>"));
+            } else if (cursor.accept("IS", "NOT", "DISTINCT", "FROM")) {
+                // DuckDB can hash a join on this operator. On the negation of its opposite, it tries every pair of rows.
+                left = operation("IS NOT DISTINCT FROM", left, sum());
             } else if (cursor.accept("IS")) {
                 left = negatedIf(cursor.accept("NOT"), isPredicate(left));
             } else if (PREDICATES.stream().anyMatch(word -> cursor.at(word) || cursor.at("NOT", word))) {

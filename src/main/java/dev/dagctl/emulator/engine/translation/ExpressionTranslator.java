@@ -184,7 +184,7 @@ final class ExpressionTranslator {
                         converter().comparable(translated));
             case "BETWEEN" ->
                 TypedSql.of(BOOLEAN, "#0 >= #1 AND #0 <= #2", converter().comparable(translated));
-            case "<", "<=", ">", ">=", "=", "<>", "IS DISTINCT FROM" ->
+            case "<", "<=", ">", ">=", "=", "<>", "IS DISTINCT FROM", "IS NOT DISTINCT FROM" ->
                 TypedSql.of(BOOLEAN, "#0 " + operator + " #1", converter().comparable(translated));
             case "||" ->
                 translated.stream().allMatch(part -> part.kind() == ColumnType.Kind.BINARY)
