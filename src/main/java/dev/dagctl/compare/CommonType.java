@@ -59,7 +59,7 @@ enum CommonType {
     Sql comparable(Sql column, DataType type, DataType otherType) {
         return switch (this) {
             case NATIVE ->
-                type.base().equals("NUMBER") && !type.equals(otherType)
+                (type.base().equals("NUMBER") && !type.equals(otherType))
                         ? Sql.of("%s::NUMBER(38, %s)", column, Sql.number(Math.max(scale(type), scale(otherType))))
                         : column;
             case TEXT ->

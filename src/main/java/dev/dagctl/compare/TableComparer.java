@@ -201,7 +201,7 @@ public final class TableComparer {
         long added = counts.number("ADDED");
         long removed = counts.number("REMOVED");
         long changed = counts.number("CHANGED");
-        List<RowDifference> rows = samples == 0 || added + removed + changed == 0
+        List<RowDifference> rows = (samples == 0 || added + removed + changed == 0)
                 ? List.of()
                 : SampleReader.pairs(
                         transport.execute(queries.withShownValues().fetchPairs(keyRepeats, samples)),

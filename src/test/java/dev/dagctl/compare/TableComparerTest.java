@@ -130,6 +130,17 @@ class TableComparerTest {
     }
 
     @Test
+    void comparesEmptyTablesAndThoseWithOnlyAKeyOrOnlyFloats() {
+        String twice = "SELECT 0.3::FLOAT AS id FROM VALUES (1), (2)";
+        String none = twice + " WHERE FALSE";
+
+        assertThat(counts(ACCOUNT.compare(none, twice, BY_ID.withSamples(1)))).isEqualTo("0 -> 2: +2 -0 ~0");
+        assertThat(counts(ACCOUNT.compare(twice, twice + " LIMIT 1", BY_ID))).isEqualTo("2 -> 1: +0 -1 ~0");
+        assertThat(counts(ACCOUNT.compare(twice, "SELECT 0.1::FLOAT + 0.2::FLOAT AS id", DEFAULT.withSamples(1))))
+                .isEqualTo("2 -> 1: +0 -1 ~0");
+    }
+
+    @Test
     void comparesAWideTable() {
         String columns =
                 IntStream.range(0, 400).mapToObj(index -> "0 AS c" + index).collect(Collectors.joining(", "));
