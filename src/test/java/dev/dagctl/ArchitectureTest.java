@@ -35,7 +35,7 @@ class ArchitectureTest {
             Map.entry("operate", List.of("release")),
             Map.entry("importer", List.of("definition", "operate")),
             Map.entry("preview", List.of("release", "compare")),
-            Map.entry("selftest", List.of("definition", "operate")),
+            Map.entry("selftest", List.of("definition", "operate", "compare")),
             Map.entry("testing", List.of("definition", "operate", "compare")),
             Map.entry("init", List.of("definition")),
             Map.entry("output", List.of("preview", "importer", "testing", "selftest", "init")),

@@ -138,7 +138,8 @@ public final class ExpressionParser {
             if (COMPARISONS.stream().anyMatch(cursor::at)) {
                 left = comparison(left, cursor.next().value().replace("!=", "<>"));
             } else if (cursor.accept("IS", "NOT", "DISTINCT", "FROM")) {
-                // DuckDB can hash a join on this operator. On the negation of its opposite, it tries every pair of rows.
+                // DuckDB can hash a join on this operator. On the negation of its opposite, it tries every pair of
+                // rows.
                 left = operation("IS NOT DISTINCT FROM", left, sum());
             } else if (cursor.accept("IS")) {
                 left = negatedIf(cursor.accept("NOT"), isPredicate(left));
