@@ -3,6 +3,8 @@ package dev.dagctl.definition;
 import dev.dagctl.common.Durations;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.definition.generated.GraphBuilder;
+import dev.dagctl.definition.generated.GraphFile;
+import dev.dagctl.definition.generated.NotifyFinalizer;
 import dev.dagctl.definition.generated.TaskGenerators;
 import dev.dagctl.definition.source.FindingCollector;
 import dev.dagctl.definition.source.LoadRequest;
@@ -38,6 +40,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -74,6 +77,7 @@ public final class DefinitionLoader {
                             SCHEMA,
                             RenameReader.MOVED_FROM,
                             KEEP_BACKUPS,
+                            NotifyFinalizer.KEY,
                             TaskKind.WAREHOUSE,
                             ROLE,
                             ACCOUNT,
@@ -156,6 +160,9 @@ public final class DefinitionLoader {
         List<SchemaName> schemas = new ArrayList<>();
         SortedMap<SchemaName, Duration> keepBackups = new TreeMap<>();
         for (YamlFields file : files) {
+            file.get(NotifyFinalizer.KEY)
+                    .filter(unused -> withSections && !file.has(GRAPHS))
+                    .ifPresent(NotifyFinalizer::reportUnusedDefault);
             if (entryNeedingSchema(file).isPresent()) {
                 SchemaName schema = new SchemaName(name(file, DATABASE), name(file, SCHEMA));
                 InheritedSettings inherited = new InheritedSettings(
@@ -184,10 +191,11 @@ public final class DefinitionLoader {
         List<RuleReader.PendingCheck> pendingChecks = new ArrayList<>();
         settingsByFile.forEach((file, own) -> {
             InheritedSettings inherited = own.withIndex(index);
+            GraphFile graphFile = new GraphFile(file, Objects.requireNonNullElse(request.environment(), ""));
             environments
                     .declarations(file, GRAPHS)
                     .entries()
-                    .forEach(graph -> GraphReader.read(graph, inherited, environments, registry)
+                    .forEach(graph -> GraphReader.read(graphFile, graph, inherited, environments, registry)
                             .ifPresent(readers::add));
             pendingChecks.addAll(new RuleReader(inherited, environments, diagnostics, new TableUsage(index))
                     .read(environments.declarations(file, CHECKS).entries()));

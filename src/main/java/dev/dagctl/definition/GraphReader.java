@@ -8,6 +8,7 @@ import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.definition.generated.AutoRoot;
 import dev.dagctl.definition.generated.GraphBuilder;
+import dev.dagctl.definition.generated.GraphFile;
 import dev.dagctl.definition.generated.TaskGenerators;
 import dev.dagctl.definition.source.FindingCollector;
 import dev.dagctl.definition.source.SourceRange;
@@ -71,6 +72,7 @@ public final class GraphReader {
         }
     }
 
+    private final GraphFile file;
     private final YamlEntry entry;
     private final YamlFields fields;
     private final InheritedSettings inherited;
@@ -82,11 +84,13 @@ public final class GraphReader {
     private boolean allNodesKnown;
 
     private GraphReader(
+            GraphFile file,
             YamlEntry entry,
             YamlFields fields,
             InheritedSettings inherited,
             EnvironmentReader environments,
             DeclarationRegistry registry) {
+        this.file = file;
         this.entry = entry;
         this.fields = fields;
         this.inherited = inherited;
@@ -98,6 +102,7 @@ public final class GraphReader {
 
     /** Reads the nodes, without resolving edges. Returns empty if the graph is excluded from this environment. */
     static Optional<GraphReader> read(
+            GraphFile file,
             YamlEntry entry,
             InheritedSettings fileSettings,
             EnvironmentReader environments,
@@ -107,7 +112,7 @@ public final class GraphReader {
             return Optional.empty();
         }
         GraphReader reader =
-                new GraphReader(entry, fields, fileSettings.withWarehouseOf(fields), environments, registry);
+                new GraphReader(file, entry, fields, fileSettings.withWarehouseOf(fields), environments, registry);
         reader.readNodes();
         return Optional.of(reader);
     }
@@ -190,7 +195,7 @@ public final class GraphReader {
                 .sorted(Comparator.comparing(ParsedNode::finalizer))
                 .map(node -> node(node, validator.edges(node).keySet(), root))
                 .toList();
-        return new GraphBuilder(entry, fields, nodes, rootProperties.values(), inherited.warehouse());
+        return new GraphBuilder(file, entry, fields, nodes, rootProperties.values(), inherited.warehouse());
     }
 
     /** Registers the finished tasks. A generated one is located at the graph's name. */
@@ -289,8 +294,8 @@ public final class GraphReader {
         if (parsed.isGate()) {
             parsed.task().set(TaskKind.BODY, GateTask.body(gate));
         }
-        ObjectSpec task = ObjectSpec.of(
-                ObjectId.task(taskOf.apply(parsed)), marker, parsed.task().values(), edges);
+        ObjectSpec task = Kinds.TASK.normalized(ObjectSpec.of(
+                ObjectId.task(taskOf.apply(parsed)), marker, parsed.task().values(), edges));
         return new Node(
                 parsed.name(),
                 withGrants(task, parsed),

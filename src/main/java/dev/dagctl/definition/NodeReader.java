@@ -172,7 +172,7 @@ public final class NodeReader {
     }
 
     private static Optional<Finding> misplaced(String key) {
-        if (PropertyValues.keys(Kinds.TASK, ON_GRAPH).contains(key)) {
+        if (PropertyValues.keys(Kinds.TASK, ON_GRAPH).contains(key) || key.equals(TaskKind.NOTIFY)) {
             return Optional.of(Finding.error(
                             "\"%s\" is set on the graph, not on a node".formatted(key), "move it up, beside \"nodes\"")
                     .withCode("misplaced-key"));

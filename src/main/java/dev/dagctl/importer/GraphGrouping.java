@@ -198,7 +198,7 @@ final class GraphGrouping {
                 .map(Kinds.TASK::property)
                 .filter(property -> !property.is(Property.Trait.ON_NODE) && !property.is(Property.Trait.ON_CHILD_NODE))
                 .map(Property::key)
-                .filter(key -> !key.equals(TaskKind.SCHEDULE))
+                .filter(key -> !key.equals(TaskKind.SCHEDULE) && !key.equals(TaskKind.NOTIFY))
                 .toList();
         if (!keys.isEmpty()) {
             findings.add(Finding.warning(

@@ -45,6 +45,8 @@ public final class TaskKind implements Kind, HasDependencies, HasDetails, Suspen
     public static final String SCHEDULE = "schedule";
     public static final String WHEN = "when";
     public static final String BODY = "sql";
+    /** The settings of a {@link NotifyTask}. They have no clause, and are stored inside the body. */
+    public static final String NOTIFY = "notify";
 
     private static final String PARAMETERS = "parameters.";
 
@@ -112,6 +114,9 @@ public final class TaskKind implements Kind, HasDependencies, HasDetails, Suspen
 
     @Override
     public Property property(String key) {
+        if (key.equals(NOTIFY)) {
+            return Property.of(NOTIFY, "", "", ValueFormats.JSON_OBJECT, CLAUSE);
+        }
         return key.startsWith(PARAMETERS)
                 ? sessionParameter(key.substring(PARAMETERS.length()))
                 : Kind.super.property(key);
@@ -128,6 +133,11 @@ public final class TaskKind implements Kind, HasDependencies, HasDetails, Suspen
         return SEPARATELY_ALTERED_PARAMETERS.contains(name)
                 ? Property.of(PARAMETERS + name, name, "", format, ON_NODE, PARAMETER, SEPARATE_ALTER)
                 : Property.of(PARAMETERS + name, name, "", format, ON_NODE, PARAMETER);
+    }
+
+    @Override
+    public ObjectSpec normalized(ObjectSpec task) {
+        return NotifyTask.unwrapped(task);
     }
 
     @Override
@@ -176,7 +186,7 @@ public final class TaskKind implements Kind, HasDependencies, HasDetails, Suspen
                 SortedCollections.set(parents.valueStream().map(task)),
                 relations.hasNonNull("FinalizedRootTask") ? task.apply(relations.path("FinalizedRootTask")) : null);
         String state = row.text("state").toLowerCase(Locale.ROOT);
-        ObjectSpec object = ShowRowReader.read(this, row, edges);
+        ObjectSpec object = normalized(ShowRowReader.read(this, row, edges));
         // An unknown state could mean that the task is running, so such a task is not safe to change.
         boolean readable = object.text(BODY).isPresent() && (state.equals("started") || state.equals("suspended"));
         String graphObject = relations
@@ -256,7 +266,7 @@ public final class TaskKind implements Kind, HasDependencies, HasDetails, Suspen
         if (!task.edges().after().isEmpty()) {
             lines.add(Sql.of("AFTER %s", names(task.edges().after())));
         }
-        lines.addAll(DdlClauses.of(task, property -> property.is(CLAUSE)));
+        lines.addAll(DdlClauses.of(NotifyTask.wrapped(task), property -> property.is(CLAUSE)));
         return Sql.join("\n  ", lines);
     }
 }

@@ -43,6 +43,7 @@ public final class Selftest {
                     Assumption.allUsedBy(
                             "run-root, history, and a deploy's wait for running graphs", RunAssumptions.ALL),
                     GateAssumptions.ALL,
+                    Assumption.allUsedBy("notify", NotifyAssumptions.ALL),
                     Assumption.allUsedBy("deploy, run-root and rollback", ReleaseProbes.ALL))
             .flatMap(List::stream)
             .toList();

@@ -68,6 +68,11 @@ public final class Sql {
         return body.contains("$$") ? literal(body + "\n") : new Sql("$$\n" + body + "\n$$");
     }
 
+    /** Quotes SQL for EXECUTE IMMEDIATE, and keeps its line numbers. Dollar quoting is used where it is possible. */
+    public static Sql quotedScript(UserSql sql) {
+        return (sql.text() + "$").contains("$$") ? literal(sql.text()) : new Sql("$$" + sql.text() + "$$");
+    }
+
     public static Sql number(long value) {
         return new Sql(Long.toString(value));
     }
@@ -110,6 +115,12 @@ public final class Sql {
                 statements.stream()
                         .map(statement -> of("EXECUTE IMMEDIATE %s", literal(statement.text)))
                         .toList());
+    }
+
+    /** Indents each line. It is not for SQL that has a line break inside quotes. */
+    public Sql indented(int spaces) {
+        String indent = " ".repeat(spaces);
+        return new Sql(indent + text.replace("\n", "\n" + indent));
     }
 
     /** Whether this is a CREATE, CREATE OR ALTER or CREATE OR REPLACE, all of which define a whole object. */

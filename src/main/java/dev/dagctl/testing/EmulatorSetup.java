@@ -26,6 +26,7 @@ public final class EmulatorSetup {
      * the project, and a substitute that lets everything through is the same as none.
      */
     private static final Set<String> ACCOUNT_SETTINGS = Set.of(
+            TaskKind.NOTIFY,
             "execute_as_user",
             "error_integration",
             "success_integration",

@@ -41,6 +41,7 @@ public final class GraphBuilder {
 
     private static final String TARGET_INTERVAL = "serverless.target_completion_interval";
 
+    private final GraphFile file;
     private final YamlEntry entry;
     private final YamlFields fields;
     private final Map<String, PropertyValue> rootProperties;
@@ -56,11 +57,13 @@ public final class GraphBuilder {
      * @param rootProperties what the graph's keys set on whichever task is its root
      */
     public GraphBuilder(
+            GraphFile file,
             YamlEntry entry,
             YamlFields fields,
             List<Node> declared,
             Map<String, PropertyValue> rootProperties,
             @Nullable PropertyValue defaultWarehouse) {
+        this.file = file;
         this.entry = entry;
         this.fields = fields;
         this.declared = List.copyOf(declared);
@@ -72,6 +75,10 @@ public final class GraphBuilder {
     /** Returns the graph's entry in the YAML, for its name and for reporting mistakes. */
     public YamlEntry entry() {
         return entry;
+    }
+
+    public GraphFile file() {
+        return file;
     }
 
     public YamlFields fields() {

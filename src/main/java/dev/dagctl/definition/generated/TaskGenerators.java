@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 /** The list of task generators, which the loader applies and import reverses. */
 public final class TaskGenerators {
     /** In the order in which they run. Intermediate tasks come last, because any other may add edges. */
-    private static final List<TaskGenerator> ALL = List.of(new AutoRoot(), new IntermediateTasks());
+    private static final List<TaskGenerator> ALL =
+            List.of(new AutoRoot(), new NotifyFinalizer(), new IntermediateTasks());
 
     private TaskGenerators() {}
 

@@ -19,6 +19,7 @@ import dev.dagctl.definition.SourceReader;
 import dev.dagctl.definition.TableStructureReader;
 import dev.dagctl.definition.TaskConditionBuilder;
 import dev.dagctl.definition.generated.AutoRoot;
+import dev.dagctl.definition.generated.NotifyFinalizer;
 import dev.dagctl.definition.tests.TestReader;
 import dev.dagctl.definition.yaml.LoopExpander;
 import dev.dagctl.kinds.DataKind;
@@ -58,6 +59,7 @@ public final class EditorSchema {
             case EnvironmentReader.VARS -> map(Json.object());
             case EnvironmentReader.ENVIRONMENTS -> map(map(Json.object()));
             case "graphs" -> map(fields(GraphReader.KEYS, EditorSchema::inGraph));
+            case NotifyFinalizer.KEY -> notifySettings();
             case "checks" -> rules();
             case TestReader.TESTS -> map(fields(TestReader.KEYS, EditorSchema::inTest));
             case TestReader.SUBSTITUTES -> map(scalar());
@@ -91,11 +93,20 @@ public final class EditorSchema {
         return switch (key) {
             case "nodes" -> map(fields(NodeReader.KEYS, EditorSchema::inNode));
             case AutoRoot.KEY -> suggesting(List.of(AutoRoot.AUTO));
+            case NotifyFinalizer.KEY -> notifySettings();
             case "strategy" -> suggesting(List.of(DeployStrategy.values()));
             case GraphReader.ENABLED -> suggesting(List.of(EnabledSetting.values()));
             case GraphReader.MISSING_EDGES -> suggesting(List.of("error", "warn"));
             default -> inObject(key, List.of(Kinds.TASK));
         };
+    }
+
+    private static ObjectNode notifySettings() {
+        return either(suggesting(List.of(false)), fields(NotifyFinalizer.KEYS, key -> switch (key) {
+            case NotifyFinalizer.TO -> oneOrList(scalar());
+            case NotifyFinalizer.ON -> oneOrList(suggesting(NotifyFinalizer.EVENTS));
+            default -> scalar();
+        }));
     }
 
     private static ObjectNode inNode(String key) {

@@ -94,7 +94,9 @@ final class GraphWriter {
         written.putAll(values.properties(
                 task,
                 node.name() + "-when",
-                property -> !property.key().equals(TaskKind.BODY) && !(isRoot && property.is(ON_GRAPH))));
+                property -> !property.key().equals(TaskKind.BODY)
+                        && !(node.isFinalizer() && property.key().equals(TaskKind.NOTIFY))
+                        && !(isRoot && property.is(ON_GRAPH))));
         if (task.text(WAREHOUSE).isEmpty()) {
             written.putIfAbsent(TaskComputeResolver.SERVERLESS, true);
         } else if (task.text(WAREHOUSE).equals(warehouse)) {

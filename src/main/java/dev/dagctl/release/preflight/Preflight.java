@@ -102,6 +102,8 @@ public final class Preflight {
         findings.addAll(tryCheck("what the objects use", () -> kindChecks(written)));
         findings.addAll(tryCheck("the case of names", () -> caseFoldedNames(written)));
         findings.addAll(privilegeCheck.all(written, everything));
+        findings.addAll(
+                tryCheck("the integrations of notify", () -> NotifyCheck.warnings(transport, written, privilegeCheck)));
         findings.addAll(GovernanceCheck.unknownColumns(plan));
         findings.addAll(tryCheck("policies and tags", () -> governance.all(privileges)));
         findings.addAll(tryCheck("change tracking and OPERATE on sources", () -> sourceAccess.all(privilegeCheck)));
