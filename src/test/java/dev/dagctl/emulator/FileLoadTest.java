@@ -112,6 +112,14 @@ class FileLoadTest {
     }
 
     @Test
+    void readsValidUtf8AsUtf8WhateverEscapesItHolds() throws IOException {
+        for (String note : List.of("\u001b[1mbold\u001b(B", "\u001b$B12\u001b(B", "\u001b$)Cab", "~{ab~}")) {
+            assertThat(load("t", utf8("note\n" + note + "\n"))).doesNotContain("read as");
+            assertThat(sql.row("SELECT note FROM t")).isEqualTo(note);
+        }
+    }
+
+    @Test
     void reportsADetectedEncodingAndUsesAGivenOne() throws IOException {
         byte[] latin = "city\nZürich\n".getBytes(StandardCharsets.ISO_8859_1);
         assertThat(load("t", latin)).contains("read as windows-1252", "--encoding");

@@ -8,6 +8,7 @@ import java.io.InputStreamReader;
 import java.io.LineNumberReader;
 import java.io.Reader;
 import java.io.Writer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
@@ -78,9 +79,20 @@ record DecodedText(Path file, Charset charset, BitSet emptyLines) {
      */
     private static String detect(Path file) throws IOException {
         try (JsonParser parser = new JsonFactory().createParser(file.toFile())) {
-            return parser.getInputSource() instanceof InputStreamReader utf16
-                    ? utf16.getEncoding()
-                    : Objects.requireNonNullElse(UniversalDetector.detectCharset(file), "UTF-8");
+            if (parser.getInputSource() instanceof InputStreamReader utf16) {
+                return utf16.getEncoding();
+            }
+        }
+        return isValidUtf8(file) ? "UTF-8" : Objects.requireNonNullElse(UniversalDetector.detectCharset(file), "UTF-8");
+    }
+
+    /** Valid UTF-8 needs no guess, and the detector would take its ESC or ~{ for a shift to another character set. */
+    private static boolean isValidUtf8(Path file) throws IOException {
+        try (Reader in = Files.newBufferedReader(file)) {
+            in.transferTo(Writer.nullWriter());
+            return true;
+        } catch (CharacterCodingException invalid) {
+            return false;
         }
     }
 
