@@ -52,6 +52,11 @@ public final class DirectoryTable {
         }
 
         @Override
+        public Optional<ResolvedRelation.View> policyView(QualifiedName name) {
+            return Optional.empty();
+        }
+
+        @Override
         public StoredTable resolveWrite(QualifiedName name, WriteKind write) {
             return directory;
         }
