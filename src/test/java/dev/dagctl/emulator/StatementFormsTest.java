@@ -33,6 +33,8 @@ class StatementFormsTest {
         SELECT COUNT(*) FROM (SELECT 1 FROM part GROUP BY CUBE ((id, name), parent)) ==> 12
         SELECT a.id + 2 AS later, b.name FROM part a INNER DIRECTED JOIN part b ON later = b.id ORDER BY 1 ==> 3 spoke; 4 bell
         SELECT COUNT(*), MIN(p.id) > 0 FROM part p SAMPLE (3 ROWS) ==> 3 TRUE
+        SELECT TRUNC('2026-03-15'::DATE, month)::VARCHAR, TRUNCATE('2026-03-15'::DATE, yy)::VARCHAR ==> 2026-03-01 2026-01-01
+        SELECT DISTINCT NTH_VALUE(id, 2) FROM FIRST OVER (ORDER BY id) FROM part ==> 2
         SELECT COUNT(*) FROM part TABLESAMPLE BERNOULLI (0) ==> 0
         SELECT * ILIKE '%A%e%' FROM part WHERE id = 2 ==> 1 wheel
         WITH w (n) AS (VALUES (5), (6)), SELECT SUM(n), LENGTH(X'AB01'), FROM w LIMIT '' ==> 11 2
@@ -116,6 +118,11 @@ class StatementFormsTest {
         SELECT model!predict(id) FROM part
         SELECT 1 FROM part a JOIN part b JOIN part c ON b.id = c.id ON a.id = b.id
         SELECT * FROM snowflake.account_usage.query_history
+        SELECT DISTINCT(SUM(id)) OVER (PARTITION BY parent) FROM part
+        SELECT s.nextval FROM part, TABLE(GETNEXTVAL(keys)) s
+        SELECT index FROM part, LATERAL FLATTEN([1]) f (index)
+        SELECT value FROM TABLE(SPLIT_TO_TABLE('a', ',')) s (value)
+        CREATE TABLE t USING TEMPLATE (SELECT ARRAY_AGG(OBJECT_CONSTRUCT(*)) FROM part)
         SHOW TABLES ->> SELECT * FROM $1
         BEGIN ASYNC (SELECT 1); AWAIT ALL; END
         EXECUTE IMMEDIATE FROM @code/a.sql

@@ -1,10 +1,11 @@
 package dev.dagctl.emulator.engine;
 
 import dev.dagctl.emulator.engine.computed.ComputedFunction;
+import dev.dagctl.emulator.engine.computed.JavaCallback;
 import dev.dagctl.emulator.engine.model.StoredTable;
 import dev.dagctl.emulator.engine.model.TableColumn;
 import dev.dagctl.emulator.engine.translation.DmlTranslator;
-import dev.dagctl.emulator.engine.variant.VariantCallback;
+import dev.dagctl.emulator.engine.variant.VariantOperation;
 import dev.dagctl.emulator.result.SqlError;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -320,8 +321,7 @@ final class DuckDatabase implements AutoCloseable {
                     }
                 }
             }
-            VariantCallback.register(connection);
-            ComputedFunction.register(connection);
+            JavaCallback.register(connection, ComputedFunction.values(), VariantOperation.values());
             rootConnection = connection;
             if (toRetain != null) {
                 retainOnly(toRetain);

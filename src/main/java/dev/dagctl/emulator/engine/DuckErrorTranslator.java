@@ -1,7 +1,7 @@
 package dev.dagctl.emulator.engine;
 
+import dev.dagctl.emulator.engine.computed.JavaCallback;
 import dev.dagctl.emulator.engine.types.ValueError;
-import dev.dagctl.emulator.engine.variant.VariantCallback;
 import dev.dagctl.emulator.result.SqlError;
 import java.sql.SQLException;
 import java.util.List;
@@ -88,8 +88,7 @@ final class DuckErrorTranslator {
                 .replaceFirst(
                         "(?s)^.*?Attempting to execute an unsuccessful or closed pending query result\\s*(Error: )?",
                         "");
-        Optional<SqlError> raised =
-                ValueError.fromDuckMessage(message).or(() -> VariantCallback.fromDuckMessage(message));
+        Optional<SqlError> raised = ValueError.fromDuckMessage(message).or(() -> JavaCallback.fromDuckMessage(message));
         return raised.orElseGet(() -> {
             String line = restoreUserNames.apply(message.lines().findFirst().orElse(""));
             String detail = line.substring(0, Math.min(line.length(), MAX_DETAIL_LENGTH));

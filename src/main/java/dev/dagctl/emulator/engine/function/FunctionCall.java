@@ -80,14 +80,14 @@ public record FunctionCall(
                 : argument(index, ColumnType.TIMESTAMP_NTZ);
     }
 
-    /** Like {@link #dateTime}, for the functions that, as others have recorded, do not convert text. */
+    /**
+     * Like {@link #dateTime}, but refuses text as unsupported. Others have recorded errors for it, while the documentation
+     * allows whatever can be evaluated to a date, so the emulator gives neither a value nor Snowflake's error.
+     */
     TypedSql dateTimeButNotText(int index) {
         TypedSql argument = argument(index);
         if (argument.kind() == ColumnType.Kind.TEXT && !argument.isUntyped()) {
-            throw SqlError.compilation(
-                    2016,
-                    "22000",
-                    "Function " + name + " does not support " + argument.type().sql() + " argument type");
+            throw SqlError.unsupported(name + " of text that is not cast to a date or a timestamp");
         }
         return dateTime(index);
     }

@@ -283,6 +283,9 @@ public final class ExpressionParser {
         }
         if (token.is("(")) {
             List<SqlExpression> items = parenthesizedList();
+            if (cursor.at("OVER", "(")) {
+                throw SqlError.unsupported("OVER after a call in parentheses");
+            }
             return items.size() == 1 ? items.get(0) : new SqlExpression.Tuple(items);
         }
         if (cursor.accept("?")) {

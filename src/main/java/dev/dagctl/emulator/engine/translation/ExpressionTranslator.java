@@ -2,12 +2,8 @@ package dev.dagctl.emulator.engine.translation;
 
 import static dev.dagctl.emulator.result.ColumnType.BOOLEAN;
 
-import dev.dagctl.emulator.engine.function.BuiltinFunctions;
-import dev.dagctl.emulator.engine.function.FunctionCall;
-import dev.dagctl.emulator.engine.function.SnowflakeFunctionNames;
 import dev.dagctl.emulator.engine.function.TextLengthRules;
 import dev.dagctl.emulator.engine.model.StatementContext;
-import dev.dagctl.emulator.engine.model.UserFunction;
 import dev.dagctl.emulator.engine.syntax.SqlExpression;
 import dev.dagctl.emulator.engine.types.DatePart;
 import dev.dagctl.emulator.engine.types.NumberArithmetic;
@@ -19,7 +15,6 @@ import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.result.SqlValue;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -33,10 +28,11 @@ final class ExpressionTranslator {
     private static final Pattern INTERVAL_PART = Pattern.compile("\\s*([-+]?\\d{1,15})\\s*([A-Za-z]*)\\s*");
 
     private final StatementTranslator translator;
-    private int lambdaDepth;
+    private final CallTranslator calls;
 
     ExpressionTranslator(StatementTranslator translator) {
         this.translator = translator;
+        this.calls = new CallTranslator(translator, this);
     }
 
     TypedSql translate(SqlExpression expression, ColumnScope scope) {
@@ -99,7 +95,7 @@ final class ExpressionTranslator {
             return operation(operation.operator(), operation.operands(), scope);
         } else if (expression instanceof SqlExpression.Call call) {
             try {
-                return call(call, scope);
+                return calls.translate(call, scope);
             } catch (SqlError error) {
                 throw ColumnScope.located(error, call.at());
             }
@@ -310,99 +306,5 @@ final class ExpressionTranslator {
                             .formatted(width, rows.columns().size()));
         }
         return rows;
-    }
-
-    private TypedSql call(SqlExpression.Call call, ColumnScope scope) {
-        String name = call.name().toString();
-        int last = call.arguments().size() - 1;
-        if (last >= 0 && call.arguments().get(last) instanceof SqlExpression.Lambda lambda) {
-            List<TypedSql> others = translate(call.arguments().subList(0, last), scope);
-            try {
-                return new LambdaTranslator(translator, lambda, scope, lambdaDepth++).translate(name, others);
-            } finally {
-                lambdaDepth--;
-            }
-        }
-        if (!BuiltinFunctions.exists(name)) {
-            List<UserFunction> overloads = scope.context().userFunctions(call.name());
-            if (overloads.isEmpty()
-                    && call.name().parts().size() == 1
-                    && BuiltinFunctions.exists(call.name().name().toUpperCase(Locale.ROOT))) {
-                throw SqlError.unsupported("the quoted name of a built-in function in lower case");
-            }
-            return overloads.isEmpty() || !call.modifiers().equals(SqlExpression.Modifiers.NONE)
-                    ? evaluateInCatalog(call, scope)
-                    : translator.userFunctions.scalar(call, overloads, scope);
-        }
-        List<TypedSql> arguments = new ArrayList<>();
-        for (SqlExpression argument : call.arguments()) {
-            if (!(argument instanceof SqlExpression.Star star)) {
-                arguments.add(translate(argument, scope));
-            } else if (!name.equals("COUNT")
-                    || call.modifiers().distinct()
-                    || !star.qualifier().isEmpty()) {
-                for (SourceField field : translator.queries.expandStar(star, scope)) {
-                    if (name.startsWith("OBJECT_CONSTRUCT")) {
-                        arguments.add(TypedSql.text(field.name()));
-                    }
-                    arguments.add(field.expression());
-                }
-            }
-        }
-        SqlExpression.Modifiers modifiers = call.modifiers();
-        Function<SqlExpression, String> sortKey =
-                key -> translate(key, scope).sortKey().sql();
-        SqlExpression.Window window = modifiers.window();
-        FunctionCall.Over over = window == null
-                ? null
-                : new FunctionCall.Over(
-                        window.partition().isEmpty()
-                                ? ""
-                                : "PARTITION BY " + TypedSql.list(translate(window.partition(), scope)),
-                        orderBy(window.order(), sortKey),
-                        window.frame());
-        List<TypedSql> withinGroup = translate(
-                modifiers.withinGroup().stream()
-                        .map(SqlExpression.Ordering::key)
-                        .toList(),
-                scope);
-        return BuiltinFunctions.translate(new FunctionCall(
-                name,
-                arguments,
-                modifiers.distinct(),
-                modifiers.ignoreNulls(),
-                withinGroup,
-                orderBy(modifiers.withinGroup(), sortKey),
-                over,
-                converter(),
-                translator.now(),
-                scope.rowNumber()));
-    }
-
-    private TypedSql evaluateInCatalog(SqlExpression.Call call, ColumnScope scope) {
-        SqlError unknown = SnowflakeFunctionNames.notFound(call.name());
-        if (!call.modifiers().equals(SqlExpression.Modifiers.NONE)) {
-            throw unknown;
-        }
-        List<SqlValue> arguments = new ArrayList<>();
-        for (SqlExpression argument : call.arguments()) {
-            TypedSql typed;
-            try {
-                typed = translate(argument, scope.withoutColumns());
-            } catch (SqlError notConstant) {
-                // If the argument is invalid for another reason, this throws that error instead.
-                translate(argument, scope);
-                throw call.name().name().startsWith("SYSTEM$")
-                        ? SqlError.compilation(
-                                1015,
-                                "22023",
-                                "argument %d to function %s needs to be constant"
-                                        .formatted(arguments.size() + 1, call.name()))
-                        : unknown;
-            }
-            arguments.add(translator.storage.evaluate(typed));
-        }
-        return TypedSql.of(
-                scope.context().evaluateFunction(call.name(), arguments).orElseThrow(() -> unknown));
     }
 }

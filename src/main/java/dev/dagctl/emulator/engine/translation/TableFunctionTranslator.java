@@ -61,6 +61,10 @@ final class TableFunctionTranslator {
             FromClause from = translator.sources.derived(rows.renamed(names), alias);
             return left == null ? from : new FromClause("LATERAL " + from.sql(), from.fields());
         }
+        if (call.name().equals(QualifiedName.of("GETNEXTVAL"))) {
+            // Its argument names a sequence, and would be taken for a column.
+            throw SnowflakeFunctionNames.tableFunctionNotFound(call.name());
+        }
         Map<String, SqlValue> named = new LinkedHashMap<>();
         call.named().forEach((name, argument) -> named.put(name, translator.expressions.constant(argument, scope)));
         List<SqlValue> positional = call.positional().stream()
@@ -203,6 +207,10 @@ final class TableFunctionTranslator {
         }
 
         void addOutput(String name, TypedSql typed) {
+            if (outputCount >= names.size() && names.contains(name)) {
+                // The documentation does not say which of the two columns the name then means.
+                throw SqlError.unsupported("a column alias that repeats the name of the later column " + name);
+            }
             fields.add(
                     new SourceField(alias, outputCount < names.size() ? names.get(outputCount) : name, typed, false));
             outputCount++;

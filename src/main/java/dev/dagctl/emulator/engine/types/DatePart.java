@@ -4,6 +4,7 @@ import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.SqlError;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -28,6 +29,14 @@ public enum DatePart {
         this.synonyms = synonyms;
     }
 
+    public static Optional<DatePart> find(String name) {
+        String upper = name.toUpperCase(Locale.ROOT);
+        return Stream.of(values())
+                .filter(part -> part.name().equals(upper)
+                        || List.of(part.synonyms.split(" ", -1)).contains(upper))
+                .findFirst();
+    }
+
     public static DatePart named(String name) {
         String upper = name.toUpperCase(Locale.ROOT);
         if (upper.matches("NS|NSECS?|NSECONDS?|NANOSECS?|NANOSECONDS?")) {
@@ -36,10 +45,7 @@ public enum DatePart {
         if (upper.matches("(WEEK|WEEKOFYEAR|YEAROFWEEK)_?ISO")) {
             throw SqlError.unsupported("the date part " + upper + " as a unit");
         }
-        return Stream.of(values())
-                .filter(part -> part.name().equals(upper)
-                        || List.of(part.synonyms.split(" ", -1)).contains(upper))
-                .findFirst()
+        return find(upper)
                 .orElseThrow(() ->
                         SqlError.compilation(2151, "22023", "['" + name + "'] is not a valid date/time component."));
     }

@@ -1,7 +1,6 @@
 package dev.dagctl.emulator.engine.types;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import dev.dagctl.emulator.engine.variant.VariantCallback;
 import dev.dagctl.emulator.engine.variant.VariantOperation;
 import dev.dagctl.emulator.engine.variant.VariantText;
 import dev.dagctl.emulator.result.ColumnType;
@@ -118,7 +117,7 @@ public final class DuckTypeMapping {
     /** Returns SQL that converts the output of {@link #text} back to a value of this type. */
     public static String fromText(String sql, ColumnType type) {
         String source = isJson(type)
-                ? "%s('%s', %s, 'true')".formatted(VariantCallback.NAME, VariantOperation.PARSE_JSON, sql)
+                ? VariantOperation.PARSE_JSON.call(sql, "'true'")
                 : type.kind() == ColumnType.Kind.BINARY ? "unhex(" + sql + ")" : sql;
         return "CAST(" + source + " AS " + duckType(type) + ")";
     }

@@ -20,8 +20,6 @@ public enum ValueError {
     NOT_BASE64(100116, "22000", "The following string is not a legal base64-encoded value: '%s'"),
     NOT_UTF8(100144, "22000", "Invalid UTF8 detected in string '%s'"),
     NOT_A_UUID(100130, "22000", "Invalid UUID: '%s'"),
-    NOT_A_URL(100139, "22000", "Error parsing URL: %s"),
-    NOT_AN_IP_ADDRESS(100140, "22000", "Error parsing IP: %s"),
     VARIANT_CAST(100071, "22000", "Failed to cast variant value %s"),
     TOO_LONG(100078, "22000", "String '%s' is too long and would be truncated"),
     NULL_IN_COLUMN(100072, "22000", "NULL result in a non-nullable column%s"),

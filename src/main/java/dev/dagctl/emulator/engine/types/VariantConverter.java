@@ -2,7 +2,6 @@ package dev.dagctl.emulator.engine.types;
 
 import static dev.dagctl.emulator.result.ColumnType.VARIANT;
 
-import dev.dagctl.emulator.engine.variant.VariantCallback;
 import dev.dagctl.emulator.engine.variant.VariantOperation;
 import dev.dagctl.emulator.engine.variant.VariantText;
 import dev.dagctl.emulator.result.ColumnType;
@@ -27,10 +26,7 @@ public final class VariantConverter {
                 .mapToObj(index -> "CAST(#" + index + " AS VARCHAR)")
                 .collect(Collectors.joining(", "));
         return TypedSql.of(
-                type,
-                "CAST(%s('%s', %s) AS %s)"
-                        .formatted(VariantCallback.NAME, operation, texts, DuckTypeMapping.duckType(type)),
-                arguments);
+                type, "CAST(%s AS %s)".formatted(operation.call(texts), DuckTypeMapping.duckType(type)), arguments);
     }
 
     /** Converts a variant to an element of an array, in which SQL's NULL is kept apart from JSON's. */

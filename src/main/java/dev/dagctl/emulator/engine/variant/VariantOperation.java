@@ -1,11 +1,12 @@
 package dev.dagctl.emulator.engine.variant;
 
+import dev.dagctl.emulator.engine.computed.JavaFunction;
 import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The operations on variants that run in Java. Translated SQL reaches them through {@link VariantCallback}. */
-public enum VariantOperation {
+/** The operations on variants that run in Java. */
+public enum VariantOperation implements JavaFunction {
     PARSE_JSON,
     TRY_PARSE_JSON,
     CHECK_JSON,
@@ -58,8 +59,8 @@ public enum VariantOperation {
     PARSE_IP;
 
     /** Computes one row. A variant is returned in its stored form, and any other result as text. */
-    @Nullable
-    String apply(List<@Nullable String> arguments) {
+    @Override
+    public @Nullable String apply(List<@Nullable String> arguments) {
         try {
             Object result = compute(new CallArguments(this, arguments));
             if (result == null || result == VariantValue.Keyword.UNDEFINED) {

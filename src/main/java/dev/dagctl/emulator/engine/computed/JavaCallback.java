@@ -1,14 +1,18 @@
-package dev.dagctl.emulator.engine.variant;
+package dev.dagctl.emulator.engine.computed;
 
 import dev.dagctl.emulator.result.SqlError;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBFunctions;
@@ -19,29 +23,32 @@ import org.duckdb.DuckDBWritableVector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The DuckDB function that runs a {@link VariantOperation}, which its first argument names. One function serves them
+ * The DuckDB function that runs a {@link JavaFunction}, which its first argument names. One function serves them
  * all, so that opening a database registers only one.
  */
-public final class VariantCallback {
-    public static final String NAME = "variant_operation";
+public final class JavaCallback {
+    static final String NAME = "computed_in_java";
 
     private static final Pattern RAISED = Pattern.compile(
             "Invalid Input Error: java.sql.SQLException: @(\\d+)@(\\w+)@(.*)@@\\R\\tat ", Pattern.DOTALL);
 
-    private VariantCallback() {}
+    private JavaCallback() {}
 
-    public static void register(Connection connection) throws SQLException {
+    public static void register(Connection connection, JavaFunction[]... families) throws SQLException {
+        Map<String, JavaFunction> functions = Stream.of(families)
+                .flatMap(Stream::of)
+                .collect(Collectors.toMap(JavaFunction::name, function -> function));
         try (DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction();
                 DuckDBLogicalType text = DuckDBLogicalType.of(DuckDBColumnType.VARCHAR)) {
             function.withName(NAME)
                     .withVarArgs(text)
                     .withReturnType(text)
-                    .withVectorizedFunction(VariantCallback::apply)
+                    .withVectorizedFunction((input, output) -> apply(functions, input, output))
                     .register(connection);
         }
     }
 
-    /** Recovers an operation's error from DuckDB's message, which is all that crosses the native code. */
+    /** Recovers a function's error from DuckDB's message, which is all that crosses the native code. */
     public static Optional<SqlError> fromDuckMessage(String message) {
         Matcher raised = RAISED.matcher(message);
         return raised.lookingAt()
@@ -49,11 +56,14 @@ public final class VariantCallback {
                 : Optional.empty();
     }
 
-    private static void apply(DuckDBDataChunkReader input, DuckDBWritableVector output) throws SQLException {
+    private static void apply(
+            Map<String, JavaFunction> functions, DuckDBDataChunkReader input, DuckDBWritableVector output)
+            throws SQLException {
         if (input.rowCount() == 0) {
             return;
         }
-        VariantOperation operation = VariantOperation.valueOf(input.vector(0).getString(0));
+        JavaFunction function =
+                Objects.requireNonNull(functions.get(input.vector(0).getString(0)));
         @Nullable String[] results = new String[(int) input.rowCount()];
         List<DuckDBReadableVector> columns =
                 LongStream.range(1, input.columnCount()).mapToObj(input::vector).toList();
@@ -63,7 +73,7 @@ public final class VariantCallback {
                 for (DuckDBReadableVector column : columns) {
                     arguments.add(column.getString(row));
                 }
-                results[row] = operation.apply(arguments);
+                results[row] = function.apply(arguments);
             }
         } catch (SqlError failure) {
             String message = String.valueOf(failure.getMessage()).replace('\0', ' ');
