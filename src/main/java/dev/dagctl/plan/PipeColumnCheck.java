@@ -11,9 +11,10 @@ import dev.dagctl.sql.parse.CopyColumns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Finds the pipes that a change of their table's columns breaks. A COPY cannot be compiled without running it, so this goes by name. */
-final class PipeColumnCheck {
+public final class PipeColumnCheck {
     private final AccountSnapshot account;
     private final TargetState target;
     private final List<BrokenReader> brokenReaders = new ArrayList<>();
@@ -32,6 +33,12 @@ final class PipeColumnCheck {
                                 check(pipe, table, facts.compileResults().diff(table)));
             }
         }
+    }
+
+    /** Returns the project's pipes that a plan with these column changes reports as broken readers. */
+    public static List<BrokenReader> brokenPipes(AccountSnapshot account, TargetState target, CompileResults results) {
+        return new PipeColumnCheck(account, target, new AccountFacts(Set.of(), List.of(), results, false))
+                .brokenReaders();
     }
 
     List<BrokenReader> brokenReaders() {

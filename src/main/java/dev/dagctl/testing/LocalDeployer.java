@@ -27,6 +27,7 @@ import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.lineage.ObjectReference;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
+import dev.dagctl.sql.parse.TokenList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -38,6 +39,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -49,6 +51,8 @@ public final class LocalDeployer {
     private static final String FAILING_BODY =
             "DECLARE unchecked EXCEPTION (-20002, 'the local emulator could not create this task');"
                     + " BEGIN RAISE unchecked; END";
+
+    private static final Set<String> OTHER_CODE = Set.of("DBT", "NOTEBOOK", "CODE", "JOB");
 
     private final Transport transport;
     private final Definition definition;
@@ -158,6 +162,16 @@ public final class LocalDeployer {
                 .filter(other -> report.isUnchecked(other.id()) && !other.name().equals(object.name()))
                 .forEach(
                         other -> report.leaveUnchecked(object.id(), report.dependencyReason(other.name(), other.id())));
+        if (runsOtherCode(whole.text())) {
+            report.leaveUnchecked(object.id(), "it runs code that is not SQL");
+        }
+    }
+
+    /** Whether a statement runs a dbt project, a notebook, a code bundle or a container. */
+    private static boolean runsOtherCode(String sql) {
+        TokenList tokens = new TokenList(sql);
+        return IntStream.range(0, tokens.size())
+                .anyMatch(index -> tokens.is(index, "EXECUTE") && tokens.isAny(index + 1, OTHER_CODE));
     }
 
     private void visitAll(Collection<ObjectReference> references) {

@@ -11,6 +11,7 @@ import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.plan.BrokenReader;
 import dev.dagctl.plan.CompileResults;
 import dev.dagctl.plan.ObjectChange;
+import dev.dagctl.plan.PipeColumnCheck;
 import dev.dagctl.plan.Plan;
 import dev.dagctl.release.compile.ColumnCheck;
 import dev.dagctl.sql.name.QualifiedName;
@@ -58,7 +59,9 @@ public final class OfflineColumnCheck {
         List<BrokenReader> brokenReaders = results.brokenReaders().stream()
                 .filter(reader -> !compiled.unchecked().containsKey(reader.reader()))
                 .toList();
-        Set<ObjectId> hazards = SortedCollections.set(brokenReaders.stream().map(BrokenReader::reader));
+        Set<ObjectId> hazards = SortedCollections.set(Stream.concat(
+                        brokenReaders.stream(), PipeColumnCheck.brokenPipes(before, draft.target(), results).stream())
+                .map(BrokenReader::reader));
         List<Finding> findings = new ArrayList<>();
         Set<ObjectId> changed = SortedCollections.set(draft.changes().stream().map(ObjectChange::id));
         compiled.errors().forEach((object, errors) -> {

@@ -188,6 +188,34 @@ class SourcesTest {
     }
 
     @Test
+    void planAgainstABaseReportsABrokenPipeOnce() {
+        String project = CliHarness.HEADER + """
+                stages: { landing: {} }
+                tables: { line: { columns: { id: NUMBER%s } } }
+                pipes: { load_lines: { copy: "COPY INTO line (id, note) FROM (SELECT $1, $2 FROM @landing)" } }
+                """;
+        cli.write("old/shop.yaml", project.formatted(", note: VARCHAR"));
+        cli.write("new/shop.yaml", project.formatted(""));
+
+        assertThat(cli.run("plan", "new", "--base", "old").allOutput())
+                .containsOnlyOnce("LOAD_LINES loads NOTE")
+                .doesNotContain("does not compile");
+    }
+
+    @Test
+    void testDoesNotBlameTheProjectForTextInADateFunction() {
+        cli.writeDefinition("""
+                sources: { visit: { columns: { day: VARCHAR } } }
+                tables: { yearly: { columns: { year: NUMBER } } }
+                graphs: { g: { nodes: { fill: { sql: INSERT INTO yearly SELECT YEAR(day) FROM visit } } } }
+                tests:
+                  years: { given: { visit: [{ day: 2026-03-01 }] }, run: g, expect: { yearly: [{ year: 2026 }] } }
+                """);
+
+        cli.run("test").assertSucceeded().assertOutputContains("UNCHECKED", "YEAR of text that is not cast");
+    }
+
+    @Test
     void testFailsAtTheLineOfAMisspeltColumn() {
         cli.writeDefinition("""
                 sources:

@@ -133,6 +133,20 @@ class LocalDeployerTest {
     }
 
     @Test
+    void leavesTasksThatRunOtherCodeUnchecked() throws IOException {
+        LocalDeployment deployed = deploy("""
+                graphs:
+                  a: { nodes: { dbt: { sql: "EXECUTE DBT PROJECT models ARGS = 'run'" } } }
+                  b: { nodes: { notebook: { sql: "BEGIN EXECUTE NOTEBOOK report(); END" } } }
+                  c: { nodes: { quoted: { sql: "SELECT 'EXECUTE DBT PROJECT models'" } } }
+                """);
+
+        assertThat(unchecked(deployed))
+                .map(reason -> reason.replaceFirst(":.*", ""))
+                .containsExactly("DBT", "NOTEBOOK");
+    }
+
+    @Test
     void raisesNoAlarmWithoutSources() throws IOException {
         LocalDeployment deployed = deploy("""
                 functions:
