@@ -120,7 +120,10 @@ public final class PreviewReadiness {
                 findings.add(Finding.error(
                         "role %s cannot read %s, so a preview skips what needs it".formatted(role(), name),
                         "GRANT SELECT ON %s TO ROLE %s; the role also needs USAGE on %s and its database"
-                                .formatted(listed.map(ObjectId::sql).orElse(Sql.name(name)), role(), name.schema())));
+                                .formatted(
+                                        listed.map(ObjectId::sql).orElse(Sql.of("TABLE %s", Sql.name(name))),
+                                        role(),
+                                        name.schema())));
             }
         }
         findings.addAll(notVisible(hidden, "SELECT"));

@@ -169,6 +169,8 @@ class PreviewCommandTest {
         cli.run("doctor", "--preview")
                 .assertExit(1)
                 .assertOutputContains(
-                        "needs CREATE SCHEMA on DB", "cannot read DB.S.SALE", "cannot see them: DB.S.REFRESH_SHOPS");
+                        "needs CREATE SCHEMA on DB",
+                        "GRANT SELECT ON TABLE DB.S.SALE TO ROLE PREVIEWER",
+                        "cannot see them: DB.S.REFRESH_SHOPS");
     }
 }

@@ -74,13 +74,16 @@ public final class DoctorCommand extends Subcommand {
                                 .style()
                                 .yellow("Release %s, started by %s, is still open; %s shows what is left."
                                         .formatted(open.number(), open.actor(), Messages.command("plan")))));
-        // What only previews need must not fail the check of a role that deploys.
-        List<Finding> previewNotes = previewFindings.stream()
+        // A role that deploys need not preview, so this is a note, and its grants stay apart from those of a deploy.
+        List<String> lacking = previewFindings.stream()
                 .filter(Finding::isError)
-                .map(error -> Finding.note(error.message(), error.hint()))
+                .map(Finding::message)
                 .toList();
-        if (!previewNotes.isEmpty()) {
-            context().print(FindingsView.text(previewNotes, context().style()));
+        if (!lacking.isEmpty()) {
+            Finding note = Finding.note(
+                    "for previews: " + Messages.list(lacking),
+                    Messages.command("doctor", "--preview") + " says how to fix that");
+            context().print(FindingsView.text(List.of(note), context().style()));
         }
         if (!checked.findings().isEmpty()) {
             context().print(FindingsView.text(checked.findings(), context().style()));
