@@ -176,3 +176,16 @@ tests:
         - { post_id: 1, handle: hills, reach: 200, saves: 4, reach_percent: 66.7, rank_in_channel: 1 }
         - { post_id: 2, handle: hills, reach: 100, saves: 0, reach_percent: 33.3, rank_in_channel: 2 }
         - { post_id: 4, handle: new, reach: 5, saves: 0, rank_in_channel: 1 }
+
+  the_check_flags_impossible_totals:
+    given:
+      campaign_performance:
+        - { campaign_id: 1, views: 0, engagements: 0, posts: 1, creators: 1 }
+        - { campaign_id: 2, views: -1, engagements: 0, posts: 1, creators: 1 }
+        - { campaign_id: 3, views: 0, engagements: -1, posts: 1, creators: 1 }
+        - { campaign_id: 4, views: 0, engagements: 0, posts: 1, creators: 2 }
+    sql:
+      - ../sql/checks/impossible_totals.sql
+      - CREATE TABLE flagged AS SELECT * FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()))
+    expect:
+      flagged: [{ campaign_id: 2 }, { campaign_id: 3 }, { campaign_id: 4 }]

@@ -38,7 +38,7 @@ class ExampleMutationTest {
     void theExamplesPassTheirTests() {
         dagctl.run("test", "--strict", Path.of("graphs").toAbsolutePath().toString())
                 .assertSucceeded()
-                .assertOutputContains("12 tests passed.");
+                .assertOutputContains("13 tests passed.");
     }
 
     @Test
@@ -46,7 +46,7 @@ class ExampleMutationTest {
     void theirTestsCatchNineInTenMutants() throws IOException {
         copyExamples();
         // Otherwise a test that always fails would seem to catch every mutant.
-        PIPELINES.forEach(pipeline -> test(pipeline).assertSucceeded());
+        dagctl.run("test").assertSucceeded();
         List<Mutant> candidates = new ArrayList<>();
         PIPELINES.forEach(
                 pipeline -> mutationsOf(pipeline).forEach(mutation -> candidates.add(new Mutant(pipeline, mutation))));
@@ -60,7 +60,7 @@ class ExampleMutationTest {
             SqlMutation mutation = candidates.get(index).mutation();
             String original = TextFile.read(Path.of(mutation.file()));
             dagctl.write(mutation.file(), mutation.applyTo(original));
-            CommandResult result = test(candidates.get(index).pipeline());
+            CommandResult result = test(candidates.get(index));
             dagctl.write(mutation.file(), original);
             boolean compiles = result.out().contains("Compiled")
                     && result.exitCode() != 1
@@ -79,8 +79,17 @@ class ExampleMutationTest {
         assertThat(survivors).as("survivors of %s, seed %s", drawn, seed).hasSizeLessThanOrEqualTo(drawn / 10);
     }
 
-    private CommandResult test(String pipeline) {
-        return dagctl.run("test", "graphs/" + pipeline + ".yaml", "graphs/" + pipeline + "_tests.yaml");
+    /** To save time, the first test that expects the mutated table runs alone, and the rest only if it passes. */
+    private CommandResult test(Mutant mutant) {
+        String definition = "graphs/" + mutant.pipeline() + ".yaml";
+        String tests = "graphs/" + mutant.pipeline() + "_tests.yaml";
+        String table = mutant.mutation().file().replaceAll(".*/|\\..*", "");
+        return Stream.of(TextFile.read(Path.of(tests)).split("\n  (?=\\w)", -1))
+                .filter(test -> test.matches("(?s).*expect:.* " + table + ":.*"))
+                .findFirst()
+                .map(test -> dagctl.run("test", definition, tests, "--only", test.substring(0, test.indexOf(':'))))
+                .filter(result -> result.exitCode() != 0)
+                .orElseGet(() -> dagctl.run("test", definition, tests));
     }
 
     private static List<SqlMutation> mutationsOf(String pipeline) {

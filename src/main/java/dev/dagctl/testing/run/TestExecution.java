@@ -131,7 +131,7 @@ final class TestExecution {
         step.given().forEach(this::give);
         stopIfInvalid();
         step.files().forEach(this::put);
-        step.written().sql().forEach(this::execute);
+        execute(step.written().sql());
         build(step);
         List<TestProblem> problems = new ArrayList<>();
         step.expect().forEach(named -> compare(named, step).ifPresent(problems::add));
@@ -231,9 +231,17 @@ final class TestExecution {
         }
     }
 
-    private void execute(LocatedText sql) {
+    /** Sends nothing between the scripts, so that LAST_QUERY_ID finds the user's own statement. */
+    private void execute(List<LocatedText> scripts) {
+        if (scripts.isEmpty()) {
+            return;
+        }
         Optional<SchemaName> schema = context.names().schemaOf(test.schema());
         schema.ifPresent(name -> emulator.transport().execute(Sql.of("USE SCHEMA %s", Sql.name(name))));
+        scripts.forEach(script -> execute(script, schema));
+    }
+
+    private void execute(LocatedText sql, Optional<SchemaName> schema) {
         for (ScriptSplitter.Statement statement : ScriptSplitter.split(sql.value())) {
             String text = statement.sql().text();
             SourceRange location = sql.at(statement.start(), statement.start() + text.length());
