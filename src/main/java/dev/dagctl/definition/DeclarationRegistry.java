@@ -134,7 +134,7 @@ final class DeclarationRegistry {
                         .add(node));
         PropertyValues table = node.table();
         if (table != null) {
-            ObjectSpec spec = node.tableIn(schema, marker).orElseThrow();
+            ObjectSpec spec = node.tableSpec(marker).orElseThrow();
             ObjectId id = spec.id();
             if (!register(id, owner, node.key().location())) {
                 // Report two clashing tables once, even though their tasks clash too.
@@ -248,7 +248,7 @@ final class DeclarationRegistry {
             owner.ifPresent(first -> nodes.stream()
                     // A table that is declared twice has already been reported as a duplicate.
                     .filter(node -> !node.equals(first)
-                            && !(node.table() != null && node.identifier().equals(table.name())))
+                            && !(node.table() != null && node.tableSchema().object(node.identifier()).equals(table)))
                     .forEach(second -> diagnostics.warning(
                             "two-owners",
                             second.usage().locationOfWrite(table),

@@ -52,7 +52,7 @@ public final class GraphReader {
     public static final List<String> KEYS = Stream.of(
                     List.of(
                             NODES,
-                            TaskKind.WAREHOUSE,
+                            TaskKind.WAREHOUSE, NodeReader.TABLE_SCHEMA,
                             STRATEGY,
                             ENABLED,
                             MISSING_EDGES,
@@ -112,14 +112,18 @@ public final class GraphReader {
             return Optional.empty();
         }
         GraphReader reader =
-                new GraphReader(file, entry, fields, fileSettings.withWarehouseOf(fields), environments, registry);
+                new GraphReader(file, entry, fields, fileSettings.withWarehouseOf(fields).withTableSchemaOf(fields), environments, registry);
         reader.readNodes();
         return Optional.of(reader);
     }
 
     Stream<ObjectSpec> tables() {
         OwnershipMarker marker = new OwnershipMarker(inherited.project(), entry.name());
-        return parsedNodes.stream().flatMap(parsed -> parsed.tableIn(inherited.schema(), marker).stream());
+        return parsedNodes.stream().flatMap(parsed -> parsed.tableSpec(marker).stream());
+    }
+
+    Stream<RuleReader.PendingCheck> gates() {
+        return parsedNodes.stream().flatMap(parsed -> parsed.gate().stream());
     }
 
     private static Optional<Finding> misplaced(String key) {
@@ -299,7 +303,7 @@ public final class GraphReader {
         return new Node(
                 parsed.name(),
                 withGrants(task, parsed),
-                parsed.tableIn(inherited.schema(), marker)
+                parsed.tableSpec(marker)
                         .map(table -> withGrants(table, parsed))
                         .orElse(null),
                 parents.stream().map(ParsedNode::name).toList(),

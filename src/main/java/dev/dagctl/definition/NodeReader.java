@@ -1,5 +1,6 @@
 package dev.dagctl.definition;
 
+import dev.dagctl.sql.name.SchemaName;
 import static dev.dagctl.kinds.property.Property.Trait.ON_CHILD_NODE;
 import static dev.dagctl.kinds.property.Property.Trait.ON_GRAPH;
 import static dev.dagctl.kinds.property.Property.Trait.ON_NODE;
@@ -34,7 +35,8 @@ public final class NodeReader {
     public static final String FINALIZER = "finalizer";
     public static final String TASK_NAME = "task_name";
     public static final String DYNAMIC_TABLE = "dynamic_table";
-    public static final String GATE = "gate";
+    public static final String TABLE_SCHEMA = "table_schema";
+public static final String GATE = "gate";
     public static final String READS = "reads";
     public static final String WRITES = "writes";
 
@@ -59,7 +61,7 @@ public final class NodeReader {
                             AFTER,
                             WAIT_FOR,
                             FINALIZER,
-                            TASK_NAME,
+                            TASK_NAME, TABLE_SCHEMA,
                             READS,
                             WRITES,
                             GrantReader.KEY,
@@ -100,9 +102,7 @@ public final class NodeReader {
                     node.key(),
                     name,
                     fields,
-                    name,
-                    task,
-                    null,
+                    name, task, null, inherited.schema(),
                     List.of(),
                     List.of(),
                     usage,
@@ -116,14 +116,15 @@ public final class NodeReader {
         TaskParameterReader.read(fields.entries(PARAMETERS), task, diagnostics);
         TaskComputeResolver.read(fields, inherited, task, diagnostics);
 
-        PropertyValues table = fields.get(DYNAMIC_TABLE)
-                .map(query -> table(node, query, fields))
+        SchemaName tableSchema = inherited.withTableSchemaOf(fields).tableSchema();
+PropertyValues table = fields.get(DYNAMIC_TABLE)
+                .map(query -> table(node, query, fields, tableSchema))
                 .orElse(null);
         Optional<LocatedText> sql = table == null
                 ? task.sql(TaskKind.BODY).filter(sqlChecks::isBody)
                 : table.sql(DynamicTableKind.QUERY)
                         .filter(query -> DynamicTableKind.isCustom(query.value()) || sqlChecks.isQuery(query));
-        sql.ifPresent(text -> usage.addSql(text, inherited.schema()));
+        sql.ifPresent(text -> usage.addSql(text, table == null ? inherited.schema() : tableSchema));
         List<RuleReader.PendingCheck> gate = new RuleReader(inherited, environments, diagnostics, usage)
                 .read(environments.declarations(fields, GATE).entries());
         fields.get(GATE)
@@ -136,12 +137,13 @@ public final class NodeReader {
             usage.addUnreadable();
         }
         rejectUnlessBodyIs(DYNAMIC_TABLE, TABLE_KEYS, fields);
+rejectUnlessBodyIs(DYNAMIC_TABLE, List.of(TABLE_SCHEMA), fields);
         rejectUnlessBodyIs(NOTEBOOK, List.of(ENTRYPOINT, ARGUMENTS), fields);
         if (table != null) {
-            QualifiedName tableName = inherited.schema().object(name);
+            QualifiedName tableName = tableSchema.object(name);
             task.set(TaskKind.BODY, DynamicTableKind.refreshBody(tableName));
             if (sql.filter(query -> DynamicTableKind.isCustom(query.value())).isPresent()) {
-                usage.remove(inherited.schema().object(DynamicTableKind.SELF));
+                usage.remove(tableSchema.object(DynamicTableKind.SELF));
             }
             usage.addRefresh(tableName, node.key().location());
             usage.markWritesKnown();
@@ -157,9 +159,7 @@ public final class NodeReader {
                 name,
                 fields,
                 taskName(node, name, fields),
-                task,
-                table,
-                GrantReader.read(
+                task, table, tableSchema, GrantReader.read(
                         fields,
                         table == null ? List.of(Kinds.TASK) : List.of(Kinds.TASK, Kinds.DYNAMIC_TABLE),
                         "node",
@@ -205,8 +205,7 @@ public final class NodeReader {
         }
     }
 
-    private PropertyValues table(YamlEntry node, YamlEntry query, YamlFields fields) {
-        PropertyValues table = new PropertyValues(Kinds.DYNAMIC_TABLE, inherited.schema(), diagnostics);
+    private PropertyValues table(YamlEntry node, YamlEntry query, YamlFields fields, SchemaName schema) { PropertyValues table = new PropertyValues(Kinds.DYNAMIC_TABLE, schema, diagnostics);
         PropertyValue warehouse = inherited.warehouse();
         if (warehouse != null) {
             table.set(DynamicTableKind.WAREHOUSE, warehouse);

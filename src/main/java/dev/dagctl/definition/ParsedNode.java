@@ -32,7 +32,7 @@ record ParsedNode(
         YamlFields fields,
         Identifier taskName,
         PropertyValues task,
-        @Nullable PropertyValues table,
+        @Nullable PropertyValues table, SchemaName tableSchema,
         List<Grant> grants,
         List<RuleReader.PendingCheck> gate,
         TableUsage usage,
@@ -44,8 +44,8 @@ record ParsedNode(
         return key.value();
     }
 
-    Optional<ObjectSpec> tableIn(SchemaName schema, OwnershipMarker marker) {
-        ObjectId id = new ObjectId(DynamicTableKind.TYPE, schema.object(identifier));
+    Optional<ObjectSpec> tableSpec(OwnershipMarker marker) {
+        ObjectId id = new ObjectId(DynamicTableKind.TYPE, tableSchema.object(identifier));
         return Optional.ofNullable(table)
                 .map(properties ->
                         Kinds.DYNAMIC_TABLE.normalized(ObjectSpec.of(id, marker, properties.values(), TaskEdges.NONE)));

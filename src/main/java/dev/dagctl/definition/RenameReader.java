@@ -129,13 +129,15 @@ final class RenameReader {
     }
 
     void addObject(ObjectId id, Optional<OldName> old, InheritedSettings inherited, SourceRange key) {
-        if (old.isPresent() || !inherited.formerSchema().equals(inherited.schema())) {
+        // A table with table_schema does not move with its file. The planner finds out where it is.
+        SchemaName own = id.name().schema();
+        SchemaName former = own.equals(inherited.schema()) ? inherited.formerSchema() : own;
+        if (old.isPresent() || !former.equals(own)) {
             objects.put(
                     id,
                     new Rename(
                             id,
-                            old.map(OldName::name).orElse(id.name().name()),
-                            inherited.formerSchema(),
+                            old.map(OldName::name).orElse(id.name().name()), former,
                             old.map(OldName::location).orElse(key)));
         }
     }

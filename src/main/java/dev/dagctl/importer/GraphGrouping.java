@@ -1,5 +1,6 @@
 package dev.dagctl.importer;
 
+import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.common.Dag;
 import dev.dagctl.definition.write.DefinitionWriter;
 import dev.dagctl.kinds.DynamicTableKind;
@@ -108,7 +109,7 @@ final class GraphGrouping {
         Map<ObjectId, List<ObjectSpec>> refreshers = new TreeMap<>();
         for (ObjectSpec task : tasks.values()) {
             RefreshTask.tableOf(task)
-                    .filter(table -> table.schema().equals(task.name().schema()))
+                    .filter(table -> table.schema().equals(task.name().schema()) || canStandElsewhere(table, task))
                     .map(table -> objects.get(new ObjectId(DynamicTableKind.TYPE, table)))
                     .filter(table -> table.text(DynamicTableKind.LAG).isEmpty())
                     .filter(table -> table.marker() == null || table.graph().equals(task.graph()))
@@ -125,6 +126,20 @@ final class GraphGrouping {
                     .orElse(candidates.get(0));
             tables.put(owner.id(), Objects.requireNonNull(objects.remove(table)));
         });
+    }
+
+    /** A table with a task in its own schema stays with that one, and two nodes cannot have the same name. */
+    private boolean canStandElsewhere(QualifiedName table, ObjectSpec task) {
+        return table.schema().database().equals(task.name().schema().database())
+                && tasks.values().stream().noneMatch(other -> RefreshTask.tableOf(other)
+                        .filter(refreshed -> refreshed.equals(table)
+                                ? other.name().schema().equals(table.schema())
+                                : refreshed.name().equals(table.name()) && areInOneGraph(task, other))
+                        .isPresent());
+    }
+
+    private boolean areInOneGraph(ObjectSpec task, ObjectSpec other) {
+        return dag(tasks.keySet()).components().stream().anyMatch(members -> members.contains(task.id()) && members.contains(other.id()));
     }
 
     private Graph graph(SortedSet<ObjectId> members) {

@@ -1,5 +1,10 @@
 package dev.dagctl.importer;
 
+import dev.dagctl.kinds.RefreshTask;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.Optional;
+import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.inspect.GovernanceInspector;
 import dev.dagctl.account.inspect.ObjectInspector;
@@ -63,7 +68,10 @@ public final class SchemaReader {
                         Finding.warning("cannot list the schema's %ss: %s".formatted(kind.type(), error.reason()), ""));
             }
         }
-        List<ObjectSpec> specs = new ArrayList<>();
+        if (kinds.contains(Kinds.DYNAMIC_TABLE)) {
+listed.addAll(tablesElsewhere(inspector, schema, listed));
+}
+List<ObjectSpec> specs = new ArrayList<>();
         for (Inspected inspected : ParallelRequests.map(listed, one -> inspect(transport, one))) {
             ObservedObject observed = inspected.observed();
             if (!observed.readable()) {
@@ -157,6 +165,26 @@ public final class SchemaReader {
                 .map(routine -> Finding.warning(
                         "%s has optional arguments, whose defaults Snowflake does not show".formatted(routine.id()),
                         "after adopting it, add them under args; otherwise its next change drops them"))
+                .toList();
+    }
+
+    /** Lists the dynamic tables in other schemas of the database that this schema's tasks refresh as their own. */
+    private static List<ObservedObject> tablesElsewhere(ObjectInspector inspector, SchemaName schema, List<ObservedObject> listed) {
+        Map<QualifiedName, ObjectSpec> refreshers = new TreeMap<>();
+        listed.forEach(task -> RefreshTask.tableOf(task.spec())
+                .filter(table -> !table.schema().equals(schema) && table.schema().database().equals(schema.database()))
+                // The tasks of a cloned schema still name the original of a table that was cloned with them.
+                .filter(table -> listed.stream().map(ObservedObject::spec).noneMatch(copy -> copy.name().equals(schema.object(table.name()))
+                        && !copy.id().isTask() && !copy.graph().isEmpty() && copy.graph().equals(task.spec().graph())))
+                .ifPresent(table -> refreshers.put(table, task.spec())));
+        return refreshers.keySet().stream()
+                .map(QualifiedName::schema)
+                .distinct()
+                .flatMap(other -> SqlErrorException.unlessMissing(() -> inspector.list(Kinds.DYNAMIC_TABLE, other)).orElse(List.of()).stream())
+                .filter(table -> RefreshTask.isNeededBy(table.spec()))
+                .filter(table -> Optional.ofNullable(refreshers.get(table.id().name()))
+                        .filter(task -> Objects.equals(task.marker(), table.spec().marker()))
+                        .isPresent())
                 .toList();
     }
 }

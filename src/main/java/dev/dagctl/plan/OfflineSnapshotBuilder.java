@@ -1,5 +1,6 @@
 package dev.dagctl.plan;
 
+import dev.dagctl.model.state.TablesElsewhere;
 import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.model.state.JournalHead;
@@ -22,7 +23,7 @@ public final class OfflineSnapshotBuilder {
                 .schemas()
                 .forEach(schema -> heads.put(
                         schema,
-                        JournalHead.EMPTY.withGranted(desiredState.in(schema).grants())));
+                        JournalHead.EMPTY.withGranted(desiredState.in(schema).grants()).withTablesElsewhere(TablesElsewhere.NONE.plus(desiredState.tablesElsewhere(schema)))));
         return AccountSnapshot.EMPTY
                 .with(heads)
                 .with(target.specs().values().stream()

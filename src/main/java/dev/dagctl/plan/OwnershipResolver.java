@@ -1,5 +1,6 @@
 package dev.dagctl.plan;
 
+import dev.dagctl.sql.name.SchemaName;
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.kinds.ObjectIndex;
@@ -118,6 +119,10 @@ final class OwnershipResolver {
                     "%s belongs to the project %s".formatted(id, marker.project()),
                     "choose another name, or remove it from that project first"));
             skip(desired);
+        } else if (marker != null && isDeployedFromElsewhere(desired) && !settings.adopt()) {
+            findings.add(Finding.error(
+                    "%s was not deployed by a graph in %s, and may belong to another environment".formatted(id, desiredState.graphSchemaOf(desired)),
+                    "give each environment its own table_schema, or take the table over with --adopt").withCode("other-environment"));
         } else if (hidden || observed.filter(live -> !live.readable()).isPresent()) {
             unverified.add(id);
             skip(desired);
@@ -129,6 +134,16 @@ final class OwnershipResolver {
         } else {
             declared.put(id, desired);
         }
+    }
+
+    /** Environments share a project's marker, so only the journals tell whose table stands in a table schema. */
+    private boolean isDeployedFromElsewhere(ObjectSpec desired) {
+        ObjectId current = renames.currentId(desired.id());
+        SchemaName schema = current.name().schema();
+        return desiredState.tableSchemas().contains(schema)
+                && !renames.names().formerSchemas().contains(schema)
+                && !account.listsAsElsewhere(current)
+                && account.head(schema).objects().anyMatch(current::equals);
     }
 
     private void skip(ObjectSpec desired) {
@@ -150,7 +165,7 @@ final class OwnershipResolver {
                 : renames.copies().contains(observed.id());
         // In a schema named by moved_from, the remaining objects may belong to another environment.
         boolean isDropped = hasSuccessor
-                || (desiredState.schemas().contains(observed.name().schema())
+                || (isInOwnSchemas(observed.id())
                         && (observed.id().isTask()
                                 ? removedFromGraph
                                         || settings.removals().contains(PlanSettings.Removal.UNDECLARED_GRAPHS)
@@ -161,6 +176,12 @@ final class OwnershipResolver {
         } else {
             kept.put(observed.id(), observed);
         }
+    }
+
+    /** In a schema that only table_schema names, the project owns nothing but the tables that its graphs put there. */
+    private boolean isInOwnSchemas(ObjectId id) {
+        SchemaName schema = id.name().schema();
+        return desiredState.tableSchemas().contains(schema) ? account.listsAsElsewhere(id) : desiredState.schemas().contains(schema);
     }
 
     /** Whether its name is now declared as another kind of table or view, or as a routine with other arguments. */
@@ -184,10 +205,13 @@ final class OwnershipResolver {
         }
     }
 
+    private boolean isWorthNoting(ObjectId id) {
+        return !desiredState.tableSchemas().contains(id.name().schema()) || isInOwnSchemas(id);
+    }
+
     private void noteUndeclared() {
         String prune = "--prune drops what the definition no longer declares";
-        SortedSet<String> graphs = SortedCollections.set(kept.values().stream()
-                .filter(observed -> observed.id().isTask())
+        SortedSet<String> graphs = SortedCollections.set(kept.values().stream().filter(observed -> observed.id().isTask() && isWorthNoting(observed.id()))
                 .map(ObjectSpec::graph));
         for (String graph : graphs) {
             account.openRelease()
@@ -202,7 +226,7 @@ final class OwnershipResolver {
                                     "graph %s is deployed but not declared here; it stays as it is".formatted(graph),
                                     prune)));
         }
-        List<ObjectId> data = kept.keySet().stream().filter(id -> !id.isTask()).toList();
+        List<ObjectId> data = kept.keySet().stream().filter(id -> !id.isTask() && isWorthNoting(id)).toList();
         if (!data.isEmpty()) {
             findings.add(
                     Finding.note("deployed but not declared here, and left as it is: " + Messages.list(data), prune));

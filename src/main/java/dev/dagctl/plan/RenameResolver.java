@@ -1,5 +1,7 @@
 package dev.dagctl.plan;
 
+import dev.dagctl.kinds.ObjectIndex;
+import java.util.Objects;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.Renamable;
 import dev.dagctl.kinds.TableColumns;
@@ -57,8 +59,7 @@ final class RenameResolver {
         FormerNames declared = unfinished.reversed().plus(desiredState.formerNames());
         declared.objects().forEach((id, candidates) -> {
             if (desiredState.objects().containsKey(id)) {
-                resolve(id, candidates);
-            }
+                resolve(id, candidates, declared); }
         });
         resolveGraphs(declared);
         desiredState.objects().values().stream()
@@ -88,14 +89,21 @@ final class RenameResolver {
         return findings;
     }
 
-    private void resolve(ObjectId id, List<ObjectId> candidates) {
+    private void resolve(ObjectId id, List<ObjectId> candidates, FormerNames declared) {
         Optional<ObjectId> old = candidates.stream().filter(this::isManaged).findFirst();
         if (old.isEmpty() || (!id.isTask() && Kinds.ofRenamable(id).isEmpty())) {
             return;
         }
         if (!exists(id)) {
             objects.put(id, List.of(old.get()));
-            recordMove(id.name().schema(), old.get().name().schema());
+            SchemaName from = old.get().name().schema();
+            // A node's table can change its schema alone, with table_schema. That is not a move of its file.
+            if (id.isTask() || Objects.requireNonNull(desiredState.objects().get(id)).graph().isEmpty()
+                    || declared.schemas().getOrDefault(id.name().schema(), new TreeSet<>()).contains(from)) {
+                recordMove(id.name().schema(), from);
+            } else if (direction instanceof Direction.Forward) {
+                refuseReuse(id, old.get());
+            }
         } else if (isCloneOf(id, old.get()) || isCloneOf(old.get(), id)) {
             copies.add(old.get());
             recordMove(id.name().schema(), old.get().name().schema());
@@ -112,6 +120,14 @@ final class RenameResolver {
                             "")
                     .withCode("both-names-exist"));
         }
+    }
+
+    /** The loader refuses this for renamed_from, but it does not know where a table was before its table_schema. */
+    private void refuseReuse(ObjectId id, ObjectId old) {
+        new ObjectIndex(desiredState.objects().values().stream()).named(ObjectIndex.referenceTo(old))
+                .forEach(other -> findings.add(Finding.error(
+                        "%s cannot be created in the release that moves the table of that name to %s".formatted(other.id(), id.name().schema()),
+                        "deploy the move first, and then reuse the name").withCode("conflict")));
     }
 
     private void resolveColumns(ObjectSpec table) {

@@ -82,8 +82,9 @@ final class StepBuilder {
     private static Step withMoveHazard(Step step, TargetState target) {
         FormerNames names = target.renames().names();
         SchemaName schema = step.object().name().schema();
-        boolean moves = step.action() == Step.Action.RENAME
-                ? !names.formerId(step.object()).name().schema().equals(schema)
+        SchemaName former = names.formerId(step.object()).name().schema();
+boolean moves = step.action() == Step.Action.RENAME
+                ? !former.equals(schema) && names.formerSchemas().contains(former)
                 : step.action() == Step.Action.DROP
                         && step.object().isTask()
                         && target.removed().contains(step.object())

@@ -99,14 +99,15 @@ public final class Preview {
     private PreviewResult build(
             Definition definition, PreviewOptions options, ScratchSpace space, PreviewReport report) {
         Transport guarded = space.transport();
-        AccountObjects account = new AccountObjects(guarded, definition.formerNames());
+        
         Map<ObjectReference, Node> nodes = SortedCollections.index(
                 definition.graphs().stream().flatMap(graph -> graph.nodes().stream()),
                 node -> PipelineVersion.referenceTo(node.task().id()));
         PipelineVersion baseVersion = options.base() instanceof PreviewOptions.EarlierFiles earlier
-                ? PipelineVersion.of(earlier.definition().stream().flatMap(Definition::specs), definition.formerNames())
+                ? PipelineVersion.earlier(earlier.definition(), definition)
                 : PipelineVersion.deployed(guarded, definition);
-        VersionGraph base = new VersionGraph(baseVersion, account, nodes);
+        AccountObjects account = new AccountObjects(guarded, baseVersion.renames());
+VersionGraph base = new VersionGraph(baseVersion, account, nodes);
         VersionGraph files = new VersionGraph(PipelineVersion.of(definition.specs(), FormerNames.NONE), account, nodes);
         ChangeReach reach = new ChangeReach(base, files, account);
         reach.changedPipes()
@@ -142,7 +143,7 @@ public final class Preview {
                     order.stream().filter(compared::contains).map(report::label).toList());
         }
         FrozenInputs inputs = new FrozenInputs(space, account, base, now, report::note);
-        BuildScope scope = new BuildScope(account, definition.formerNames(), steps, ownTables);
+        BuildScope scope = new BuildScope(account, baseVersion.renames(), steps, ownTables);
         BuildRunner.Side before = new BuildRunner.Side(
                 new SideBuilder(space, ScratchSpace.Area.BASE, inputs, scope, base, report::note), false);
         BuildRunner.Side after = new BuildRunner.Side(

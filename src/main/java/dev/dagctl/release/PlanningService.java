@@ -1,5 +1,7 @@
 package dev.dagctl.release;
 
+import java.util.Comparator;
+import dev.dagctl.plan.TableMoves;
 import dev.dagctl.account.inspect.AttachmentReader;
 import dev.dagctl.account.inspect.DependentFinder;
 import dev.dagctl.account.inspect.ObjectInspector;
@@ -52,6 +54,13 @@ import java.util.stream.Stream;
  * final plan is made once their grants and columns are known.
  */
 public final class PlanningService {
+    /**
+     * What a plan compares.
+     *
+     * @param desiredState includes the schemas and moves that follow from where its tables are now
+     */
+    public record PlanInputs(DesiredState desiredState, AccountSnapshot account) {}
+
     private final Transport transport;
     private final ObjectInspector inspector;
 
@@ -61,8 +70,10 @@ public final class PlanningService {
     }
 
     /** Plans for a role that may be read-only. It needs no warehouse, and reports what the role cannot see. */
-    public CheckedPlan planReadOnly(DesiredState desiredState, PlanSettings settings) {
-        AccountSnapshot account = read(desiredState, settings);
+    public CheckedPlan planReadOnly(DesiredState files, PlanSettings settings) {
+        PlanInputs inputs = read(Direction.FORWARD, files, settings);
+        DesiredState desiredState = inputs.desiredState();
+        AccountSnapshot account = inputs.account();
         VisibilityCheck visibility = VisibilityCheck.run(transport, desiredState, account);
         CheckedPlan checkedPlan =
                 planForDeploy(Direction.FORWARD, desiredState, settings, account, visibility.hidden());
@@ -75,7 +86,8 @@ public final class PlanningService {
     }
 
     CheckedPlan planForDeploy(Direction direction, DesiredState desiredState, PlanSettings settings) {
-        return planForDeploy(direction, desiredState, settings, read(desiredState, settings), Set.of());
+        PlanInputs inputs = read(direction, desiredState, settings);
+        return planForDeploy(direction, inputs.desiredState(), settings, inputs.account(), Set.of());
     }
 
     private CheckedPlan planForDeploy(
@@ -154,10 +166,16 @@ public final class PlanningService {
                 account,
                 backup -> desiredState.schemas().contains(backup.name().schema())
                         && Duration.between(backup.created(), now)
-                                        .compareTo(desiredState
-                                                .keepBackups()
-                                                .getOrDefault(backup.name().schema(), Backup.DEFAULT_RETENTION))
+                                        .compareTo(retention(desiredState, backup.name().schema()))
                                 >= 0);
+    }
+
+    /** A table schema has no file of its own, so its backups are kept as long as those of any file. */
+    private static Duration retention(DesiredState desiredState, SchemaName schema) {
+        return (desiredState.tableSchemas().contains(schema) ? desiredState.fileSchemas().stream() : Stream.of(schema))
+                .map(own -> desiredState.keepBackups().getOrDefault(own, Backup.DEFAULT_RETENTION))
+                .max(Comparator.naturalOrder())
+                .orElse(Backup.DEFAULT_RETENTION);
     }
 
     private static boolean affectsReaders(Plan draft) {
@@ -170,7 +188,7 @@ public final class PlanningService {
 
     /** Plans the undo of an open release. */
     CheckedPlan planUndo(OpenRelease open, DesiredState before) {
-        AccountSnapshot listed = read(before, PlanSettings.DEFAULT);
+        AccountSnapshot listed = read(new Direction.Undo(open), before, PlanSettings.DEFAULT).account();
         SortedMap<SchemaName, JournalHead> heads = new TreeMap<>();
         for (SchemaName schema : before.schemas()) {
             // Use the release as it is in memory, since its latest write to the journal may have failed.
@@ -180,14 +198,31 @@ public final class PlanningService {
     }
 
     /** Reads the project's objects as they are deployed, in the form that a plan compares with the files. */
-    public AccountSnapshot readDeployed(DesiredState desiredState) {
-        return read(desiredState, PlanSettings.DEFAULT);
+    public PlanInputs readDeployed(DesiredState desiredState) { return read(Direction.FORWARD, desiredState, PlanSettings.DEFAULT);
     }
 
-    private AccountSnapshot read(DesiredState desiredState, PlanSettings settings) {
+    private PlanInputs read(Direction direction, DesiredState files, PlanSettings settings) {
+        AccountSnapshot everywhere = list(files, settings);
+        DesiredState desiredState = files;
+        if (!(direction instanceof Direction.Undo)) {
+            DesiredState widened = new TableMoves(files, everywhere).withListedSchemas();
+            if (!widened.schemas().equals(files.schemas())) {
+                everywhere = list(widened, settings);
+            }
+            // A rollback has its moves from the journal.
+            TableMoves moves = new TableMoves(files, everywhere);
+            desiredState = direction instanceof Direction.Forward ? moves.withMoves() : moves.withListedSchemas();
+            JournalReader.requireNoOtherOpenRelease(desiredState.tableSchemas(), everywhere.heads());
+        }
+        return new PlanInputs(desiredState, withComparisonDetails(desiredState, everywhere, settings));
+    }
+
+    private AccountSnapshot list(DesiredState desiredState, PlanSettings settings) {
+        return inspector.snapshot(desiredState.withSchemas(desiredState.formerNames().formerSchemas()), settings.removals().contains(PlanSettings.Removal.UNDECLARED_DATA));
+    }
+
+    private AccountSnapshot withComparisonDetails(DesiredState desiredState, AccountSnapshot everywhere, PlanSettings settings) {
         Set<SchemaName> former = desiredState.formerNames().formerSchemas();
-        AccountSnapshot everywhere = inspector.snapshot(
-                desiredState.withSchemas(former), settings.removals().contains(PlanSettings.Removal.UNDECLARED_DATA));
         // Once everything has moved, the objects in a former schema no longer concern this project.
         AccountSnapshot listed = former.isEmpty() || settings.removals().contains(PlanSettings.Removal.DECLARED)
                 ? everywhere.in(desiredState.schemas())

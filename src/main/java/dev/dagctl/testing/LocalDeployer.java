@@ -72,8 +72,7 @@ public final class LocalDeployer {
         report = new CompileReport(catalog, this::columnsOf);
         bodies = new BodyCompiler(transport, catalog, report, definition.locations());
         DesiredState desired = DesiredState.of(
-                definition.project(),
-                definition.schemas(),
+                definition.project(), definition.allSchemas(),
                 DesiredState.of(definition).graphs().values().stream(),
                 definition.specs().map(EmulatorSetup::withoutAccountSettings));
         plan = Planner.plan(desired, AccountSnapshot.EMPTY, PlanSettings.DEFAULT, AccountFacts.NONE);
@@ -122,7 +121,7 @@ public final class LocalDeployer {
                         catalog.created().stream().map(ObjectReference::name))
                 .map(QualifiedName::schema);
         EmulatorSetup.prepare(
-                transport, Stream.concat(definition.schemas().stream(), used), catalog.objects(), external);
+                transport, Stream.concat(definition.allSchemas().stream(), used), catalog.objects(), external);
         external.stream()
                 .filter(reference -> reference.namespace().equals(ObjectReference.Namespace.STAGE))
                 .forEach(stage -> report.doubt(stage, "the stage %s is not in the project".formatted(stage.name())));

@@ -1,5 +1,6 @@
 package dev.dagctl.plan;
 
+import dev.dagctl.model.state.TablesElsewhere;
 import static dev.dagctl.definition.TestDefinitions.desiredState;
 
 import dev.dagctl.common.SortedCollections;
@@ -75,8 +76,7 @@ record FakeAccount(AccountSnapshot account) {
                         new TreeSet<>(),
                         new TreeMap<>(),
                         Optional.of(new TreeMap<>()),
-                        new TreeMap<>(),
-                        Optional.empty()))));
+                        new TreeMap<>(), TablesElsewhere.NONE, Optional.empty()))));
     }
 
     /** Changes these objects to match the sections, without updating the journal. */

@@ -71,7 +71,10 @@ public final class ObjectInspector {
                                 .flatMap(JournalHead::objects))
                 .filter(id -> stateTables.containsKey(id.name().schema()))
                 .collect(Collectors.toCollection(TreeSet::new));
-        List<Kind> everywhere = everyKind ? OptionalKinds.removeUnused(Kinds.ALL, known.stream()) : List.of(Kinds.TASK);
+        // In a clone, no journal says which schema a table with table_schema may have to leave.
+        boolean mayMoveTables = !desired.tableSchemas().isEmpty() || desired.objects().values().stream().anyMatch(desired::isElsewhere);
+        List<Kind> always = mayMoveTables ? List.of(Kinds.TASK, Kinds.DYNAMIC_TABLE) : List.of(Kinds.TASK);
+        List<Kind> everywhere = everyKind ? OptionalKinds.removeUnused(Kinds.ALL, known.stream()) : always;
         Set<ObjectId> former = SortedCollections.set(
                 desired.formerNames().objects().values().stream().flatMap(Collection::stream));
         SortedMap<ObjectId, ObservedObject> objects = SortedCollections.index(

@@ -1,5 +1,7 @@
 package dev.dagctl.account.state;
 
+import java.util.Objects;
+import java.util.stream.Stream;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.model.pipeline.DesiredState;
@@ -72,6 +74,12 @@ public final class JournalTable {
         String what = "the comment of the journal " + table.qualifiedName();
         StoredHead stored = StoredJson.read(comment.matches() ? comment.group(1) : "", what, StoredHead.class);
         JournalHead head = stored.toModel();
+        SchemaName origin = Objects.requireNonNullElse(stored.schema(), table.qualifiedName().schema());
+        // These schemas widen the project's scope, so they are held to the limit that table_schema has.
+        if (Stream.concat(head.tablesElsewhere().bySchema().keySet().stream(), head.tablesElsewhere().tables().map(id -> id.name().schema()))
+                .anyMatch(schema -> !schema.database().equals(origin.database()))) {
+            throw new DagctlException(what + " names a schema in another database", "it was edited; restore it");
+        }
         // Format 1 does not record its schema, but a head lists only objects in the schema that it was written for.
         return Optional.of(WithOriginSchema.of(head, stored.schema())
                 .withDefaultOrigin(

@@ -28,7 +28,7 @@ public record StoredDesiredState(
         @JsonProperty("format") int format,
         @JsonProperty("project") String project,
         @JsonProperty("schemas") SortedSet<SchemaName> schemas,
-        @JsonProperty("graphs") List<StoredGraph> graphs,
+        @JsonProperty("tableSchemas") @OptionalJsonProperty @Nullable SortedSet<SchemaName> tableSchemas, @JsonProperty("graphs") List<StoredGraph> graphs,
 
         @JsonProperty("formerNames") @OptionalJsonProperty @Nullable
         StoredRenames formerNames,
@@ -38,7 +38,7 @@ public record StoredDesiredState(
         return new StoredDesiredState(
                 StoredJson.FORMAT,
                 desired.project(),
-                desired.schemas(),
+                desired.fileSchemas(), desired.tableSchemas().isEmpty() ? null : desired.tableSchemas(),
                 desired.graphs().values().stream().map(StoredGraph::of).toList(),
                 desired.formerNames().isEmpty() ? null : StoredRenames.of(desired.formerNames()),
                 desired.objects().values().stream().map(StoredObject::of).toList());
@@ -50,7 +50,7 @@ public record StoredDesiredState(
                         schemas,
                         graphs.stream().map(StoredGraph::toModel),
                         objects.stream().map(StoredObject::toModel))
-                .with(StoredRenames.toModel(formerNames));
+                .withTableSchemas(Objects.requireNonNullElse(tableSchemas, List.of())).with(StoredRenames.toModel(formerNames));
     }
 
     /** The stored form of a graph's settings. */

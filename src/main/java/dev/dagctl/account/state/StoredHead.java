@@ -1,5 +1,6 @@
 package dev.dagctl.account.state;
 
+import dev.dagctl.model.state.TablesElsewhere;
 import static dev.dagctl.common.SortedCollections.mapValues;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -39,7 +40,7 @@ record StoredHead(
 
         @JsonProperty("respellings") SortedMap<ObjectId, List<StoredReformatting>> reformatted,
 
-        @JsonProperty("open") @OptionalJsonProperty @Nullable
+        @JsonProperty("tablesElsewhere") @OptionalJsonProperty @Nullable SortedMap<SchemaName, SortedSet<ObjectId>> tablesElsewhere, @JsonProperty("open") @OptionalJsonProperty @Nullable
         StoredOpenRelease open) {
     static StoredHead of(SchemaName schema, JournalHead head) {
         return new StoredHead(
@@ -54,7 +55,7 @@ record StoredHead(
                 mapValues(
                         head.reformattedValues(),
                         values -> values.stream().map(StoredReformatting::of).toList()),
-                head.open().map(StoredOpenRelease::of).orElse(null));
+                head.tablesElsewhere().isUnused() ? null : head.tablesElsewhere().bySchema(), head.open().map(StoredOpenRelease::of).orElse(null));
     }
 
     JournalHead toModel() {
@@ -68,7 +69,7 @@ record StoredHead(
                 mapValues(
                         reformatted,
                         values -> SortedCollections.set(values.stream().map(StoredReformatting::toModel))),
-                Optional.ofNullable(open).map(StoredOpenRelease::toModel));
+                tablesElsewhere == null ? TablesElsewhere.NONE : new TablesElsewhere(tablesElsewhere), Optional.ofNullable(open).map(StoredOpenRelease::toModel));
     }
 
     /** The stored form of an {@link AlteredTable}. */

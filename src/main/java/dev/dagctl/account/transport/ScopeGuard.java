@@ -1,5 +1,9 @@
 package dev.dagctl.account.transport;
 
+import java.util.Collection;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
+import dev.dagctl.sql.name.SchemaName;
 import dev.dagctl.account.QueryResult;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.model.pipeline.ProjectScope;
@@ -19,9 +23,14 @@ import java.util.function.Predicate;
 public final class ScopeGuard implements Transport {
     private final Transport transport;
     private final Consumer<Sql> check;
+private final Set<SchemaName> added;
 
     public ScopeGuard(Transport transport, ProjectScope scope) {
-        this(transport, statement -> require(statement, targets(statement), scope::contains, scope));
+        this(transport, scope, ConcurrentHashMap.newKeySet());
+    }
+
+    private ScopeGuard(Transport transport, ProjectScope scope, Set<SchemaName> added) {
+        this(transport, statement -> require(statement, targets(statement), name -> scope.contains(name) || added.contains(name.schema()), scope), added);
     }
 
     /**
@@ -30,8 +39,23 @@ public final class ScopeGuard implements Transport {
      * @param check throws if a statement must not be sent; see {@link #require}
      */
     public ScopeGuard(Transport transport, Consumer<Sql> check) {
+        this(transport, check, ConcurrentHashMap.newKeySet());
+    }
+
+    private ScopeGuard(Transport transport, Consumer<Sql> check, Set<SchemaName> added) {
         this.transport = transport;
         this.check = check;
+        this.added = added;
+    }
+
+    /**
+     * Lets the project write to schemas that its files no longer name, but in which its journal says that it has or had
+     * tables. This has no effect on a guard with a rule of its own, or on a transport without a guard.
+     */
+    public static void addTableSchemas(Transport transport, Collection<SchemaName> schemas) {
+        if (transport instanceof ScopeGuard guard) {
+            guard.added.addAll(schemas);
+        }
     }
 
     /** Returns the objects that the statement writes to. Throws if they cannot be determined. */
@@ -82,7 +106,7 @@ public final class ScopeGuard implements Transport {
 
     @Override
     public Transport withoutRetries() {
-        return new ScopeGuard(transport.withoutRetries(), check);
+        return new ScopeGuard(transport.withoutRetries(), check, added);
     }
 
     @Override

@@ -81,7 +81,7 @@ public final class GraphCommand extends Subcommand {
                 .toList();
         // A mart is often named after its raw source. Prefer the definition's own schema, as its SQL would.
         List<QualifiedName> own = matches.stream()
-                .filter(table -> definition.schemas().contains(table.schema()))
+                .filter(table -> definition.allSchemas().contains(table.schema()))
                 .toList();
         if (matches.size() == 1 || own.size() == 1) {
             return (own.size() == 1 ? own : matches).get(0);

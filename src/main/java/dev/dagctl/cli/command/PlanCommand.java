@@ -1,5 +1,6 @@
 package dev.dagctl.cli.command;
 
+import dev.dagctl.plan.TableMoves;
 import dev.dagctl.account.inspect.SourceInspector;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.cli.console.ExitCode;
@@ -131,7 +132,7 @@ public final class PlanCommand extends Subcommand {
         Optional<Definition> before = new BaseDefinition(context(), definitionOptions, earlier).read();
         AccountSnapshot simulated =
                 before.map(DesiredState::of).map(OfflineSnapshotBuilder::after).orElse(AccountSnapshot.EMPTY);
-        DesiredState desired = DesiredState.of(definition);
+        DesiredState desired = new TableMoves(DesiredState.of(definition), simulated).withMoves();
         Plan plan = Planner.plan(desired, simulated, settings, AccountFacts.NONE);
         boolean compiles = !plan.steps().isEmpty() && OfflineColumnCheck.isPossible(definition);
         if (compiles) {

@@ -34,7 +34,7 @@ public final class ReleasesCommand extends Subcommand {
         ProjectHeader header = definitionOptions.loadHeader(context());
         Definition definition = header.definition();
         try (Transport transport = target.connect(context(), header)) {
-            JournalReader journals = JournalReader.read(transport, DesiredState.of(definition));
+            JournalReader journals = JournalReader.readWithTableSchemas(transport, DesiredState.of(definition));
             List<JournalEntry> entries = journals.entries();
             if (!journals.notes().isEmpty()) {
                 context().report(FindingsView.text(journals.notes(), context().style()));

@@ -103,7 +103,10 @@ final class GraphWriter {
             written.remove(WAREHOUSE);
         }
         if (table != null) {
-            written.putAll(tableSettings(task, table, node.name()));
+            if (!table.name().schema().equals(task.name().schema())) {
+written.put(NodeReader.TABLE_SCHEMA, table.name().schema().schema().toString());
+}
+written.putAll(tableSettings(task, table, node.name()));
             ColumnMapWriter.write(table).ifPresent(columns -> written.put(ColumnMapReader.KEY, columns));
             GovernanceWriter.addTo(written, table);
         }

@@ -74,6 +74,11 @@ public record Definition(
                 objects.stream().map(DataObject::spec));
     }
 
+    /** Returns the schemas of the files, and those that {@code table_schema} names. */
+    public SortedSet<SchemaName> allSchemas() {
+        return SortedCollections.set(Stream.concat(schemas.stream(), specs().map(spec -> spec.name().schema())));
+    }
+
     public Optional<Graph> graph(String name) {
         return graphs.stream()
                 .filter(graph -> graph.name().equalsIgnoreCase(name))

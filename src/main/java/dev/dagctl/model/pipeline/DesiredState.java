@@ -1,5 +1,6 @@
 package dev.dagctl.model.pipeline;
 
+import java.util.TreeSet;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.model.object.FormerNames;
 import dev.dagctl.model.object.Grant;
@@ -24,14 +25,15 @@ import java.util.stream.Stream;
  * The objects and graphs that a definition asks for in the account, without any reference to its files. This is what
  * dagctl plans from, saves in a plan file and records in the journal.
  *
+ * @param tableSchemas those of the schemas that are in scope only for the tables that {@code table_schema} puts or once
+ *     put there; dropped like the former names
  * @param graphs keyed by lower-case name, as in ownership markers
  * @param formerNames these apply to one release only, so {@link #in}, {@link #plus} and {@link #only} drop them
  * @param keepBackups how long backups are kept, for each schema whose files say so; dropped like the former names
  */
 public record DesiredState(
         String project,
-        SortedSet<SchemaName> schemas,
-        SortedMap<String, GraphSettings> graphs,
+        SortedSet<SchemaName> schemas, SortedSet<SchemaName> tableSchemas, SortedMap<String, GraphSettings> graphs,
         SortedMap<ObjectId, ObjectSpec> objects,
         FormerNames formerNames,
         SortedMap<SchemaName, Duration> keepBackups) {
@@ -56,7 +58,7 @@ public record DesiredState(
             String project, Collection<SchemaName> schemas, Stream<GraphSettings> graphs, Stream<ObjectSpec> specs) {
         return new DesiredState(
                 project,
-                SortedCollections.set(schemas),
+                SortedCollections.set(schemas), new TreeSet<>(),
                 SortedCollections.index(graphs, GraphSettings::key),
                 SortedCollections.index(specs, ObjectSpec::id),
                 FormerNames.NONE,
@@ -73,24 +75,23 @@ public record DesiredState(
                         SortedCollections.set(graph.nodes().stream()
                                 .flatMap(node -> Stream.concat(node.reads().stream(), node.writes().stream())))));
         return of(definition.project(), definition.schemas(), graphs, definition.specs())
-                .with(definition.formerNames())
+                .withTableSchemas(definition.allSchemas()).with(definition.formerNames())
                 .keepingBackups(definition.keepBackups());
     }
 
     public DesiredState with(FormerNames names) {
-        return new DesiredState(project, schemas, graphs, objects, names, keepBackups);
+        return new DesiredState(project, schemas, tableSchemas, graphs, objects, names, keepBackups);
     }
 
     public DesiredState keepingBackups(Map<SchemaName, Duration> retention) {
-        return new DesiredState(project, schemas, graphs, objects, formerNames, SortedCollections.map(retention));
+        return new DesiredState(project, schemas, tableSchemas, graphs, objects, formerNames, SortedCollections.map(retention));
     }
 
-    /** Returns a copy with additional schemas, in which nothing is declared. */
+    /** Returns a copy with these schemas in scope as a whole, like those of the files. */
     public DesiredState withSchemas(Collection<SchemaName> more) {
         return new DesiredState(
                 project,
-                SortedCollections.set(Stream.concat(schemas.stream(), more.stream())),
-                graphs,
+                SortedCollections.set(Stream.concat(schemas.stream(), more.stream())), SortedCollections.set(tableSchemas.stream().filter(schema -> !more.contains(schema))), graphs,
                 objects,
                 formerNames,
                 keepBackups);
@@ -150,5 +151,36 @@ public record DesiredState(
                         .filter(rename -> rename.getValue().contains(id))
                         .flatMap(rename -> Stream.ofNullable(objects.get(rename.getKey())))
                         .findFirst());
+    }
+
+    /** Returns a copy in which those of these schemas that were not in scope are table schemas. */
+    public DesiredState withTableSchemas(Collection<SchemaName> more) {
+        return new DesiredState(project,
+                SortedCollections.set(Stream.concat(schemas.stream(), more.stream())),
+                SortedCollections.set(Stream.concat(tableSchemas.stream(), more.stream().filter(schema -> !schemas.contains(schema)))),
+                graphs, objects, formerNames, keepBackups);
+    }
+
+    /** Returns the schemas that are in scope as a whole. */
+    public SortedSet<SchemaName> fileSchemas() {
+        return SortedCollections.set(schemas.stream().filter(schema -> !tableSchemas.contains(schema)));
+    }
+
+    /** Returns the schema of the object's graph, or its own if it belongs to no declared graph. */
+    public SchemaName graphSchemaOf(ObjectSpec object) {
+        GraphSettings graph = graphs.get(object.graph());
+        return graph == null ? object.name().schema() : graph.schema();
+    }
+
+    /** Whether the object is a node's table that stands in another schema than its graph. */
+    public boolean isElsewhere(ObjectSpec object) {
+        return !object.id().isTask() && !graphSchemaOf(object).equals(object.name().schema());
+    }
+
+    /** Returns the tables that the graphs of this schema keep in other schemas. */
+    public Stream<ObjectId> tablesElsewhere(SchemaName schema) {
+        return objects.values().stream()
+                .filter(object -> isElsewhere(object) && graphSchemaOf(object).equals(schema))
+                .map(ObjectSpec::id);
     }
 }

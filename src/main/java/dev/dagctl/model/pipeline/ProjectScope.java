@@ -12,7 +12,8 @@ import java.util.SortedSet;
 import java.util.stream.Stream;
 
 /**
- * The schemas that a command may write to: the schemas of the project's files, and those named in {@code moved_from}.
+ * The schemas that a command may write to: the schemas of the project's files, and those named in {@code moved_from}
+ * or {@code table_schema}.
  */
 public record ProjectScope(SortedSet<SchemaName> schemas) {
     public ProjectScope {
@@ -20,7 +21,7 @@ public record ProjectScope(SortedSet<SchemaName> schemas) {
     }
 
     public static ProjectScope of(Definition definition) {
-        return of(definition.schemas(), definition.formerNames());
+        return of(definition.allSchemas(), definition.formerNames());
     }
 
     public static ProjectScope of(DesiredState desired) {

@@ -165,4 +165,9 @@ public record AccountSnapshot(
         return new AccountSnapshot(
                 objects, missingSchemas, SortedCollections.map(newHeads), pauseNotes, foreignJournals, backups);
     }
+
+    /** Whether the journal of one of these schemas lists the table as one that its graphs keep in another schema. */
+    public boolean listsAsElsewhere(ObjectId table) {
+        return heads.values().stream().anyMatch(head -> head.tablesElsewhere().contains(table));
+    }
 }

@@ -28,24 +28,26 @@ public record ForeignJournal(SchemaName schema, SchemaName origin, JournalHead h
     }
 
     /**
-     * Returns a head that records only why the schema's tasks are suspended. Cloned tasks get new ids, so if the
+     * Returns a head that records only why the schema's tasks are suspended, and where their tables are. Cloned tasks get new ids, so if the
      * journal knows any task's id, the schema was only renamed, and a rename suspends nothing.
      */
     public JournalHead emptyHead(Collection<ObservedObject> tasks) {
         Set<String> knownIds = SortedCollections.set(
                 Stream.concat(head.parameterCache().stream(), head.suspensionReasons().keySet().stream())
                         .map(TaskState::idInStamp));
-        SortedMap<String, String> reasons = new TreeMap<>();
+        TablesElsewhere tables = head.tablesElsewhere().inDatabase(schema.database());
+SortedMap<String, String> reasons = new TreeMap<>();
         for (ObservedObject task : tasks) {
             TaskState state = task.state();
             if (state != null && knownIds.contains(state.id())) {
-                return JournalHead.EMPTY.withSuspensionReasons(head.suspensionReasons());
+                return JournalHead.EMPTY.withSuspensionReasons(head.suspensionReasons()).withTablesElsewhere(tables);
             }
             if (state != null && !state.started() && !wasSuspendedAfter(task.created(), state)) {
                 reasons.put(state.stamp(), TaskState.CLONED);
             }
         }
-        return JournalHead.EMPTY.withSuspensionReasons(reasons);
+        // A clone of the database has its own copies of the tables in other schemas. A clone of one schema has none.
+return JournalHead.EMPTY.withSuspensionReasons(reasons).withTablesElsewhere(schema.database().equals(origin.database()) ? TablesElsewhere.NONE : tables);
     }
 
     /**

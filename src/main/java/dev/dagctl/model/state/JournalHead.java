@@ -31,8 +31,7 @@ public record JournalHead(
         SortedSet<String> parameterCache,
         SortedMap<ObjectId, AlteredTable> altered,
         Optional<SortedMap<ObjectId, SortedSet<Grant>>> granted,
-        SortedMap<ObjectId, SortedSet<ReformattedValue>> reformattedValues,
-        Optional<OpenRelease> open) {
+        SortedMap<ObjectId, SortedSet<ReformattedValue>> reformattedValues, TablesElsewhere tablesElsewhere, Optional<OpenRelease> open) {
     public static final JournalHead EMPTY = new JournalHead(
             0,
             new TreeMap<>(),
@@ -40,8 +39,7 @@ public record JournalHead(
             new TreeSet<>(),
             new TreeMap<>(),
             Optional.of(new TreeMap<>()),
-            new TreeMap<>(),
-            Optional.empty());
+            new TreeMap<>(), TablesElsewhere.NONE, Optional.empty());
 
     public JournalHead {
         deployed = SortedCollections.map(deployed);
@@ -53,7 +51,7 @@ public record JournalHead(
 
     public JournalHead withSuspensionReasons(SortedMap<String, String> newReasons) {
         return new JournalHead(
-                lastRelease, deployed, newReasons, parameterCache, altered, granted, reformattedValues, open);
+                lastRelease, deployed, newReasons, parameterCache, altered, granted, reformattedValues, tablesElsewhere, open);
     }
 
     public JournalHead withGranted(SortedMap<ObjectId, SortedSet<Grant>> grants) {
@@ -64,8 +62,7 @@ public record JournalHead(
                 parameterCache,
                 altered,
                 Optional.of(grants),
-                reformattedValues,
-                open);
+                reformattedValues, tablesElsewhere, open);
     }
 
     /** Returns the deployed objects and those that the open release affects. */
@@ -81,7 +78,10 @@ public record JournalHead(
                 parameterCache,
                 altered,
                 granted,
-                reformattedValues,
-                Optional.of(release));
+                reformattedValues, tablesElsewhere, Optional.of(release));
+    }
+
+    public JournalHead withTablesElsewhere(TablesElsewhere tables) {
+        return new JournalHead(lastRelease, deployed, suspensionReasons, parameterCache, altered, granted, reformattedValues, tables, open);
     }
 }

@@ -1,5 +1,7 @@
 package dev.dagctl.preview.graph;
 
+import dev.dagctl.plan.TableMoves;
+import dev.dagctl.plan.OfflineSnapshotBuilder;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.Json;
@@ -39,11 +41,13 @@ public final class PipelineVersion {
 
     private final Map<ObjectReference, List<ObjectSpec>> objects = new TreeMap<>();
     private final Set<ObjectId> unreadable;
+private final FormerNames renames;
     private final Map<ObjectReference, ObjectReference> keys = new HashMap<>();
     private final Map<ObjectReference, ObjectReference> ownNames = new HashMap<>();
 
     private PipelineVersion(Stream<ObjectSpec> specs, Set<ObjectId> unreadable, FormerNames renames) {
         this.unreadable = unreadable;
+this.renames = renames;
         specs.forEach(spec -> objects.computeIfAbsent(referenceTo(spec.id()), unused -> new ArrayList<>())
                 .add(spec));
         renames.objects()
@@ -67,15 +71,16 @@ public final class PipelineVersion {
      * journal says that such an object was deployed as the files have it, the files stand in.
      */
     public static PipelineVersion deployed(Transport transport, Definition definition) {
-        DesiredState files = DesiredState.of(definition);
-        AccountSnapshot account = new PlanningService(transport).readDeployed(files);
+        PlanningService.PlanInputs inputs = new PlanningService(transport).readDeployed(DesiredState.of(definition));
+DesiredState files = inputs.desiredState();
+AccountSnapshot account = inputs.account();
         Map<ObjectId, ObjectSpec> specs = new TreeMap<>();
         Set<ObjectId> hidden =
                 new TreeSet<>(VisibilityCheck.run(transport, files, account).hidden());
         for (ObservedObject observed : account.objects().values()) {
             // If only some files were read, what they lack has not been removed.
             String graph = observed.spec().graph();
-            boolean isRemoved = observed.spec().belongsTo(files.project())
+            boolean isRemoved = observed.spec().belongsTo(files.project()) && (!files.tableSchemas().contains(observed.id().name().schema()) || account.listsAsElsewhere(observed.id()))
                     && (definition.wholeFolder()
                             || files.graphs().containsKey(graph)
                             || files.formerNames().graphs().containsValue(graph));
@@ -97,6 +102,17 @@ public final class PipelineVersion {
             }
         }
         return new PipelineVersion(specs.values().stream(), unreadable, files.formerNames());
+    }
+
+    /** The version of the earlier files, if there are any, as the base of the present ones. */
+    public static PipelineVersion earlier(Optional<Definition> base, Definition files) {
+        AccountSnapshot deployed = base.map(DesiredState::of).map(OfflineSnapshotBuilder::after).orElse(AccountSnapshot.EMPTY);
+        return of(base.stream().flatMap(Definition::specs), new TableMoves(DesiredState.of(files), deployed).withMoves().formerNames());
+    }
+
+    /** The renames and moves that lead from this version to the files. */
+    public FormerNames renames() {
+        return renames;
     }
 
     public static ObjectReference referenceTo(ObjectId id) {

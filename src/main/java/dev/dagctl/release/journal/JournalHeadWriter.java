@@ -43,8 +43,8 @@ public final class JournalHeadWriter {
         return !written.isEmpty();
     }
 
-    /** Writes all heads. If one is truncated, all are restored. */
-    void writeAll(SortedMap<SchemaName, JournalHead> heads) {
+    /** Writes all heads, in order. If one is truncated, all are restored. */
+    void writeAll(Map<SchemaName, JournalHead> heads) {
         List<SchemaName> reached = new ArrayList<>();
         heads.forEach((schema, head) -> {
             reached.add(schema);

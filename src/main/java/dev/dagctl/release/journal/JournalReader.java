@@ -1,5 +1,8 @@
 package dev.dagctl.release.journal;
 
+import dev.dagctl.common.SortedCollections;
+import java.util.Set;
+import java.util.SortedSet;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.state.JournalTable;
 import dev.dagctl.account.state.StateTables;
@@ -39,6 +42,7 @@ import java.util.stream.Stream;
 public final class JournalReader {
     private final Transport transport;
     private final DesiredState scope;
+private final SortedSet<SchemaName> tableSchemas;
     private final SortedMap<SchemaName, JournalHead> heads;
     private final List<ForeignJournal> foreign;
     private final Map<SchemaName, List<JournalEntry>> entriesRead = new HashMap<>();
@@ -51,7 +55,8 @@ public final class JournalReader {
             List<ForeignJournal> foreign) {
         this.transport = transport;
         this.scope = scope.only(spec -> false);
-        this.heads = heads;
+        this.tableSchemas = scope.tableSchemas();
+this.heads = heads;
         this.foreign = List.copyOf(foreign);
     }
 
@@ -67,14 +72,50 @@ public final class JournalReader {
         return new JournalReader(transport, scope, heads, foreign);
     }
 
+    /** Like {@link #read}, but includes each schema that still exists and in which the graphs have ever had a table. */
+    public static JournalReader readWithTableSchemas(Transport transport, DesiredState files) {
+        JournalReader named = read(transport, files);
+        SortedMap<SchemaName, JournalHead> heads = new TreeMap<>(named.heads);
+        for (SchemaName schema : unnamedTableSchemas(files, named.heads)) {
+            SqlErrorException.unlessMissing(() -> StateTables.read(transport, files.project(), schema))
+                    .flatMap(StateTables::head)
+                    .ifPresent(head -> heads.put(schema, head));
+        }
+        return new JournalReader(transport, files.withTableSchemas(heads.keySet()), heads, named.foreign);
+    }
+
+    private static SortedSet<SchemaName> unnamedTableSchemas(DesiredState files, Map<SchemaName, JournalHead> heads) {
+        return SortedCollections.set(files.fileSchemas().stream()
+                .flatMap(schema -> heads.getOrDefault(schema, JournalHead.EMPTY).tablesElsewhere().bySchema().keySet().stream())
+                .filter(schema -> !files.schemas().contains(schema)));
+    }
+
+    /**
+     * Throws if a table schema has an open release that other files began. A release opens the journal of a graph's
+     * schema first and closes it last, so one of these files' own would be open there too.
+     */
+    public static void requireNoOtherOpenRelease(Set<SchemaName> tableSchemas, Map<SchemaName, JournalHead> heads) {
+        SortedSet<SchemaName> open = SortedCollections.set(heads.keySet().stream()
+                .filter(schema -> heads.getOrDefault(schema, JournalHead.EMPTY).open().isPresent()));
+        if (!open.isEmpty() && tableSchemas.containsAll(open)) {
+            throw new DagctlException(
+                    "a release of other files of this project is open in %s; nothing was changed".formatted(Messages.list(open)),
+                    "wait for it to end, or finish or undo it with the files that began it");
+        }
+    }
+
+    /** The schemas whose journals are read only for the tables that {@code table_schema} put there. */
+    public SortedSet<SchemaName> tableSchemas() {
+        return tableSchemas;
+    }
+
     /**
      * Like {@link #read}, but includes each moved_from schema whose latest release moved objects to or from the files'
      * schemas. Any other journal in such a schema belongs to another environment.
      */
     public static JournalReader readForRollback(Transport transport, DesiredState files) {
         List<SchemaName> left = files.formerNames().formerSchemas().stream()
-                .filter(schema -> !files.schemas().contains(schema))
-                .filter(schema -> SqlErrorException.unlessMissing(() -> read(
+                .filter(schema -> !files.fileSchemas().contains(schema)).filter(schema -> SqlErrorException.unlessMissing(() -> read(
                                         transport,
                                         DesiredState.of(
                                                 files.project(), List.of(schema), Stream.empty(), Stream.empty()))
@@ -89,7 +130,9 @@ public final class JournalReader {
                                         .formerSchemas()))
                         .isPresent())
                 .toList();
-        return read(transport, files.withSchemas(left));
+        JournalReader journals = readWithTableSchemas(transport, files.withSchemas(left));
+        requireNoOtherOpenRelease(journals.tableSchemas, journals.heads);
+        return journals;
     }
 
     /** The project and the schemas that these journals belong to. */
@@ -170,7 +213,8 @@ public final class JournalReader {
             release.schemas().forEach(schema -> latest.put(schema, begun));
             byTime.computeIfAbsent(begun, unused -> new ArrayList<>()).add(release);
         }
-        return byTime.values().stream().flatMap(List::stream).toList();
+        // A release that reached only table schemas was made from other files.
+return byTime.values().stream().flatMap(List::stream).filter(release -> !tableSchemas.containsAll(release.schemas())).toList();
     }
 
     /** Returns every schema's entries, so a release appears once for each of its schemas. */
@@ -239,9 +283,13 @@ public final class JournalReader {
                         .filter(part -> part.number() <= reached.getOrDefault(schema, 0))
                         .filter(part -> withFinalOutcome(part).outcome() == Outcome.DONE)
                         .max(Comparator.comparingInt(JournalEntry::number))
-                        .map(part -> in(schema).after(part.number()))
+                        .map(part -> in(schema).after(part.number())).map(part -> tableSchemas.contains(schema) ? onlyTablesFromElsewhere(part) : part)
                         .stream())
                 .reduce(scope, DesiredState::plus);
+    }
+
+    private static DesiredState onlyTablesFromElsewhere(DesiredState part) {
+        return part.only(spec -> !spec.graph().isEmpty() && !part.declaresGraphOf(spec));
     }
 
     /** Returns the latest successful release whose definition differs from the current one. */

@@ -1,5 +1,7 @@
 package dev.dagctl.release.journal;
 
+import dev.dagctl.model.state.TablesElsewhere;
+import java.util.Comparator;
 import dev.dagctl.account.inspect.ObjectInspector;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.common.system.ParallelRequests;
@@ -36,6 +38,7 @@ import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -213,9 +216,7 @@ public final class JournalWriter implements PipeJournal {
         Set<ObjectId> declared =
                 rolledBack ? Set.of() : checkedPlan.desiredState().objects().keySet();
         SortedMap<ObjectId, AlteredTable> altered = AlteredTables.after(last, applied, open);
-        for (SchemaName schema : schemas()) {
-            JournalHead head = account.head(schema);
-            SortedMap<ObjectId, AlteredTable> alteredHere = new TreeMap<>(altered);
+        for (SchemaName schema : schemas().stream().sorted(Comparator.comparing(this::hasTablesElsewhere)).toList()) { JournalHead head = account.head(schema); SortedMap<ObjectId, AlteredTable> alteredHere = new TreeMap<>(altered);
             alteredHere.keySet().removeIf(id -> !id.name().schema().equals(schema));
             SortedMap<ObjectId, SortedSet<ReformattedValue>> reformattedValues =
                     applied.reformattedValues().keptIn(schema, head.reformattedValues());
@@ -237,8 +238,7 @@ public final class JournalWriter implements PipeJournal {
                     TaskParameterCache.renewed(schema, now, declared),
                     alteredHere,
                     Optional.of(rolledBack ? earlierGrants(schema) : granted(schema)),
-                    reformattedValues,
-                    Optional.empty());
+                    reformattedValues, tablesElsewhereAfter(schema, last), Optional.empty());
             heads.write(schema, journals.in(schema).end(number, outcome), closed);
         }
     }
@@ -301,9 +301,31 @@ public final class JournalWriter implements PipeJournal {
     }
 
     private void writeOpenHeads() {
-        SortedMap<SchemaName, JournalHead> opened = new TreeMap<>();
-        schemas().forEach(schema -> opened.put(schema, account.head(schema).withOpenRelease(open.in(schema))));
+        Map<SchemaName, JournalHead> opened = new LinkedHashMap<>();
+        schemas().stream().sorted(Comparator.comparing(schema -> !hasTablesElsewhere(schema))).forEach(schema -> opened.put(schema, account.head(schema).withTablesElsewhere(tablesElsewhere(schema)).withOpenRelease(open.in(schema))));
         heads.writeAll(opened);
+    }
+
+    /** Such a schema's journal is opened first and closed last, so that it always leads to the other open ones. */
+    private boolean hasTablesElsewhere(SchemaName schema) {
+        return !tablesElsewhere(schema).isUnused();
+    }
+
+    /** While the release is open, a table may be in its old place or its new one, so both are listed. */
+    private TablesElsewhere tablesElsewhere(SchemaName schema) {
+        return account.head(schema).tablesElsewhere().plus(checkedPlan.desiredState().tablesElsewhere(schema));
+    }
+
+    private TablesElsewhere tablesElsewhereAfter(SchemaName schema, CheckedPlan last) {
+        DesiredState desired = checkedPlan.desiredState();
+        Predicate<ObjectId> exists = id -> !last.schemas().contains(id.name().schema()) || last.plan().target().specs().containsKey(id);
+        if (last.isUndo()) {
+            return account.head(schema).tablesElsewhere().only(exists);
+        }
+        return account.head(schema).tablesElsewhere()
+                .only(id -> !desired.objects().containsKey(id))
+                .plus(desired.tablesElsewhere(schema))
+                .only(exists);
     }
 
     private OpenRelease openRelease(OpenRelease.Stage stage, SortedSet<ObjectId> touched) {
