@@ -248,7 +248,10 @@ final class DeclarationRegistry {
             owner.ifPresent(first -> nodes.stream()
                     // A table that is declared twice has already been reported as a duplicate.
                     .filter(node -> !node.equals(first)
-                            && !(node.table() != null && node.tableSchema().object(node.identifier()).equals(table)))
+                            && !(node.table() != null
+                                    && node.tableSchema()
+                                            .object(node.identifier())
+                                            .equals(table)))
                     .forEach(second -> diagnostics.warning(
                             "two-owners",
                             second.usage().locationOfWrite(table),

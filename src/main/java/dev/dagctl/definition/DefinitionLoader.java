@@ -168,7 +168,8 @@ public final class DefinitionLoader {
                 InheritedSettings inherited = new InheritedSettings(
                                 project,
                                 schema,
-                                registry.renames().readMove(file, schema), schema,
+                                registry.renames().readMove(file, schema),
+                                schema,
                                 null,
                                 new ObjectIndex(Stream.empty()))
                         .withWarehouseOf(file);
@@ -234,10 +235,13 @@ public final class DefinitionLoader {
         if (withSections) {
             files.forEach(file -> sources.read(file, tables));
         }
-        new BareNameCheck(graphs, diagnostics).check(
-Stream.concat(everything.stream(), sources.declarations().stream()).toList(),
-Stream.concat(pendingChecks.stream(), readers.stream().flatMap(GraphReader::gates)).toList());
-if (withSections && !diagnostics.hasErrors()) {
+        new BareNameCheck(graphs, diagnostics)
+                .check(
+                        Stream.concat(everything.stream(), sources.declarations().stream())
+                                .toList(),
+                        Stream.concat(pendingChecks.stream(), readers.stream().flatMap(GraphReader::gates))
+                                .toList());
+        if (withSections && !diagnostics.hasErrors()) {
             context.variables().reportUnused();
         }
         boolean wholeFolder = request.paths().stream().allMatch(context.sources()::isFolder);

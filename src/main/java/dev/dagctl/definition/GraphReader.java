@@ -52,7 +52,8 @@ public final class GraphReader {
     public static final List<String> KEYS = Stream.of(
                     List.of(
                             NODES,
-                            TaskKind.WAREHOUSE, NodeReader.TABLE_SCHEMA,
+                            TaskKind.WAREHOUSE,
+                            NodeReader.TABLE_SCHEMA,
                             STRATEGY,
                             ENABLED,
                             MISSING_EDGES,
@@ -303,9 +304,7 @@ public final class GraphReader {
         return new Node(
                 parsed.name(),
                 withGrants(task, parsed),
-                parsed.tableSpec(marker)
-                        .map(table -> withGrants(table, parsed))
-                        .orElse(null),
+                parsed.tableSpec(marker).map(table -> withGrants(table, parsed)).orElse(null),
                 parents.stream().map(ParsedNode::name).toList(),
                 SortedCollections.set(parsed.usage().reads()),
                 SortedCollections.set(parsed.usage().writes()),

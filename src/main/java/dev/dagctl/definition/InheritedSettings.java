@@ -1,7 +1,6 @@
 package dev.dagctl.definition;
 
 import dev.dagctl.common.InvalidTextException;
-import java.util.List;
 import dev.dagctl.definition.yaml.YamlFields;
 import dev.dagctl.kinds.ObjectIndex;
 import dev.dagctl.kinds.TaskKind;
@@ -9,6 +8,7 @@ import dev.dagctl.model.object.PropertyValue;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 record InheritedSettings(
         String project,
         SchemaName schema,
-        SchemaName formerSchema, SchemaName tableSchema,
+        SchemaName formerSchema,
+        SchemaName tableSchema,
         @Nullable PropertyValue warehouse,
         ObjectIndex index) {
     /** A placeholder for an invalid name, so that the rest can still be checked. */
@@ -32,8 +33,8 @@ record InheritedSettings(
     InheritedSettings withWarehouseOf(YamlFields fields) {
         return fields.get(TaskKind.WAREHOUSE)
                 .map(entry -> entry.parse("invalid-name", Identifier::parse).orElse(UNREADABLE))
-                .map(name ->
-                        new InheritedSettings(project, schema, formerSchema, tableSchema, PropertyValue.exactly(name.name()), index))
+                .map(name -> new InheritedSettings(
+                        project, schema, formerSchema, tableSchema, PropertyValue.exactly(name.name()), index))
                 .orElse(this);
     }
 

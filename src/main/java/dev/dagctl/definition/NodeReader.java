@@ -1,6 +1,5 @@
 package dev.dagctl.definition;
 
-import dev.dagctl.sql.name.SchemaName;
 import static dev.dagctl.kinds.property.Property.Trait.ON_CHILD_NODE;
 import static dev.dagctl.kinds.property.Property.Trait.ON_GRAPH;
 import static dev.dagctl.kinds.property.Property.Trait.ON_NODE;
@@ -21,6 +20,7 @@ import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.PropertyValue;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
+import dev.dagctl.sql.name.SchemaName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,7 +36,7 @@ public final class NodeReader {
     public static final String TASK_NAME = "task_name";
     public static final String DYNAMIC_TABLE = "dynamic_table";
     public static final String TABLE_SCHEMA = "table_schema";
-public static final String GATE = "gate";
+    public static final String GATE = "gate";
     public static final String READS = "reads";
     public static final String WRITES = "writes";
 
@@ -61,7 +61,8 @@ public static final String GATE = "gate";
                             AFTER,
                             WAIT_FOR,
                             FINALIZER,
-                            TASK_NAME, TABLE_SCHEMA,
+                            TASK_NAME,
+                            TABLE_SCHEMA,
                             READS,
                             WRITES,
                             GrantReader.KEY,
@@ -102,7 +103,10 @@ public static final String GATE = "gate";
                     node.key(),
                     name,
                     fields,
-                    name, task, null, inherited.schema(),
+                    name,
+                    task,
+                    null,
+                    inherited.schema(),
                     List.of(),
                     List.of(),
                     usage,
@@ -117,7 +121,7 @@ public static final String GATE = "gate";
         TaskComputeResolver.read(fields, inherited, task, diagnostics);
 
         SchemaName tableSchema = inherited.withTableSchemaOf(fields).tableSchema();
-PropertyValues table = fields.get(DYNAMIC_TABLE)
+        PropertyValues table = fields.get(DYNAMIC_TABLE)
                 .map(query -> table(node, query, fields, tableSchema))
                 .orElse(null);
         Optional<LocatedText> sql = table == null
@@ -137,7 +141,7 @@ PropertyValues table = fields.get(DYNAMIC_TABLE)
             usage.addUnreadable();
         }
         rejectUnlessBodyIs(DYNAMIC_TABLE, TABLE_KEYS, fields);
-rejectUnlessBodyIs(DYNAMIC_TABLE, List.of(TABLE_SCHEMA), fields);
+        rejectUnlessBodyIs(DYNAMIC_TABLE, List.of(TABLE_SCHEMA), fields);
         rejectUnlessBodyIs(NOTEBOOK, List.of(ENTRYPOINT, ARGUMENTS), fields);
         if (table != null) {
             QualifiedName tableName = tableSchema.object(name);
@@ -159,7 +163,10 @@ rejectUnlessBodyIs(DYNAMIC_TABLE, List.of(TABLE_SCHEMA), fields);
                 name,
                 fields,
                 taskName(node, name, fields),
-                task, table, tableSchema, GrantReader.read(
+                task,
+                table,
+                tableSchema,
+                GrantReader.read(
                         fields,
                         table == null ? List.of(Kinds.TASK) : List.of(Kinds.TASK, Kinds.DYNAMIC_TABLE),
                         "node",
@@ -205,7 +212,8 @@ rejectUnlessBodyIs(DYNAMIC_TABLE, List.of(TABLE_SCHEMA), fields);
         }
     }
 
-    private PropertyValues table(YamlEntry node, YamlEntry query, YamlFields fields, SchemaName schema) { PropertyValues table = new PropertyValues(Kinds.DYNAMIC_TABLE, schema, diagnostics);
+    private PropertyValues table(YamlEntry node, YamlEntry query, YamlFields fields, SchemaName schema) {
+        PropertyValues table = new PropertyValues(Kinds.DYNAMIC_TABLE, schema, diagnostics);
         PropertyValue warehouse = inherited.warehouse();
         if (warehouse != null) {
             table.set(DynamicTableKind.WAREHOUSE, warehouse);

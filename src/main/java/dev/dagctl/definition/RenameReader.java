@@ -137,7 +137,8 @@ final class RenameReader {
                     id,
                     new Rename(
                             id,
-                            old.map(OldName::name).orElse(id.name().name()), former,
+                            old.map(OldName::name).orElse(id.name().name()),
+                            former,
                             old.map(OldName::location).orElse(key)));
         }
     }

@@ -1,6 +1,5 @@
 package dev.dagctl.importer;
 
-import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.common.Dag;
 import dev.dagctl.definition.write.DefinitionWriter;
 import dev.dagctl.kinds.DynamicTableKind;
@@ -16,6 +15,7 @@ import dev.dagctl.model.pipeline.EnabledSetting;
 import dev.dagctl.model.pipeline.Graph;
 import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.sql.name.Identifier;
+import dev.dagctl.sql.name.QualifiedName;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -131,15 +131,17 @@ final class GraphGrouping {
     /** A table with a task in its own schema stays with that one, and two nodes cannot have the same name. */
     private boolean canStandElsewhere(QualifiedName table, ObjectSpec task) {
         return table.schema().database().equals(task.name().schema().database())
-                && tasks.values().stream().noneMatch(other -> RefreshTask.tableOf(other)
-                        .filter(refreshed -> refreshed.equals(table)
-                                ? other.name().schema().equals(table.schema())
-                                : refreshed.name().equals(table.name()) && areInOneGraph(task, other))
-                        .isPresent());
+                && tasks.values().stream()
+                        .noneMatch(other -> RefreshTask.tableOf(other)
+                                .filter(refreshed -> refreshed.equals(table)
+                                        ? other.name().schema().equals(table.schema())
+                                        : refreshed.name().equals(table.name()) && areInOneGraph(task, other))
+                                .isPresent());
     }
 
     private boolean areInOneGraph(ObjectSpec task, ObjectSpec other) {
-        return dag(tasks.keySet()).components().stream().anyMatch(members -> members.contains(task.id()) && members.contains(other.id()));
+        return dag(tasks.keySet()).components().stream()
+                .anyMatch(members -> members.contains(task.id()) && members.contains(other.id()));
     }
 
     private Graph graph(SortedSet<ObjectId> members) {

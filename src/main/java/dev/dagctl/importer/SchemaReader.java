@@ -1,10 +1,5 @@
 package dev.dagctl.importer;
 
-import dev.dagctl.kinds.RefreshTask;
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.Optional;
-import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.inspect.GovernanceInspector;
 import dev.dagctl.account.inspect.ObjectInspector;
@@ -18,6 +13,7 @@ import dev.dagctl.kinds.ColumnComments;
 import dev.dagctl.kinds.DataKind;
 import dev.dagctl.kinds.DynamicTableKind;
 import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.RefreshTask;
 import dev.dagctl.kinds.TableKind;
 import dev.dagctl.kinds.TaskStatuses;
 import dev.dagctl.kinds.ViewKind;
@@ -28,14 +24,18 @@ import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.model.state.TaskStatus;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.Identifier;
+import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import dev.dagctl.sql.parse.Lexer;
 import dev.dagctl.sql.parse.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** Reads the objects in a schema for import. It changes nothing in the account. */
 public final class SchemaReader {
@@ -69,9 +69,9 @@ public final class SchemaReader {
             }
         }
         if (kinds.contains(Kinds.DYNAMIC_TABLE)) {
-listed.addAll(tablesElsewhere(inspector, schema, listed));
-}
-List<ObjectSpec> specs = new ArrayList<>();
+            listed.addAll(tablesElsewhere(inspector, schema, listed));
+        }
+        List<ObjectSpec> specs = new ArrayList<>();
         for (Inspected inspected : ParallelRequests.map(listed, one -> inspect(transport, one))) {
             ObservedObject observed = inspected.observed();
             if (!observed.readable()) {
@@ -169,21 +169,31 @@ List<ObjectSpec> specs = new ArrayList<>();
     }
 
     /** Lists the dynamic tables in other schemas of the database that this schema's tasks refresh as their own. */
-    private static List<ObservedObject> tablesElsewhere(ObjectInspector inspector, SchemaName schema, List<ObservedObject> listed) {
+    private static List<ObservedObject> tablesElsewhere(
+            ObjectInspector inspector, SchemaName schema, List<ObservedObject> listed) {
         Map<QualifiedName, ObjectSpec> refreshers = new TreeMap<>();
         listed.forEach(task -> RefreshTask.tableOf(task.spec())
-                .filter(table -> !table.schema().equals(schema) && table.schema().database().equals(schema.database()))
+                .filter(table -> !table.schema().equals(schema)
+                        && table.schema().database().equals(schema.database()))
                 // The tasks of a cloned schema still name the original of a table that was cloned with them.
-                .filter(table -> listed.stream().map(ObservedObject::spec).noneMatch(copy -> copy.name().equals(schema.object(table.name()))
-                        && !copy.id().isTask() && !copy.graph().isEmpty() && copy.graph().equals(task.spec().graph())))
+                .filter(table -> listed.stream()
+                        .map(ObservedObject::spec)
+                        .noneMatch(copy -> copy.name().equals(schema.object(table.name()))
+                                && !copy.id().isTask()
+                                && !copy.graph().isEmpty()
+                                && copy.graph().equals(task.spec().graph())))
                 .ifPresent(table -> refreshers.put(table, task.spec())));
         return refreshers.keySet().stream()
                 .map(QualifiedName::schema)
                 .distinct()
-                .flatMap(other -> SqlErrorException.unlessMissing(() -> inspector.list(Kinds.DYNAMIC_TABLE, other)).orElse(List.of()).stream())
+                .flatMap(other ->
+                        SqlErrorException.unlessMissing(() -> inspector.list(Kinds.DYNAMIC_TABLE, other))
+                                .orElse(List.of())
+                                .stream())
                 .filter(table -> RefreshTask.isNeededBy(table.spec()))
                 .filter(table -> Optional.ofNullable(refreshers.get(table.id().name()))
-                        .filter(task -> Objects.equals(task.marker(), table.spec().marker()))
+                        .filter(task ->
+                                Objects.equals(task.marker(), table.spec().marker()))
                         .isPresent())
                 .toList();
     }

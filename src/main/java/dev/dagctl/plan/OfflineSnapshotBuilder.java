@@ -1,10 +1,10 @@
 package dev.dagctl.plan;
 
-import dev.dagctl.model.state.TablesElsewhere;
 import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.model.state.JournalHead;
 import dev.dagctl.model.state.ObservedObject;
+import dev.dagctl.model.state.TablesElsewhere;
 import dev.dagctl.model.state.TaskState;
 import dev.dagctl.sql.name.SchemaName;
 import java.util.Map;
@@ -23,7 +23,9 @@ public final class OfflineSnapshotBuilder {
                 .schemas()
                 .forEach(schema -> heads.put(
                         schema,
-                        JournalHead.EMPTY.withGranted(desiredState.in(schema).grants()).withTablesElsewhere(TablesElsewhere.NONE.plus(desiredState.tablesElsewhere(schema)))));
+                        JournalHead.EMPTY
+                                .withGranted(desiredState.in(schema).grants())
+                                .withTablesElsewhere(TablesElsewhere.NONE.plus(desiredState.tablesElsewhere(schema)))));
         return AccountSnapshot.EMPTY
                 .with(heads)
                 .with(target.specs().values().stream()

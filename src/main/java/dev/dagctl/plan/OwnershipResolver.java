@@ -1,6 +1,5 @@
 package dev.dagctl.plan;
 
-import dev.dagctl.sql.name.SchemaName;
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.kinds.ObjectIndex;
@@ -13,6 +12,7 @@ import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.model.state.TaskStatus;
 import dev.dagctl.sql.name.QualifiedName;
+import dev.dagctl.sql.name.SchemaName;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -121,8 +121,10 @@ final class OwnershipResolver {
             skip(desired);
         } else if (marker != null && isDeployedFromElsewhere(desired) && !settings.adopt()) {
             findings.add(Finding.error(
-                    "%s was not deployed by a graph in %s, and may belong to another environment".formatted(id, desiredState.graphSchemaOf(desired)),
-                    "give each environment its own table_schema, or take the table over with --adopt").withCode("other-environment"));
+                            "%s was not deployed by a graph in %s, and may belong to another environment"
+                                    .formatted(id, desiredState.graphSchemaOf(desired)),
+                            "give each environment its own table_schema, or take the table over with --adopt")
+                    .withCode("other-environment"));
         } else if (hidden || observed.filter(live -> !live.readable()).isPresent()) {
             unverified.add(id);
             skip(desired);
@@ -181,7 +183,9 @@ final class OwnershipResolver {
     /** In a schema that only table_schema names, the project owns nothing but the tables that its graphs put there. */
     private boolean isInOwnSchemas(ObjectId id) {
         SchemaName schema = id.name().schema();
-        return desiredState.tableSchemas().contains(schema) ? account.listsAsElsewhere(id) : desiredState.schemas().contains(schema);
+        return desiredState.tableSchemas().contains(schema)
+                ? account.listsAsElsewhere(id)
+                : desiredState.schemas().contains(schema);
     }
 
     /** Whether its name is now declared as another kind of table or view, or as a routine with other arguments. */
@@ -211,7 +215,8 @@ final class OwnershipResolver {
 
     private void noteUndeclared() {
         String prune = "--prune drops what the definition no longer declares";
-        SortedSet<String> graphs = SortedCollections.set(kept.values().stream().filter(observed -> observed.id().isTask() && isWorthNoting(observed.id()))
+        SortedSet<String> graphs = SortedCollections.set(kept.values().stream()
+                .filter(observed -> observed.id().isTask() && isWorthNoting(observed.id()))
                 .map(ObjectSpec::graph));
         for (String graph : graphs) {
             account.openRelease()
@@ -226,7 +231,9 @@ final class OwnershipResolver {
                                     "graph %s is deployed but not declared here; it stays as it is".formatted(graph),
                                     prune)));
         }
-        List<ObjectId> data = kept.keySet().stream().filter(id -> !id.isTask() && isWorthNoting(id)).toList();
+        List<ObjectId> data = kept.keySet().stream()
+                .filter(id -> !id.isTask() && isWorthNoting(id))
+                .toList();
         if (!data.isEmpty()) {
             findings.add(
                     Finding.note("deployed but not declared here, and left as it is: " + Messages.list(data), prune));

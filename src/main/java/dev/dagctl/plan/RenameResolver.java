@@ -1,8 +1,7 @@
 package dev.dagctl.plan;
 
-import dev.dagctl.kinds.ObjectIndex;
-import java.util.Objects;
 import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.ObjectIndex;
 import dev.dagctl.kinds.Renamable;
 import dev.dagctl.kinds.TableColumns;
 import dev.dagctl.model.Finding;
@@ -18,6 +17,7 @@ import dev.dagctl.sql.name.SchemaName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -59,7 +59,9 @@ final class RenameResolver {
         FormerNames declared = unfinished.reversed().plus(desiredState.formerNames());
         declared.objects().forEach((id, candidates) -> {
             if (desiredState.objects().containsKey(id)) {
-                resolve(id, candidates, declared); }
+                List<ObjectId> later = unfinished.laterIds(id, desiredState.objects()::containsKey);
+                resolve(id, Stream.concat(candidates.stream(), later.stream()).toList(), declared);
+            }
         });
         resolveGraphs(declared);
         desiredState.objects().values().stream()
@@ -98,8 +100,13 @@ final class RenameResolver {
             objects.put(id, List.of(old.get()));
             SchemaName from = old.get().name().schema();
             // A node's table can change its schema alone, with table_schema. That is not a move of its file.
-            if (id.isTask() || Objects.requireNonNull(desiredState.objects().get(id)).graph().isEmpty()
-                    || declared.schemas().getOrDefault(id.name().schema(), new TreeSet<>()).contains(from)) {
+            if (id.isTask()
+                    || Objects.requireNonNull(desiredState.objects().get(id))
+                            .graph()
+                            .isEmpty()
+                    || declared.schemas()
+                            .getOrDefault(id.name().schema(), new TreeSet<>())
+                            .contains(from)) {
                 recordMove(id.name().schema(), from);
             } else if (direction instanceof Direction.Forward) {
                 refuseReuse(id, old.get());
@@ -124,10 +131,13 @@ final class RenameResolver {
 
     /** The loader refuses this for renamed_from, but it does not know where a table was before its table_schema. */
     private void refuseReuse(ObjectId id, ObjectId old) {
-        new ObjectIndex(desiredState.objects().values().stream()).named(ObjectIndex.referenceTo(old))
+        new ObjectIndex(desiredState.objects().values().stream())
+                .named(ObjectIndex.referenceTo(old))
                 .forEach(other -> findings.add(Finding.error(
-                        "%s cannot be created in the release that moves the table of that name to %s".formatted(other.id(), id.name().schema()),
-                        "deploy the move first, and then reuse the name").withCode("conflict")));
+                                "%s cannot be created in the release that moves the table of that name to %s"
+                                        .formatted(other.id(), id.name().schema()),
+                                "deploy the move first, and then reuse the name")
+                        .withCode("conflict")));
     }
 
     private void resolveColumns(ObjectSpec table) {

@@ -83,7 +83,7 @@ final class StepBuilder {
         FormerNames names = target.renames().names();
         SchemaName schema = step.object().name().schema();
         SchemaName former = names.formerId(step.object()).name().schema();
-boolean moves = step.action() == Step.Action.RENAME
+        boolean moves = step.action() == Step.Action.RENAME
                 ? !former.equals(schema) && names.formerSchemas().contains(former)
                 : step.action() == Step.Action.DROP
                         && step.object().isTask()

@@ -99,7 +99,7 @@ public final class Preview {
     private PreviewResult build(
             Definition definition, PreviewOptions options, ScratchSpace space, PreviewReport report) {
         Transport guarded = space.transport();
-        
+
         Map<ObjectReference, Node> nodes = SortedCollections.index(
                 definition.graphs().stream().flatMap(graph -> graph.nodes().stream()),
                 node -> PipelineVersion.referenceTo(node.task().id()));
@@ -107,7 +107,7 @@ public final class Preview {
                 ? PipelineVersion.earlier(earlier.definition(), definition)
                 : PipelineVersion.deployed(guarded, definition);
         AccountObjects account = new AccountObjects(guarded, baseVersion.renames());
-VersionGraph base = new VersionGraph(baseVersion, account, nodes);
+        VersionGraph base = new VersionGraph(baseVersion, account, nodes);
         VersionGraph files = new VersionGraph(PipelineVersion.of(definition.specs(), FormerNames.NONE), account, nodes);
         ChangeReach reach = new ChangeReach(base, files, account);
         reach.changedPipes()

@@ -44,6 +44,17 @@ final class PreviewReport {
                     .forEach(node -> node.specs()
                             .forEach(spec -> labels.put(PipelineVersion.referenceTo(spec.id()), node.name())));
         });
+        // Nodes of different graphs can share a name if their tables are in different schemas.
+        files.graphs().stream()
+                .flatMap(graph -> graph.nodes().stream())
+                .flatMap(node -> Stream.ofNullable(node.table()))
+                .collect(Collectors.groupingBy(table -> table.name().name()))
+                .values()
+                .stream()
+                .filter(namesakes -> namesakes.size() > 1)
+                .flatMap(List::stream)
+                .filter(table -> !projectSchemas.contains(table.name().schema()))
+                .forEach(table -> labels.remove(PipelineVersion.referenceTo(table.id())));
     }
 
     String label(ObjectReference key) {

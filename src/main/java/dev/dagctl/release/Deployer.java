@@ -1,8 +1,5 @@
 package dev.dagctl.release;
 
-import java.util.SortedSet;
-import java.util.stream.Stream;
-import java.util.function.Predicate;
 import dev.dagctl.account.state.JournalTable;
 import dev.dagctl.account.state.StateTables;
 import dev.dagctl.account.transport.ScopeGuard;
@@ -35,8 +32,11 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Runs a deploy or a rollback from start to end: plans, gets approval, takes the lock, plans again, and applies. */
 public final class Deployer {
@@ -91,22 +91,31 @@ public final class Deployer {
             DesiredState scope, Optional<Integer> to, Optional<SchemaName> in, PlanSettings settings) {
         return release("rollback", scope, () -> {
             JournalReader journals = JournalReader.readForRollback(transport, scope);
-ProjectScope allowed = ProjectScope.of(scope.withTableSchemas(journals.tableSchemas()));
+            ProjectScope allowed = ProjectScope.of(scope.withTableSchemas(journals.tableSchemas()));
             requireBothSchemas(
                     journals.openRelease().map(open -> open.data().renames()).orElse(FormerNames.NONE), journals);
             if (to.isEmpty() && journals.openRelease().isPresent() && !journals.isPartlyClosed()) {
                 requireReversible(journals.openRelease().get());
                 DesiredState before = allowed.require(journals.before(), "the journal");
-                return planning.planUndo(journals.openRelease().get(), withTableSchemas(before, journals, schema -> true));
+                return planning.planUndo(
+                        journals.openRelease().get(), withTableSchemas(before, journals, schema -> true));
             }
             JournalEntry release =
                     to.map(number -> journals.successfulRelease(number, in)).orElseGet(journals::previous);
             FormerNames renames = journals.renamesBackTo(release);
             requireBothSchemas(renames, journals);
             DesiredState definitions = allowed.require(journals.asOf(release), "the journal");
-DesiredState earlier = withTableSchemas(definitions, journals, schema -> !definitions.in(schema).objects().isEmpty()).with(renames)
+            DesiredState earlier = withTableSchemas(
+                            definitions,
+                            journals,
+                            schema -> !definitions.in(schema).objects().isEmpty())
+                    .with(renames)
                     .keepingBackups(scope.keepBackups());
-            String where = scope.fileSchemas().equals(SortedCollections.set(release.schemas().stream().filter(schema -> !journals.tableSchemas().contains(schema)))) ? "" : " in " + Messages.list(release.schemas());
+            String where = scope.fileSchemas()
+                            .equals(SortedCollections.set(release.schemas().stream()
+                                    .filter(schema -> !journals.tableSchemas().contains(schema))))
+                    ? ""
+                    : " in " + Messages.list(release.schemas());
             return planning.planForDeploy(new Direction.Rollback(release.number()), earlier, settings)
                     .withFindings(List.of(Finding.note(
                             "this returns to the definitions of release " + release.number() + where,
@@ -115,10 +124,15 @@ DesiredState earlier = withTableSchemas(definitions, journals, schema -> !defini
     }
 
     /** Marks the table schemas in a state that was read from the journals, and leaves out those that are not needed. */
-    private static DesiredState withTableSchemas(DesiredState stored, JournalReader journals, Predicate<SchemaName> needed) {
-        List<SchemaName> others = stored.schemas().stream().filter(schema -> !journals.tableSchemas().contains(schema)).toList();
-        return DesiredState.of(stored.project(), others, stored.graphs().values().stream(), stored.objects().values().stream())
-                .withTableSchemas(journals.tableSchemas().stream().filter(needed).toList());
+    private static DesiredState withTableSchemas(
+            DesiredState stored, JournalReader journals, Predicate<SchemaName> needed) {
+        List<SchemaName> others = stored.schemas().stream()
+                .filter(schema -> !journals.tableSchemas().contains(schema))
+                .toList();
+        return DesiredState.of(
+                        stored.project(), others, stored.graphs().values().stream(), stored.objects().values().stream())
+                .withTableSchemas(
+                        journals.tableSchemas().stream().filter(needed).toList());
     }
 
     private static void requireReversible(OpenRelease open) {
@@ -134,11 +148,13 @@ DesiredState earlier = withTableSchemas(definitions, journals, schema -> !defini
     private static void requireBothSchemas(FormerNames renames, JournalReader journals) {
         renames.objects().keySet().stream()
                 .flatMap(id -> Stream.of(id, renames.formerId(id)))
-                .filter(id -> renames.schemas().isEmpty() && !journals.scope().schemas().contains(id.name().schema()))
+                .filter(id -> renames.schemas().isEmpty()
+                        && !journals.scope().schemas().contains(id.name().schema()))
                 .findFirst()
                 .ifPresent(id -> {
                     throw new DagctlException(
-                            "this would move %s, but its schema or the journal in it no longer exists; nothing was changed".formatted(id),
+                            "this would move %s, but its schema or the journal in it no longer exists; nothing was changed"
+                                    .formatted(id),
                             "deploy the earlier files instead");
                 });
         renames.plus(renames.reversed()).formerSchemas().stream()
@@ -165,7 +181,9 @@ DesiredState earlier = withTableSchemas(definitions, journals, schema -> !defini
             CheckedPlan planned = planner.get();
             SortedSet<SchemaName> tableSchemas = planned.desiredState().tableSchemas();
             ScopeGuard.addTableSchemas(transport, tableSchemas);
-            ProjectScope.of(scope.withTableSchemas(tableSchemas)).require(planned.plan().steps().stream().flatMap(step -> ScopeGuard.targets(step.sql()).stream()),
+            ProjectScope.of(scope.withTableSchemas(tableSchemas))
+                    .require(
+                            planned.plan().steps().stream().flatMap(step -> ScopeGuard.targets(step.sql()).stream()),
                             "the plan");
             CheckedPlan shown =
                     planned.withFindings(new Preflight(transport, planned).forDeploy(limits.allowOptions(), false));

@@ -1,7 +1,5 @@
 package dev.dagctl.release;
 
-import java.util.Comparator;
-import dev.dagctl.plan.TableMoves;
 import dev.dagctl.account.inspect.AttachmentReader;
 import dev.dagctl.account.inspect.DependentFinder;
 import dev.dagctl.account.inspect.ObjectInspector;
@@ -30,6 +28,7 @@ import dev.dagctl.plan.Planner;
 import dev.dagctl.plan.RemovedGrants;
 import dev.dagctl.plan.Step;
 import dev.dagctl.plan.TableContents;
+import dev.dagctl.plan.TableMoves;
 import dev.dagctl.plan.TargetState;
 import dev.dagctl.release.compile.ColumnCheck;
 import dev.dagctl.release.context.CheckedPlan;
@@ -42,6 +41,7 @@ import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.SchemaName;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -166,7 +166,8 @@ public final class PlanningService {
                 account,
                 backup -> desiredState.schemas().contains(backup.name().schema())
                         && Duration.between(backup.created(), now)
-                                        .compareTo(retention(desiredState, backup.name().schema()))
+                                        .compareTo(retention(
+                                                desiredState, backup.name().schema()))
                                 >= 0);
     }
 
@@ -188,7 +189,8 @@ public final class PlanningService {
 
     /** Plans the undo of an open release. */
     CheckedPlan planUndo(OpenRelease open, DesiredState before) {
-        AccountSnapshot listed = read(new Direction.Undo(open), before, PlanSettings.DEFAULT).account();
+        AccountSnapshot listed =
+                read(new Direction.Undo(open), before, PlanSettings.DEFAULT).account();
         SortedMap<SchemaName, JournalHead> heads = new TreeMap<>();
         for (SchemaName schema : before.schemas()) {
             // Use the release as it is in memory, since its latest write to the journal may have failed.
@@ -198,7 +200,8 @@ public final class PlanningService {
     }
 
     /** Reads the project's objects as they are deployed, in the form that a plan compares with the files. */
-    public PlanInputs readDeployed(DesiredState desiredState) { return read(Direction.FORWARD, desiredState, PlanSettings.DEFAULT);
+    public PlanInputs readDeployed(DesiredState desiredState) {
+        return read(Direction.FORWARD, desiredState, PlanSettings.DEFAULT);
     }
 
     private PlanInputs read(Direction direction, DesiredState files, PlanSettings settings) {
@@ -218,10 +221,13 @@ public final class PlanningService {
     }
 
     private AccountSnapshot list(DesiredState desiredState, PlanSettings settings) {
-        return inspector.snapshot(desiredState.withSchemas(desiredState.formerNames().formerSchemas()), settings.removals().contains(PlanSettings.Removal.UNDECLARED_DATA));
+        return inspector.snapshot(
+                desiredState.withSchemas(desiredState.formerNames().formerSchemas()),
+                settings.removals().contains(PlanSettings.Removal.UNDECLARED_DATA));
     }
 
-    private AccountSnapshot withComparisonDetails(DesiredState desiredState, AccountSnapshot everywhere, PlanSettings settings) {
+    private AccountSnapshot withComparisonDetails(
+            DesiredState desiredState, AccountSnapshot everywhere, PlanSettings settings) {
         Set<SchemaName> former = desiredState.formerNames().formerSchemas();
         // Once everything has moved, the objects in a former schema no longer concern this project.
         AccountSnapshot listed = former.isEmpty() || settings.removals().contains(PlanSettings.Removal.DECLARED)

@@ -102,7 +102,9 @@ final class RenameAssumptions {
                                 String sum = "SELECT SUM(n) FROM ~.moved_table";
                                 String beforeRefresh = other.queryValue(sum);
                                 other.run("ALTER DYNAMIC TABLE ~.moved_table REFRESH");
-                                return List.of(beforeRefresh, other.queryValue(sum)); }).usedBy("moved_from and table_schema"));
+                                return List.of(beforeRefresh, other.queryValue(sum));
+                            })
+                    .usedBy("moved_from and table_schema"));
 
     private RenameAssumptions() {}
 

@@ -72,7 +72,8 @@ public final class LocalDeployer {
         report = new CompileReport(catalog, this::columnsOf);
         bodies = new BodyCompiler(transport, catalog, report, definition.locations());
         DesiredState desired = DesiredState.of(
-                definition.project(), definition.allSchemas(),
+                definition.project(),
+                definition.allSchemas(),
                 DesiredState.of(definition).graphs().values().stream(),
                 definition.specs().map(EmulatorSetup::withoutAccountSettings));
         plan = Planner.plan(desired, AccountSnapshot.EMPTY, PlanSettings.DEFAULT, AccountFacts.NONE);

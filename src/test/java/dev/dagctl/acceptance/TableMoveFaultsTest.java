@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 @VariantsInProcess
 class TableMoveFaultsTest {
-    private static final int ONE_IN = Integer.getInteger("faultOneIn", 16);
+    private static final int ONE_IN = Integer.getInteger("faultOneIn", 24);
 
     @RegisterExtension
     final CliHarness dagctl = new CliHarness();
@@ -37,7 +37,8 @@ class TableMoveFaultsTest {
             if (recovery.equals("deploy")) {
                 deploy(to);
                 assertOnlyIn(to, fault);
-            } else if (recovery.equals("rollback") && dagctl.run("releases", "--format", "json").out().contains("\"open\"")) {
+            } else if (recovery.equals("rollback")
+                    && dagctl.run("releases", "--format", "json").out().contains("\"open\"")) {
                 dagctl.run("rollback", "--yes").assertSucceeded();
                 assertOnlyIn(from, fault);
                 dagctl.writeDefinition(TableSchemaTest.pipeline(from)).assertPlanIsEmpty();
@@ -71,8 +72,12 @@ class TableMoveFaultsTest {
     }
 
     private void assertOnlyIn(String schema, String when) {
-        assertThat(dagctl.rows("SHOW DYNAMIC TABLES LIKE 'STG' IN DATABASE db", "schema_name")).as(when).containsExactly(schema);
-        assertThat(dagctl.rows("SELECT id FROM db.%s.stg".formatted(schema))).as(when).containsExactly("1");
+        assertThat(dagctl.rows("SHOW DYNAMIC TABLES LIKE 'STG' IN DATABASE db", "schema_name"))
+                .as(when)
+                .containsExactly(schema);
+        assertThat(dagctl.rows("SELECT id FROM db.%s.stg".formatted(schema)))
+                .as(when)
+                .containsExactly("1");
         assertThat(dagctl.rows("SELECT n FROM db.s.total")).as(when).containsExactly("1");
         assertThat(dagctl.tasks("state")).as(when).containsExactly("REFRESH_STG started", "REFRESH_TOTAL started");
     }

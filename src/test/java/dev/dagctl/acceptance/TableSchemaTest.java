@@ -44,7 +44,8 @@ class TableSchemaTest {
     private void assertKeptIn(String schema, String table) {
         assertThat(dagctl.rows("SHOW DYNAMIC TABLES IN DATABASE db", "schema_name", "name"))
                 .containsExactlyInAnyOrder(schema + " " + table, "S TOTAL");
-        assertThat(dagctl.rows("SELECT id FROM db.%s.%s".formatted(schema, table))).containsExactly("1");
+        assertThat(dagctl.rows("SELECT id FROM db.%s.%s".formatted(schema, table)))
+                .containsExactly("1");
     }
 
     private void assertNextRunWorks() {
@@ -77,7 +78,8 @@ class TableSchemaTest {
     void aSavedPlanRenamesAndMovesAtOnce() {
         deployIn("A");
         dagctl.write("base/pipeline.yaml", CliHarness.HEADER + pipeline("A"));
-        dagctl.writeDefinition(pipeline("B").replace("stg", "orders").replace("orders: {", "orders: {renamed_from: stg, "));
+        dagctl.writeDefinition(
+                pipeline("B").replace("stg", "orders").replace("orders: {", "orders: {renamed_from: stg, "));
 
         dagctl.run("plan", "--base", "base").assertSucceeded().assertOutputContains("from DB.A.STG");
         dagctl.run("plan", "--out", "release.plan").assertSucceeded().assertOutputContains("from DB.A.STG");
@@ -90,9 +92,55 @@ class TableSchemaTest {
     }
 
     @Test
+    void aGraphsDefaultMovesAllItsTablesAndTheirReadersFollow() {
+        String definition = """
+                views: {shown: {query: SELECT n FROM %1$s.total}}
+                graphs:
+                  g:
+                    table_schema: %1$s
+                    strategy: in-place
+                    nodes:
+                      stg: {dynamic_table: SELECT id FROM %2$s}
+                      total: {after: stg, dynamic_table: SELECT SUM(id) AS n FROM stg}
+                """;
+        dagctl.sql("CREATE TABLE db.s.src AS SELECT 1::INT AS id");
+        dagctl.writeDefinition(definition.formatted("s", "src")).deployFiles().assertSucceeded();
+        dagctl.sql("INSERT INTO db.s.src VALUES (2)");
+
+        dagctl.writeDefinition(definition.formatted("a", "src"))
+                .deployFiles()
+                .assertExit(1)
+                .assertOutputContains("SRC");
+        dagctl.writeDefinition(definition.formatted("a", "s.src")).deployFiles().assertSucceeded();
+
+        assertThat(dagctl.rows("SELECT n FROM db.s.shown")).containsExactly("1");
+        dagctl.assertPlanIsEmpty();
+        dagctl.run("rollback", "--yes").assertSucceeded();
+        assertThat(dagctl.rows("SELECT n FROM db.s.shown")).containsExactly("1");
+        dagctl.writeDefinition(definition.formatted("s", "src"));
+        assertNextRunWorks();
+    }
+
+    @Test
+    void aKilledMoveCanBeRedirectedAndThenRolledBack() {
+        deployIn("S");
+        dagctl.intercept(SentStatements.crashingAt("CREATE TASK"));
+        dagctl.writeDefinition(pipeline("A")).deployFiles().assertExit(1);
+        dagctl.timer().advance(Duration.ofMinutes(2));
+
+        dagctl.writeDefinition(pipeline("B")).deployFiles().assertSucceeded();
+
+        assertKeptIn("B", "STG");
+        dagctl.run("rollback", "--yes").assertSucceeded();
+        assertKeptIn("S", "STG");
+    }
+
+    @Test
     void theTableStaysWhenItsFileMoves() {
         deployIn("A");
-        dagctl.write("graphs/pipeline.yaml", CliHarness.HEADER.replace("schema: S", "schema: E\nmoved_from: S") + pipeline("A"));
+        dagctl.write(
+                "graphs/pipeline.yaml",
+                CliHarness.HEADER.replace("schema: S", "schema: E\nmoved_from: S") + pipeline("A"));
 
         dagctl.deployFiles("--allow", "move").assertSucceeded();
 
@@ -120,7 +168,8 @@ class TableSchemaTest {
 
         assertThat(dagctl.rows("SHOW DYNAMIC TABLES IN DATABASE db", "schema_name", "name"))
                 .containsExactlyInAnyOrder("A STG", "A MINE", "S TOTAL", "E TOTAL");
-        assertThat(dagctl.rows("SHOW TABLES LIKE 'DAGCTL_BACKUP%' IN SCHEMA db.b")).hasSize(1);
+        assertThat(dagctl.rows("SHOW TABLES LIKE 'DAGCTL_BACKUP%' IN SCHEMA db.b"))
+                .hasSize(1);
         assertThat(dagctl.rows("SELECT id FROM db.a.stg")).containsExactly("1");
         dagctl.writeDefinition(pipeline("A"));
         assertNextRunWorks();
@@ -153,12 +202,16 @@ class TableSchemaTest {
     @Test
     void aReleaseThatOtherFilesLeftOpenInTheTableSchemaIsNotTakenOver() {
         deployIn("A");
-        dagctl.write("other/a.yaml", CliHarness.HEADER.replace("schema: S", "schema: A") + "graphs: {h: {nodes: {x: {sql: SELECT 1}}}}");
+        dagctl.write(
+                "other/a.yaml",
+                CliHarness.HEADER.replace("schema: S", "schema: A") + "graphs: {h: {nodes: {x: {sql: SELECT 1}}}}");
         dagctl.intercept(SentStatements.crashingAt("CREATE TASK"));
         dagctl.deployFiles("other").assertExit(1);
         dagctl.timer().advance(Duration.ofMinutes(2));
 
-        dagctl.deployFiles().assertExit(1).assertOutputContains("a release of other files of this project is open in DB.A");
+        dagctl.deployFiles()
+                .assertExit(1)
+                .assertOutputContains("a release of other files of this project is open in DB.A");
         dagctl.deployFiles("other").assertSucceeded();
         dagctl.run("plan", "--prune", "--detailed-exitcode").assertSucceeded();
     }
@@ -200,12 +253,24 @@ class TableSchemaTest {
 
         CommandResult result = dagctl.run("validate", "--format", "json").assertExit(1);
 
-        assertThat(result.json().path("diagnostics").valueStream()
+        assertThat(result.json()
+                        .path("diagnostics")
+                        .valueStream()
                         .filter(found -> found.path("code").asText().matches("bare-name|misplaced-key|invalid-name"))
-                        .map(found -> "%s %s %s".formatted(found.path("line"), found.path("severity").asText(), found.path("code").asText())))
+                        .map(found -> "%s %s %s"
+                                .formatted(
+                                        found.path("line"),
+                                        found.path("severity").asText(),
+                                        found.path("code").asText())))
                 .containsExactly(
-                        "10 error bare-name", "11 error bare-name", "12 error misplaced-key", "13 error invalid-name",
-                        "14 warning bare-name", "16 warning bare-name", "17 warning bare-name", "18 warning bare-name");
+                        "10 error bare-name",
+                        "11 error bare-name",
+                        "12 error misplaced-key",
+                        "13 error invalid-name",
+                        "14 warning bare-name",
+                        "16 warning bare-name",
+                        "17 warning bare-name",
+                        "18 warning bare-name");
         result.assertOutputContains("STG means DB.S.STG here", "write A.STG");
     }
 
@@ -236,7 +301,11 @@ class TableSchemaTest {
 
         dagctl.writeDefinition(definition.replace("SELECT id, ", "SELECT id + 1 AS id, "));
 
-        assertThat(dagctl.run("preview", "--format", "json").assertSucceeded().json().path("tables").valueStream()
+        assertThat(dagctl.run("preview", "--format", "json")
+                        .assertSucceeded()
+                        .json()
+                        .path("tables")
+                        .valueStream()
                         .map(table -> table.path("name").asText() + " " + table.path("added")))
                 .containsExactlyInAnyOrder("a.stg 1", "b.stg 1", "total_a 1", "total_b 1");
     }
@@ -246,8 +315,16 @@ class TableSchemaTest {
         deployIn("A");
         dagctl.writeDefinition(pipeline("B").replace("db.public.t", "db.public.t WHERE id > 1"));
 
-        assertThat(dagctl.run("preview", "--format", "json").assertSucceeded().json().path("tables").valueStream()
-                        .map(table -> "%s %s %s".formatted(table.path("name").asText(), table.path("rows_before"), table.path("rows_after"))))
+        assertThat(dagctl.run("preview", "--format", "json")
+                        .assertSucceeded()
+                        .json()
+                        .path("tables")
+                        .valueStream()
+                        .map(table -> "%s %s %s"
+                                .formatted(
+                                        table.path("name").asText(),
+                                        table.path("rows_before"),
+                                        table.path("rows_after"))))
                 .contains("stg 2 1");
     }
 }

@@ -1,6 +1,5 @@
 package dev.dagctl.plan;
 
-import dev.dagctl.model.state.TablesElsewhere;
 import static dev.dagctl.definition.TestDefinitions.desiredState;
 
 import dev.dagctl.common.SortedCollections;
@@ -18,6 +17,7 @@ import dev.dagctl.model.state.JournalHead;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.model.state.OpenRelease;
 import dev.dagctl.model.state.PauseNote;
+import dev.dagctl.model.state.TablesElsewhere;
 import dev.dagctl.model.state.TaskState;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.SchemaName;
@@ -76,7 +76,9 @@ record FakeAccount(AccountSnapshot account) {
                         new TreeSet<>(),
                         new TreeMap<>(),
                         Optional.of(new TreeMap<>()),
-                        new TreeMap<>(), TablesElsewhere.NONE, Optional.empty()))));
+                        new TreeMap<>(),
+                        TablesElsewhere.NONE,
+                        Optional.empty()))));
     }
 
     /** Changes these objects to match the sections, without updating the journal. */

@@ -72,7 +72,8 @@ public final class ObjectInspector {
                 .filter(id -> stateTables.containsKey(id.name().schema()))
                 .collect(Collectors.toCollection(TreeSet::new));
         // In a clone, no journal says which schema a table with table_schema may have to leave.
-        boolean mayMoveTables = !desired.tableSchemas().isEmpty() || desired.objects().values().stream().anyMatch(desired::isElsewhere);
+        boolean mayMoveTables = !desired.tableSchemas().isEmpty()
+                || desired.objects().values().stream().anyMatch(desired::isElsewhere);
         List<Kind> always = mayMoveTables ? List.of(Kinds.TASK, Kinds.DYNAMIC_TABLE) : List.of(Kinds.TASK);
         List<Kind> everywhere = everyKind ? OptionalKinds.removeUnused(Kinds.ALL, known.stream()) : always;
         Set<ObjectId> former = SortedCollections.set(

@@ -1,7 +1,5 @@
 package dev.dagctl.account.state;
 
-import java.util.Objects;
-import java.util.stream.Stream;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.model.pipeline.DesiredState;
@@ -15,11 +13,13 @@ import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Reads and writes a project's journal table in one schema. The rows contain each release's entry, definitions and
@@ -74,9 +74,12 @@ public final class JournalTable {
         String what = "the comment of the journal " + table.qualifiedName();
         StoredHead stored = StoredJson.read(comment.matches() ? comment.group(1) : "", what, StoredHead.class);
         JournalHead head = stored.toModel();
-        SchemaName origin = Objects.requireNonNullElse(stored.schema(), table.qualifiedName().schema());
+        SchemaName origin = Objects.requireNonNullElse(
+                stored.schema(), table.qualifiedName().schema());
         // These schemas widen the project's scope, so they are held to the limit that table_schema has.
-        if (Stream.concat(head.tablesElsewhere().bySchema().keySet().stream(), head.tablesElsewhere().tables().map(id -> id.name().schema()))
+        if (Stream.concat(
+                        head.tablesElsewhere().bySchema().keySet().stream(),
+                        head.tablesElsewhere().tables().map(id -> id.name().schema()))
                 .anyMatch(schema -> !schema.database().equals(origin.database()))) {
             throw new DagctlException(what + " names a schema in another database", "it was edited; restore it");
         }

@@ -28,7 +28,11 @@ public record StoredDesiredState(
         @JsonProperty("format") int format,
         @JsonProperty("project") String project,
         @JsonProperty("schemas") SortedSet<SchemaName> schemas,
-        @JsonProperty("tableSchemas") @OptionalJsonProperty @Nullable SortedSet<SchemaName> tableSchemas, @JsonProperty("graphs") List<StoredGraph> graphs,
+
+        @JsonProperty("tableSchemas") @OptionalJsonProperty @Nullable
+        SortedSet<SchemaName> tableSchemas,
+
+        @JsonProperty("graphs") List<StoredGraph> graphs,
 
         @JsonProperty("formerNames") @OptionalJsonProperty @Nullable
         StoredRenames formerNames,
@@ -38,7 +42,8 @@ public record StoredDesiredState(
         return new StoredDesiredState(
                 StoredJson.FORMAT,
                 desired.project(),
-                desired.fileSchemas(), desired.tableSchemas().isEmpty() ? null : desired.tableSchemas(),
+                desired.fileSchemas(),
+                desired.tableSchemas().isEmpty() ? null : desired.tableSchemas(),
                 desired.graphs().values().stream().map(StoredGraph::of).toList(),
                 desired.formerNames().isEmpty() ? null : StoredRenames.of(desired.formerNames()),
                 desired.objects().values().stream().map(StoredObject::of).toList());
@@ -50,7 +55,8 @@ public record StoredDesiredState(
                         schemas,
                         graphs.stream().map(StoredGraph::toModel),
                         objects.stream().map(StoredObject::toModel))
-                .withTableSchemas(Objects.requireNonNullElse(tableSchemas, List.of())).with(StoredRenames.toModel(formerNames));
+                .withTableSchemas(Objects.requireNonNullElse(tableSchemas, List.of()))
+                .with(StoredRenames.toModel(formerNames));
     }
 
     /** The stored form of a graph's settings. */

@@ -1,6 +1,5 @@
 package dev.dagctl.account.state;
 
-import dev.dagctl.model.state.TablesElsewhere;
 import static dev.dagctl.common.SortedCollections.mapValues;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -9,6 +8,7 @@ import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.state.AlteredTable;
 import dev.dagctl.model.state.JournalHead;
 import dev.dagctl.model.state.ReformattedValue;
+import dev.dagctl.model.state.TablesElsewhere;
 import dev.dagctl.sql.name.SchemaName;
 import java.time.Instant;
 import java.util.List;
@@ -40,7 +40,10 @@ record StoredHead(
 
         @JsonProperty("respellings") SortedMap<ObjectId, List<StoredReformatting>> reformatted,
 
-        @JsonProperty("tablesElsewhere") @OptionalJsonProperty @Nullable SortedMap<SchemaName, SortedSet<ObjectId>> tablesElsewhere, @JsonProperty("open") @OptionalJsonProperty @Nullable
+        @JsonProperty("tablesElsewhere") @OptionalJsonProperty @Nullable
+        SortedMap<SchemaName, SortedSet<ObjectId>> tablesElsewhere,
+
+        @JsonProperty("open") @OptionalJsonProperty @Nullable
         StoredOpenRelease open) {
     static StoredHead of(SchemaName schema, JournalHead head) {
         return new StoredHead(
@@ -55,7 +58,10 @@ record StoredHead(
                 mapValues(
                         head.reformattedValues(),
                         values -> values.stream().map(StoredReformatting::of).toList()),
-                head.tablesElsewhere().isUnused() ? null : head.tablesElsewhere().bySchema(), head.open().map(StoredOpenRelease::of).orElse(null));
+                head.tablesElsewhere().isUnused()
+                        ? null
+                        : head.tablesElsewhere().bySchema(),
+                head.open().map(StoredOpenRelease::of).orElse(null));
     }
 
     JournalHead toModel() {
@@ -69,7 +75,8 @@ record StoredHead(
                 mapValues(
                         reformatted,
                         values -> SortedCollections.set(values.stream().map(StoredReformatting::toModel))),
-                tablesElsewhere == null ? TablesElsewhere.NONE : new TablesElsewhere(tablesElsewhere), Optional.ofNullable(open).map(StoredOpenRelease::toModel));
+                tablesElsewhere == null ? TablesElsewhere.NONE : new TablesElsewhere(tablesElsewhere),
+                Optional.ofNullable(open).map(StoredOpenRelease::toModel));
     }
 
     /** The stored form of an {@link AlteredTable}. */

@@ -1,9 +1,5 @@
 package dev.dagctl.account.transport;
 
-import java.util.Collection;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
-import dev.dagctl.sql.name.SchemaName;
 import dev.dagctl.account.QueryResult;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.model.pipeline.ProjectScope;
@@ -12,7 +8,11 @@ import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.WriteTargets;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
+import dev.dagctl.sql.name.SchemaName;
+import java.util.Collection;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -23,14 +23,21 @@ import java.util.function.Predicate;
 public final class ScopeGuard implements Transport {
     private final Transport transport;
     private final Consumer<Sql> check;
-private final Set<SchemaName> added;
+    private final Set<SchemaName> added;
 
     public ScopeGuard(Transport transport, ProjectScope scope) {
         this(transport, scope, ConcurrentHashMap.newKeySet());
     }
 
     private ScopeGuard(Transport transport, ProjectScope scope, Set<SchemaName> added) {
-        this(transport, statement -> require(statement, targets(statement), name -> scope.contains(name) || added.contains(name.schema()), scope), added);
+        this(
+                transport,
+                statement -> require(
+                        statement,
+                        targets(statement),
+                        name -> scope.contains(name) || added.contains(name.schema()),
+                        scope),
+                added);
     }
 
     /**

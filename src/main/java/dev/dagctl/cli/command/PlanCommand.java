@@ -1,6 +1,5 @@
 package dev.dagctl.cli.command;
 
-import dev.dagctl.plan.TableMoves;
 import dev.dagctl.account.inspect.SourceInspector;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.cli.console.ExitCode;
@@ -26,6 +25,7 @@ import dev.dagctl.plan.OfflineSnapshotBuilder;
 import dev.dagctl.plan.Plan;
 import dev.dagctl.plan.PlanSettings;
 import dev.dagctl.plan.Planner;
+import dev.dagctl.plan.TableMoves;
 import dev.dagctl.release.PlanningService;
 import dev.dagctl.release.SavedPlan;
 import dev.dagctl.release.context.CheckedPlan;

@@ -104,9 +104,10 @@ final class GraphWriter {
         }
         if (table != null) {
             if (!table.name().schema().equals(task.name().schema())) {
-written.put(NodeReader.TABLE_SCHEMA, table.name().schema().schema().toString());
-}
-written.putAll(tableSettings(task, table, node.name()));
+                written.put(
+                        NodeReader.TABLE_SCHEMA, table.name().schema().schema().toString());
+            }
+            written.putAll(tableSettings(task, table, node.name()));
             ColumnMapWriter.write(table).ifPresent(columns -> written.put(ColumnMapReader.KEY, columns));
             GovernanceWriter.addTo(written, table);
         }

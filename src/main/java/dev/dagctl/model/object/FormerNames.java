@@ -3,6 +3,7 @@ package dev.dagctl.model.object;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.SchemaName;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -10,6 +11,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -43,6 +45,24 @@ public record FormerNames(
     /** Returns the object's most recent former id, or the given id if it has none. */
     public ObjectId formerId(ObjectId id) {
         return objects.getOrDefault(id, List.of(id)).get(0);
+    }
+
+    /**
+     * Returns every id that an object may have got from these renames. There are several if a release that took over an
+     * unfinished one renamed the object again.
+     *
+     * @param isOther whether an id belongs to another object, and so is not followed
+     */
+    public List<ObjectId> laterIds(ObjectId id, Predicate<ObjectId> isOther) {
+        List<ObjectId> reached = new ArrayList<>(List.of(id));
+        for (int next = 0; next < reached.size(); next++) {
+            for (ObjectId later : objects.keySet()) {
+                if (formerId(later).equals(reached.get(next)) && !reached.contains(later) && !isOther.test(later)) {
+                    reached.add(later);
+                }
+            }
+        }
+        return List.copyOf(reached.subList(1, reached.size()));
     }
 
     public SortedMap<Identifier, Identifier> columnsOf(ObjectId table) {

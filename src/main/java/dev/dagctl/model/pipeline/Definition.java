@@ -76,7 +76,8 @@ public record Definition(
 
     /** Returns the schemas of the files, and those that {@code table_schema} names. */
     public SortedSet<SchemaName> allSchemas() {
-        return SortedCollections.set(Stream.concat(schemas.stream(), specs().map(spec -> spec.name().schema())));
+        return SortedCollections.set(
+                Stream.concat(schemas.stream(), specs().map(spec -> spec.name().schema())));
     }
 
     public Optional<Graph> graph(String name) {

@@ -1,6 +1,5 @@
 package dev.dagctl.model.pipeline;
 
-import java.util.TreeSet;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.model.object.FormerNames;
 import dev.dagctl.model.object.Grant;
@@ -18,6 +17,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -33,7 +33,9 @@ import java.util.stream.Stream;
  */
 public record DesiredState(
         String project,
-        SortedSet<SchemaName> schemas, SortedSet<SchemaName> tableSchemas, SortedMap<String, GraphSettings> graphs,
+        SortedSet<SchemaName> schemas,
+        SortedSet<SchemaName> tableSchemas,
+        SortedMap<String, GraphSettings> graphs,
         SortedMap<ObjectId, ObjectSpec> objects,
         FormerNames formerNames,
         SortedMap<SchemaName, Duration> keepBackups) {
@@ -58,7 +60,8 @@ public record DesiredState(
             String project, Collection<SchemaName> schemas, Stream<GraphSettings> graphs, Stream<ObjectSpec> specs) {
         return new DesiredState(
                 project,
-                SortedCollections.set(schemas), new TreeSet<>(),
+                SortedCollections.set(schemas),
+                new TreeSet<>(),
                 SortedCollections.index(graphs, GraphSettings::key),
                 SortedCollections.index(specs, ObjectSpec::id),
                 FormerNames.NONE,
@@ -75,7 +78,8 @@ public record DesiredState(
                         SortedCollections.set(graph.nodes().stream()
                                 .flatMap(node -> Stream.concat(node.reads().stream(), node.writes().stream())))));
         return of(definition.project(), definition.schemas(), graphs, definition.specs())
-                .withTableSchemas(definition.allSchemas()).with(definition.formerNames())
+                .withTableSchemas(definition.allSchemas())
+                .with(definition.formerNames())
                 .keepingBackups(definition.keepBackups());
     }
 
@@ -84,14 +88,17 @@ public record DesiredState(
     }
 
     public DesiredState keepingBackups(Map<SchemaName, Duration> retention) {
-        return new DesiredState(project, schemas, tableSchemas, graphs, objects, formerNames, SortedCollections.map(retention));
+        return new DesiredState(
+                project, schemas, tableSchemas, graphs, objects, formerNames, SortedCollections.map(retention));
     }
 
     /** Returns a copy with these schemas in scope as a whole, like those of the files. */
     public DesiredState withSchemas(Collection<SchemaName> more) {
         return new DesiredState(
                 project,
-                SortedCollections.set(Stream.concat(schemas.stream(), more.stream())), SortedCollections.set(tableSchemas.stream().filter(schema -> !more.contains(schema))), graphs,
+                SortedCollections.set(Stream.concat(schemas.stream(), more.stream())),
+                SortedCollections.set(tableSchemas.stream().filter(schema -> !more.contains(schema))),
+                graphs,
                 objects,
                 formerNames,
                 keepBackups);
@@ -155,10 +162,15 @@ public record DesiredState(
 
     /** Returns a copy in which those of these schemas that were not in scope are table schemas. */
     public DesiredState withTableSchemas(Collection<SchemaName> more) {
-        return new DesiredState(project,
+        return new DesiredState(
+                project,
                 SortedCollections.set(Stream.concat(schemas.stream(), more.stream())),
-                SortedCollections.set(Stream.concat(tableSchemas.stream(), more.stream().filter(schema -> !schemas.contains(schema)))),
-                graphs, objects, formerNames, keepBackups);
+                SortedCollections.set(Stream.concat(
+                        tableSchemas.stream(), more.stream().filter(schema -> !schemas.contains(schema)))),
+                graphs,
+                objects,
+                formerNames,
+                keepBackups);
     }
 
     /** Returns the schemas that are in scope as a whole. */
@@ -174,7 +186,8 @@ public record DesiredState(
 
     /** Whether the object is a node's table that stands in another schema than its graph. */
     public boolean isElsewhere(ObjectSpec object) {
-        return !object.id().isTask() && !graphSchemaOf(object).equals(object.name().schema());
+        return !object.id().isTask()
+                && !graphSchemaOf(object).equals(object.name().schema());
     }
 
     /** Returns the tables that the graphs of this schema keep in other schemas. */

@@ -36,18 +36,22 @@ public record ForeignJournal(SchemaName schema, SchemaName origin, JournalHead h
                 Stream.concat(head.parameterCache().stream(), head.suspensionReasons().keySet().stream())
                         .map(TaskState::idInStamp));
         TablesElsewhere tables = head.tablesElsewhere().inDatabase(schema.database());
-SortedMap<String, String> reasons = new TreeMap<>();
+        SortedMap<String, String> reasons = new TreeMap<>();
         for (ObservedObject task : tasks) {
             TaskState state = task.state();
             if (state != null && knownIds.contains(state.id())) {
-                return JournalHead.EMPTY.withSuspensionReasons(head.suspensionReasons()).withTablesElsewhere(tables);
+                return JournalHead.EMPTY
+                        .withSuspensionReasons(head.suspensionReasons())
+                        .withTablesElsewhere(tables);
             }
             if (state != null && !state.started() && !wasSuspendedAfter(task.created(), state)) {
                 reasons.put(state.stamp(), TaskState.CLONED);
             }
         }
         // A clone of the database has its own copies of the tables in other schemas. A clone of one schema has none.
-return JournalHead.EMPTY.withSuspensionReasons(reasons).withTablesElsewhere(schema.database().equals(origin.database()) ? TablesElsewhere.NONE : tables);
+        return JournalHead.EMPTY
+                .withSuspensionReasons(reasons)
+                .withTablesElsewhere(schema.database().equals(origin.database()) ? TablesElsewhere.NONE : tables);
     }
 
     /**

@@ -31,7 +31,9 @@ public record JournalHead(
         SortedSet<String> parameterCache,
         SortedMap<ObjectId, AlteredTable> altered,
         Optional<SortedMap<ObjectId, SortedSet<Grant>>> granted,
-        SortedMap<ObjectId, SortedSet<ReformattedValue>> reformattedValues, TablesElsewhere tablesElsewhere, Optional<OpenRelease> open) {
+        SortedMap<ObjectId, SortedSet<ReformattedValue>> reformattedValues,
+        TablesElsewhere tablesElsewhere,
+        Optional<OpenRelease> open) {
     public static final JournalHead EMPTY = new JournalHead(
             0,
             new TreeMap<>(),
@@ -39,7 +41,9 @@ public record JournalHead(
             new TreeSet<>(),
             new TreeMap<>(),
             Optional.of(new TreeMap<>()),
-            new TreeMap<>(), TablesElsewhere.NONE, Optional.empty());
+            new TreeMap<>(),
+            TablesElsewhere.NONE,
+            Optional.empty());
 
     public JournalHead {
         deployed = SortedCollections.map(deployed);
@@ -51,7 +55,15 @@ public record JournalHead(
 
     public JournalHead withSuspensionReasons(SortedMap<String, String> newReasons) {
         return new JournalHead(
-                lastRelease, deployed, newReasons, parameterCache, altered, granted, reformattedValues, tablesElsewhere, open);
+                lastRelease,
+                deployed,
+                newReasons,
+                parameterCache,
+                altered,
+                granted,
+                reformattedValues,
+                tablesElsewhere,
+                open);
     }
 
     public JournalHead withGranted(SortedMap<ObjectId, SortedSet<Grant>> grants) {
@@ -62,7 +74,9 @@ public record JournalHead(
                 parameterCache,
                 altered,
                 Optional.of(grants),
-                reformattedValues, tablesElsewhere, open);
+                reformattedValues,
+                tablesElsewhere,
+                open);
     }
 
     /** Returns the deployed objects and those that the open release affects. */
@@ -78,10 +92,21 @@ public record JournalHead(
                 parameterCache,
                 altered,
                 granted,
-                reformattedValues, tablesElsewhere, Optional.of(release));
+                reformattedValues,
+                tablesElsewhere,
+                Optional.of(release));
     }
 
     public JournalHead withTablesElsewhere(TablesElsewhere tables) {
-        return new JournalHead(lastRelease, deployed, suspensionReasons, parameterCache, altered, granted, reformattedValues, tables, open);
+        return new JournalHead(
+                lastRelease,
+                deployed,
+                suspensionReasons,
+                parameterCache,
+                altered,
+                granted,
+                reformattedValues,
+                tables,
+                open);
     }
 }

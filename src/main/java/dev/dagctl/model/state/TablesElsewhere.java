@@ -1,16 +1,16 @@
 package dev.dagctl.model.state;
 
+import dev.dagctl.common.SortedCollections;
+import dev.dagctl.model.object.ObjectId;
+import dev.dagctl.sql.name.Identifier;
+import dev.dagctl.sql.name.SchemaName;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
-import java.util.Set;
-import dev.dagctl.sql.name.Identifier;
-import java.util.function.Predicate;
-import dev.dagctl.common.SortedCollections;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import dev.dagctl.sql.name.SchemaName;
-import dev.dagctl.model.object.ObjectId;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The tables that one schema's graphs keep in other schemas, with {@code table_schema}. An ownership marker names no
@@ -51,13 +51,15 @@ public record TablesElsewhere(SortedMap<SchemaName, SortedSet<ObjectId>> bySchem
     public TablesElsewhere inDatabase(Identifier database) {
         return NONE.plus(tables().map(table -> new ObjectId(
                 table.type(),
-                new SchemaName(database, table.name().schema().schema()).object(table.name().name()))));
+                new SchemaName(database, table.name().schema().schema())
+                        .object(table.name().name()))));
     }
 
     private TablesElsewhere withTables(Stream<ObjectId> tables) {
         SortedMap<SchemaName, SortedSet<ObjectId>> grouped = new TreeMap<>();
         bySchema.keySet().forEach(schema -> grouped.put(schema, new TreeSet<>()));
-        tables.forEach(table -> grouped.computeIfAbsent(table.name().schema(), unused -> new TreeSet<>()).add(table));
+        tables.forEach(table -> grouped.computeIfAbsent(table.name().schema(), unused -> new TreeSet<>())
+                .add(table));
         return new TablesElsewhere(grouped);
     }
 }

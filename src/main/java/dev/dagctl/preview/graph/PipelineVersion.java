@@ -1,7 +1,5 @@
 package dev.dagctl.preview.graph;
 
-import dev.dagctl.plan.TableMoves;
-import dev.dagctl.plan.OfflineSnapshotBuilder;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.Json;
@@ -15,6 +13,8 @@ import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.model.state.ObservedObject;
+import dev.dagctl.plan.OfflineSnapshotBuilder;
+import dev.dagctl.plan.TableMoves;
 import dev.dagctl.release.PlanningService;
 import dev.dagctl.release.preflight.VisibilityCheck;
 import dev.dagctl.sql.Sql;
@@ -41,13 +41,13 @@ public final class PipelineVersion {
 
     private final Map<ObjectReference, List<ObjectSpec>> objects = new TreeMap<>();
     private final Set<ObjectId> unreadable;
-private final FormerNames renames;
+    private final FormerNames renames;
     private final Map<ObjectReference, ObjectReference> keys = new HashMap<>();
     private final Map<ObjectReference, ObjectReference> ownNames = new HashMap<>();
 
     private PipelineVersion(Stream<ObjectSpec> specs, Set<ObjectId> unreadable, FormerNames renames) {
         this.unreadable = unreadable;
-this.renames = renames;
+        this.renames = renames;
         specs.forEach(spec -> objects.computeIfAbsent(referenceTo(spec.id()), unused -> new ArrayList<>())
                 .add(spec));
         renames.objects()
@@ -72,15 +72,17 @@ this.renames = renames;
      */
     public static PipelineVersion deployed(Transport transport, Definition definition) {
         PlanningService.PlanInputs inputs = new PlanningService(transport).readDeployed(DesiredState.of(definition));
-DesiredState files = inputs.desiredState();
-AccountSnapshot account = inputs.account();
+        DesiredState files = inputs.desiredState();
+        AccountSnapshot account = inputs.account();
         Map<ObjectId, ObjectSpec> specs = new TreeMap<>();
         Set<ObjectId> hidden =
                 new TreeSet<>(VisibilityCheck.run(transport, files, account).hidden());
         for (ObservedObject observed : account.objects().values()) {
             // If only some files were read, what they lack has not been removed.
             String graph = observed.spec().graph();
-            boolean isRemoved = observed.spec().belongsTo(files.project()) && (!files.tableSchemas().contains(observed.id().name().schema()) || account.listsAsElsewhere(observed.id()))
+            boolean isRemoved = observed.spec().belongsTo(files.project())
+                    && (!files.tableSchemas().contains(observed.id().name().schema())
+                            || account.listsAsElsewhere(observed.id()))
                     && (definition.wholeFolder()
                             || files.graphs().containsKey(graph)
                             || files.formerNames().graphs().containsValue(graph));
@@ -106,8 +108,11 @@ AccountSnapshot account = inputs.account();
 
     /** The version of the earlier files, if there are any, as the base of the present ones. */
     public static PipelineVersion earlier(Optional<Definition> base, Definition files) {
-        AccountSnapshot deployed = base.map(DesiredState::of).map(OfflineSnapshotBuilder::after).orElse(AccountSnapshot.EMPTY);
-        return of(base.stream().flatMap(Definition::specs), new TableMoves(DesiredState.of(files), deployed).withMoves().formerNames());
+        AccountSnapshot deployed =
+                base.map(DesiredState::of).map(OfflineSnapshotBuilder::after).orElse(AccountSnapshot.EMPTY);
+        return of(
+                base.stream().flatMap(Definition::specs),
+                new TableMoves(DesiredState.of(files), deployed).withMoves().formerNames());
     }
 
     /** The renames and moves that lead from this version to the files. */

@@ -33,8 +33,10 @@ final class MovedNameCheck {
 
     void check() {
         FormerNames names = target.renames().names();
-        boolean moves = names.objects().keySet().stream().anyMatch(id -> !names.formerId(id).name().schema().equals(id.name().schema()));
-if (!moves || target.direction() instanceof Direction.Undo) {
+        boolean moves = names.objects().keySet().stream()
+                .anyMatch(id ->
+                        !names.formerId(id).name().schema().equals(id.name().schema()));
+        if (!moves || target.direction() instanceof Direction.Undo) {
             return;
         }
         Set<QualifiedName> definedByNodes =

@@ -1,14 +1,12 @@
 package dev.dagctl.release.journal;
 
-import dev.dagctl.common.SortedCollections;
-import java.util.Set;
-import java.util.SortedSet;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.state.JournalTable;
 import dev.dagctl.account.state.StateTables;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.common.Messages;
+import dev.dagctl.common.SortedCollections;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.FormerNames;
 import dev.dagctl.model.pipeline.DesiredState;
@@ -28,7 +26,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
@@ -42,7 +42,7 @@ import java.util.stream.Stream;
 public final class JournalReader {
     private final Transport transport;
     private final DesiredState scope;
-private final SortedSet<SchemaName> tableSchemas;
+    private final SortedSet<SchemaName> tableSchemas;
     private final SortedMap<SchemaName, JournalHead> heads;
     private final List<ForeignJournal> foreign;
     private final Map<SchemaName, List<JournalEntry>> entriesRead = new HashMap<>();
@@ -56,7 +56,7 @@ private final SortedSet<SchemaName> tableSchemas;
         this.transport = transport;
         this.scope = scope.only(spec -> false);
         this.tableSchemas = scope.tableSchemas();
-this.heads = heads;
+        this.heads = heads;
         this.foreign = List.copyOf(foreign);
     }
 
@@ -86,7 +86,8 @@ this.heads = heads;
 
     private static SortedSet<SchemaName> unnamedTableSchemas(DesiredState files, Map<SchemaName, JournalHead> heads) {
         return SortedCollections.set(files.fileSchemas().stream()
-                .flatMap(schema -> heads.getOrDefault(schema, JournalHead.EMPTY).tablesElsewhere().bySchema().keySet().stream())
+                .flatMap(schema ->
+                        heads.getOrDefault(schema, JournalHead.EMPTY).tablesElsewhere().bySchema().keySet().stream())
                 .filter(schema -> !files.schemas().contains(schema)));
     }
 
@@ -96,10 +97,12 @@ this.heads = heads;
      */
     public static void requireNoOtherOpenRelease(Set<SchemaName> tableSchemas, Map<SchemaName, JournalHead> heads) {
         SortedSet<SchemaName> open = SortedCollections.set(heads.keySet().stream()
-                .filter(schema -> heads.getOrDefault(schema, JournalHead.EMPTY).open().isPresent()));
+                .filter(schema ->
+                        heads.getOrDefault(schema, JournalHead.EMPTY).open().isPresent()));
         if (!open.isEmpty() && tableSchemas.containsAll(open)) {
             throw new DagctlException(
-                    "a release of other files of this project is open in %s; nothing was changed".formatted(Messages.list(open)),
+                    "a release of other files of this project is open in %s; nothing was changed"
+                            .formatted(Messages.list(open)),
                     "wait for it to end, or finish or undo it with the files that began it");
         }
     }
@@ -115,7 +118,8 @@ this.heads = heads;
      */
     public static JournalReader readForRollback(Transport transport, DesiredState files) {
         List<SchemaName> left = files.formerNames().formerSchemas().stream()
-                .filter(schema -> !files.fileSchemas().contains(schema)).filter(schema -> SqlErrorException.unlessMissing(() -> read(
+                .filter(schema -> !files.fileSchemas().contains(schema))
+                .filter(schema -> SqlErrorException.unlessMissing(() -> read(
                                         transport,
                                         DesiredState.of(
                                                 files.project(), List.of(schema), Stream.empty(), Stream.empty()))
@@ -214,7 +218,10 @@ this.heads = heads;
             byTime.computeIfAbsent(begun, unused -> new ArrayList<>()).add(release);
         }
         // A release that reached only table schemas was made from other files.
-return byTime.values().stream().flatMap(List::stream).filter(release -> !tableSchemas.containsAll(release.schemas())).toList();
+        return byTime.values().stream()
+                .flatMap(List::stream)
+                .filter(release -> !tableSchemas.containsAll(release.schemas()))
+                .toList();
     }
 
     /** Returns every schema's entries, so a release appears once for each of its schemas. */
@@ -283,7 +290,8 @@ return byTime.values().stream().flatMap(List::stream).filter(release -> !tableSc
                         .filter(part -> part.number() <= reached.getOrDefault(schema, 0))
                         .filter(part -> withFinalOutcome(part).outcome() == Outcome.DONE)
                         .max(Comparator.comparingInt(JournalEntry::number))
-                        .map(part -> in(schema).after(part.number())).map(part -> tableSchemas.contains(schema) ? onlyTablesFromElsewhere(part) : part)
+                        .map(part -> in(schema).after(part.number()))
+                        .map(part -> tableSchemas.contains(schema) ? onlyTablesFromElsewhere(part) : part)
                         .stream())
                 .reduce(scope, DesiredState::plus);
     }

@@ -1,7 +1,5 @@
 package dev.dagctl.release.journal;
 
-import dev.dagctl.model.state.TablesElsewhere;
-import java.util.Comparator;
 import dev.dagctl.account.inspect.ObjectInspector;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.common.system.ParallelRequests;
@@ -20,6 +18,7 @@ import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.model.state.OpenRelease;
 import dev.dagctl.model.state.PipePause;
 import dev.dagctl.model.state.ReformattedValue;
+import dev.dagctl.model.state.TablesElsewhere;
 import dev.dagctl.model.state.TaskState;
 import dev.dagctl.model.state.TaskStatus;
 import dev.dagctl.plan.ColumnRenameResolver;
@@ -38,6 +37,7 @@ import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -141,6 +141,12 @@ public final class JournalWriter implements PipeJournal {
         }
         FormerNames all = open.data().renames();
         SortedMap<ObjectId, List<ObjectId>> objects = new TreeMap<>(all.objects());
+        for (ObjectId original :
+                SortedCollections.set(all.objects().keySet().stream().map(all::formerId))) {
+            if (before.objects().containsKey(original)) {
+                all.laterIds(original, before.objects()::containsKey).forEach(id -> objects.put(id, List.of(original)));
+            }
+        }
         objects.keySet()
                 .removeIf(id -> !checkedPlan.plan().target().specs().containsKey(id)
                         || before.objects().containsKey(id));
@@ -216,7 +222,11 @@ public final class JournalWriter implements PipeJournal {
         Set<ObjectId> declared =
                 rolledBack ? Set.of() : checkedPlan.desiredState().objects().keySet();
         SortedMap<ObjectId, AlteredTable> altered = AlteredTables.after(last, applied, open);
-        for (SchemaName schema : schemas().stream().sorted(Comparator.comparing(this::hasTablesElsewhere)).toList()) { JournalHead head = account.head(schema); SortedMap<ObjectId, AlteredTable> alteredHere = new TreeMap<>(altered);
+        for (SchemaName schema : schemas().stream()
+                .sorted(Comparator.comparing(this::hasTablesElsewhere))
+                .toList()) {
+            JournalHead head = account.head(schema);
+            SortedMap<ObjectId, AlteredTable> alteredHere = new TreeMap<>(altered);
             alteredHere.keySet().removeIf(id -> !id.name().schema().equals(schema));
             SortedMap<ObjectId, SortedSet<ReformattedValue>> reformattedValues =
                     applied.reformattedValues().keptIn(schema, head.reformattedValues());
@@ -238,7 +248,9 @@ public final class JournalWriter implements PipeJournal {
                     TaskParameterCache.renewed(schema, now, declared),
                     alteredHere,
                     Optional.of(rolledBack ? earlierGrants(schema) : granted(schema)),
-                    reformattedValues, tablesElsewhereAfter(schema, last), Optional.empty());
+                    reformattedValues,
+                    tablesElsewhereAfter(schema, last),
+                    Optional.empty());
             heads.write(schema, journals.in(schema).end(number, outcome), closed);
         }
     }
@@ -302,7 +314,13 @@ public final class JournalWriter implements PipeJournal {
 
     private void writeOpenHeads() {
         Map<SchemaName, JournalHead> opened = new LinkedHashMap<>();
-        schemas().stream().sorted(Comparator.comparing(schema -> !hasTablesElsewhere(schema))).forEach(schema -> opened.put(schema, account.head(schema).withTablesElsewhere(tablesElsewhere(schema)).withOpenRelease(open.in(schema))));
+        schemas().stream()
+                .sorted(Comparator.comparing(schema -> !hasTablesElsewhere(schema)))
+                .forEach(schema -> opened.put(
+                        schema,
+                        account.head(schema)
+                                .withTablesElsewhere(tablesElsewhere(schema))
+                                .withOpenRelease(open.in(schema))));
         heads.writeAll(opened);
     }
 
@@ -313,16 +331,20 @@ public final class JournalWriter implements PipeJournal {
 
     /** While the release is open, a table may be in its old place or its new one, so both are listed. */
     private TablesElsewhere tablesElsewhere(SchemaName schema) {
-        return account.head(schema).tablesElsewhere().plus(checkedPlan.desiredState().tablesElsewhere(schema));
+        return account.head(schema)
+                .tablesElsewhere()
+                .plus(checkedPlan.desiredState().tablesElsewhere(schema));
     }
 
     private TablesElsewhere tablesElsewhereAfter(SchemaName schema, CheckedPlan last) {
         DesiredState desired = checkedPlan.desiredState();
-        Predicate<ObjectId> exists = id -> !last.schemas().contains(id.name().schema()) || last.plan().target().specs().containsKey(id);
+        Predicate<ObjectId> exists = id -> !last.schemas().contains(id.name().schema())
+                || last.plan().target().specs().containsKey(id);
         if (last.isUndo()) {
             return account.head(schema).tablesElsewhere().only(exists);
         }
-        return account.head(schema).tablesElsewhere()
+        return account.head(schema)
+                .tablesElsewhere()
                 .only(id -> !desired.objects().containsKey(id))
                 .plus(desired.tablesElsewhere(schema))
                 .only(exists);

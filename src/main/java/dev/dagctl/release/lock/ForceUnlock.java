@@ -1,36 +1,44 @@
 package dev.dagctl.release.lock;
 
-import java.util.SortedSet;
-import dev.dagctl.account.transport.ScopeGuard;
-import dev.dagctl.common.SortedCollections;
-import java.util.stream.Stream;
-import dev.dagctl.sql.name.SchemaName;
 import dev.dagctl.account.ListingLag;
 import dev.dagctl.account.OutageRetry;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.state.LockTable;
 import dev.dagctl.account.state.StateTables;
+import dev.dagctl.account.transport.ScopeGuard;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.DagctlException;
+import dev.dagctl.common.SortedCollections;
 import dev.dagctl.common.system.Timer;
 import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.model.state.OpenRelease;
+import dev.dagctl.sql.name.SchemaName;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedSet;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** Frees the lock of a deploy that has died. The journal stays, so that the next deploy can finish its release. */
 public record ForceUnlock(List<StateTables> lockedSchemas, Optional<OpenRelease> openRelease) {
     public static ForceUnlock find(Transport transport, DesiredState scope) {
-        List<StateTables> named = scope.schemas().stream().map(schema -> StateTables.read(transport, scope.project(), schema)).toList();
+        List<StateTables> named = scope.schemas().stream()
+                .map(schema -> StateTables.read(transport, scope.project(), schema))
+                .toList();
         // The deploy may have been moving a table out of a schema that the files no longer name.
         SortedSet<SchemaName> unnamed = SortedCollections.set(named.stream()
                 .flatMap(stateTables -> stateTables.head().stream())
                 .flatMap(head -> head.tablesElsewhere().bySchema().keySet().stream())
                 .filter(schema -> !scope.schemas().contains(schema)));
         ScopeGuard.addTableSchemas(transport, unnamed);
-        List<StateTables> allStateTables = Stream.concat(named.stream(), unnamed.stream()
-                .flatMap(schema -> SqlErrorException.unlessMissing(() -> StateTables.read(transport, scope.project(), schema)).stream())).toList();
+        List<StateTables> allStateTables = Stream.concat(
+                        named.stream(),
+                        unnamed.stream()
+                                .flatMap(
+                                        schema -> SqlErrorException.unlessMissing(
+                                                () -> StateTables.read(transport, scope.project(), schema))
+                                                .stream()))
+                .toList();
         return new ForceUnlock(
                 allStateTables.stream()
                         .filter(stateTables ->
