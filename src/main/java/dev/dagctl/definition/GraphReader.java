@@ -112,8 +112,13 @@ public final class GraphReader {
         if (environments.excludes(fields)) {
             return Optional.empty();
         }
-        GraphReader reader =
-                new GraphReader(file, entry, fields, fileSettings.withWarehouseOf(fields).withTableSchemaOf(fields), environments, registry);
+        GraphReader reader = new GraphReader(
+                file,
+                entry,
+                fields,
+                fileSettings.withWarehouseOf(fields).withTableSchemaOf(fields),
+                environments,
+                registry);
         reader.readNodes();
         return Optional.of(reader);
     }

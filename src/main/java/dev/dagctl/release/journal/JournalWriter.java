@@ -18,7 +18,6 @@ import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.model.state.OpenRelease;
 import dev.dagctl.model.state.PipePause;
 import dev.dagctl.model.state.ReformattedValue;
-import dev.dagctl.model.state.TablesElsewhere;
 import dev.dagctl.model.state.TaskState;
 import dev.dagctl.model.state.TaskStatus;
 import dev.dagctl.plan.ColumnRenameResolver;
@@ -59,6 +58,7 @@ public final class JournalWriter implements PipeJournal {
     private final AccountSnapshot account;
     private final JournalReader journals;
     private final JournalHeadWriter heads;
+    private final TablePlaces tablePlaces;
     private final int number;
     private final DesiredState before;
     private final SortedMap<SchemaName, JournalHead> earlierHeads;
@@ -77,6 +77,7 @@ public final class JournalWriter implements PipeJournal {
         this.account = checkedPlan.account();
         this.journals = journals;
         this.heads = new JournalHeadWriter(context, session, journals);
+        this.tablePlaces = new TablePlaces(account, checkedPlan.desiredState());
         this.number = journals.highestNumber() + 1;
         this.earlierHeads = earlierHeads;
         this.before = before;
@@ -223,7 +224,7 @@ public final class JournalWriter implements PipeJournal {
                 rolledBack ? Set.of() : checkedPlan.desiredState().objects().keySet();
         SortedMap<ObjectId, AlteredTable> altered = AlteredTables.after(last, applied, open);
         for (SchemaName schema : schemas().stream()
-                .sorted(Comparator.comparing(this::hasTablesElsewhere))
+                .sorted(Comparator.comparing(tablePlaces::areRecordedIn))
                 .toList()) {
             JournalHead head = account.head(schema);
             SortedMap<ObjectId, AlteredTable> alteredHere = new TreeMap<>(altered);
@@ -249,7 +250,7 @@ public final class JournalWriter implements PipeJournal {
                     alteredHere,
                     Optional.of(rolledBack ? earlierGrants(schema) : granted(schema)),
                     reformattedValues,
-                    tablesElsewhereAfter(schema, last),
+                    tablePlaces.after(schema, last),
                     Optional.empty());
             heads.write(schema, journals.in(schema).end(number, outcome), closed);
         }
@@ -315,39 +316,13 @@ public final class JournalWriter implements PipeJournal {
     private void writeOpenHeads() {
         Map<SchemaName, JournalHead> opened = new LinkedHashMap<>();
         schemas().stream()
-                .sorted(Comparator.comparing(schema -> !hasTablesElsewhere(schema)))
+                .sorted(Comparator.comparing(schema -> !tablePlaces.areRecordedIn(schema)))
                 .forEach(schema -> opened.put(
                         schema,
                         account.head(schema)
-                                .withTablesElsewhere(tablesElsewhere(schema))
+                                .withTablesElsewhere(tablePlaces.whileOpen(schema))
                                 .withOpenRelease(open.in(schema))));
         heads.writeAll(opened);
-    }
-
-    /** Such a schema's journal is opened first and closed last, so that it always leads to the other open ones. */
-    private boolean hasTablesElsewhere(SchemaName schema) {
-        return !tablesElsewhere(schema).isUnused();
-    }
-
-    /** While the release is open, a table may be in its old place or its new one, so both are listed. */
-    private TablesElsewhere tablesElsewhere(SchemaName schema) {
-        return account.head(schema)
-                .tablesElsewhere()
-                .plus(checkedPlan.desiredState().tablesElsewhere(schema));
-    }
-
-    private TablesElsewhere tablesElsewhereAfter(SchemaName schema, CheckedPlan last) {
-        DesiredState desired = checkedPlan.desiredState();
-        Predicate<ObjectId> exists = id -> !last.schemas().contains(id.name().schema())
-                || last.plan().target().specs().containsKey(id);
-        if (last.isUndo()) {
-            return account.head(schema).tablesElsewhere().only(exists);
-        }
-        return account.head(schema)
-                .tablesElsewhere()
-                .only(id -> !desired.objects().containsKey(id))
-                .plus(desired.tablesElsewhere(schema))
-                .only(exists);
     }
 
     private OpenRelease openRelease(OpenRelease.Stage stage, SortedSet<ObjectId> touched) {
