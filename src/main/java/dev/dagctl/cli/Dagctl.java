@@ -1,6 +1,7 @@
 package dev.dagctl.cli;
 
 import dev.dagctl.account.StatementException;
+import dev.dagctl.cli.command.BackfillCommand;
 import dev.dagctl.cli.command.CancelCommand;
 import dev.dagctl.cli.command.CheckCommand;
 import dev.dagctl.cli.command.CompletionCommand;
@@ -85,6 +86,7 @@ public final class Dagctl implements RootCommand {
             PreviewCommand.class,
             DeployCommand.class,
             RunRootCommand.class,
+            BackfillCommand.class,
             PauseCommand.class,
             ResumeCommand.class,
             CancelCommand.class,

@@ -105,6 +105,10 @@ final class DeclarationRegistry {
         }
     }
 
+    List<String> graphNames() {
+        return List.copyOf(graphs.keySet());
+    }
+
     void register(DeclaredObject object, YamlFields fields, InheritedSettings inherited) {
         ObjectId id = object.spec().id();
         Owner owner = new Owner(

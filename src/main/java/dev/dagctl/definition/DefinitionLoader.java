@@ -3,6 +3,7 @@ package dev.dagctl.definition;
 import dev.dagctl.common.Durations;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.definition.generated.GraphBuilder;
+import dev.dagctl.definition.generated.GraphChain;
 import dev.dagctl.definition.generated.GraphFile;
 import dev.dagctl.definition.generated.NotifyFinalizer;
 import dev.dagctl.definition.generated.TaskGenerators;
@@ -219,7 +220,7 @@ public final class DefinitionLoader {
         TaskGenerators.generate(builders);
         List<Graph> graphs =
                 unfinished.stream().map(GraphReader.PendingGraph::finish).toList();
-        FormerNames formerNames = registry.checkFormerNames();
+        FormerNames formerNames = GraphChain.withSignals(registry.checkFormerNames(), graphs);
         List<TableCheck> checks = RuleReader.complete(pendingChecks, registry, diagnostics);
         SortedMap<QualifiedName, RowMatching> rowMatching = registry.rowMatching(graphs);
         List<DeclaredObject> everything = Stream.concat(declarations.all().stream(), registry.tasks().stream())

@@ -8,6 +8,7 @@ import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.definition.generated.AutoRoot;
 import dev.dagctl.definition.generated.GraphBuilder;
+import dev.dagctl.definition.generated.GraphChain;
 import dev.dagctl.definition.generated.GraphFile;
 import dev.dagctl.definition.generated.TaskGenerators;
 import dev.dagctl.definition.source.FindingCollector;
@@ -201,6 +202,7 @@ public final class GraphReader {
     }
 
     private GraphBuilder builder(GraphValidator validator, ParsedNode root) {
+        GraphChain.checkNames(fields, registry.graphNames());
         List<Node> nodes = validator.order().stream()
                 .sorted(Comparator.comparing(ParsedNode::finalizer))
                 .map(node -> node(node, validator.edges(node).keySet(), root))
@@ -231,6 +233,7 @@ public final class GraphReader {
                 .flatMap(written -> written.parse("invalid-value", EnabledSetting::parse))
                 .orElse(EnabledSetting.AUTO);
         if (enabled == EnabledSetting.TRUE
+                && !fields.has(GraphChain.KEY)
                 && !fields.has(TaskKind.SCHEDULE)
                 && TaskConditionBuilder.entry(fields).isEmpty()
                 && fields.allKeysKnown()) {

@@ -5,6 +5,7 @@ import dev.dagctl.definition.write.DefinitionWriter;
 import dev.dagctl.kinds.DynamicTableKind;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.RefreshTask;
+import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.kinds.property.Property;
 import dev.dagctl.model.Finding;
@@ -13,6 +14,7 @@ import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.DeployStrategy;
 import dev.dagctl.model.pipeline.EnabledSetting;
 import dev.dagctl.model.pipeline.Graph;
+import dev.dagctl.model.pipeline.GraphSignal;
 import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
@@ -47,7 +49,9 @@ final class GraphGrouping {
 
     GraphGrouping(ImportInventory inventory, List<ObjectSpec> specs) {
         this.inventory = inventory;
-        specs.forEach(spec -> (spec.id().isTask() ? tasks : objects).put(spec.id(), spec));
+        specs.stream()
+                .filter(spec -> !GraphSignal.isSignal(spec.id()))
+                .forEach(spec -> (spec.id().isTask() ? tasks : objects).put(spec.id(), spec));
         dropOrphans();
         pairTables();
         // Graphs that already have a name come first, so that they keep it.
@@ -55,6 +59,20 @@ final class GraphGrouping {
                 .sorted(Comparator.comparing(
                         members -> task(members.first()).graph().isEmpty()))
                 .forEach(members -> graphs.add(graph(members)));
+        warnOfMissingDownstreamGraphs();
+    }
+
+    private void warnOfMissingDownstreamGraphs() {
+        List<QualifiedName> awaited = tasks.values().stream()
+                .flatMap(task -> SignalTasks.awaitedBy(task).stream())
+                .map(GraphSignal::table)
+                .toList();
+        tasks.values().stream()
+                .filter(task -> !awaited.containsAll(SignalTasks.sentBy(task)))
+                .forEach(task -> findings.add(Finding.warning(
+                        "a graph that was not imported runs after %s, and a deploy of these files would stop that"
+                                .formatted(task.graph()),
+                        "import the schemas of both graphs together")));
     }
 
     List<Graph> graphs() {

@@ -36,7 +36,9 @@ public final class SqlBodies {
         SchemaName schema = object.name().schema();
         SortedMap<String, BodyStatements> bodies = new TreeMap<>();
         if (object.id().isTask()) {
-            object.text(TaskKind.BODY).ifPresent(sql -> bodies.put(TaskKind.BODY, BodyStatements.of(sql, schema)));
+            SignalTasks.withoutSignals(object)
+                    .text(TaskKind.BODY)
+                    .ifPresent(sql -> bodies.put(TaskKind.BODY, BodyStatements.of(sql, schema)));
             object.text(TaskKind.WHEN)
                     .ifPresent(sql -> bodies.put(TaskKind.WHEN, BodyStatements.ofExpression(sql, schema, Map.of())));
         } else if (Kinds.of(object.id()) instanceof RoutineKind) {
@@ -66,7 +68,8 @@ public final class SqlBodies {
         SchemaName schema = object.name().schema();
         SortedMap<String, BodyStatements> bodies = new TreeMap<>();
         if (object.id().isTask()) {
-            object.text(TaskKind.BODY)
+            SignalTasks.withoutSignals(object)
+                    .text(TaskKind.BODY)
                     .ifPresent(sql -> bodies.put(TaskKind.BODY, BodyStatements.inFull(sql, schema, Map.of())));
             object.text(TaskKind.WHEN).ifPresent(sql -> bodies.put(TaskKind.WHEN, BodyStatements.ofCondition(sql)));
         } else if (Kinds.of(object.id()) instanceof RoutineKind) {

@@ -16,6 +16,7 @@ import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.object.ObjectType;
 import dev.dagctl.model.object.TaskEdges;
 import dev.dagctl.model.object.TypedColumn;
+import dev.dagctl.model.pipeline.GraphSignal;
 import dev.dagctl.model.result.Row;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.sql.Sql;
@@ -119,7 +120,7 @@ public final class TableKind
     }
 
     private static boolean isPlainTable(Row row) {
-        return !row.text("name").startsWith("DAGCTL_")
+        return (!row.text("name").startsWith("DAGCTL_") || GraphSignal.isSignalName(row.qualifiedName()))
                 && !row.text("kind").equals("TEMPORARY")
                 && OTHER_KINDS.stream().noneMatch(column -> row.text(column).matches("(?i)y|true"));
     }

@@ -211,7 +211,9 @@ public final class TaskKind implements Kind, HasDependencies, HasDetails, Suspen
 
     @Override
     public Lineage lineage(ObjectSpec task) {
-        return Lineage.of(task.text(BODY).orElse(""), task.name().schema());
+        return Lineage.of(
+                SignalTasks.withoutSignals(task).text(BODY).orElse(""),
+                task.name().schema());
     }
 
     @Override

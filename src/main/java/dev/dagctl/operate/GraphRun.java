@@ -35,7 +35,8 @@ public record GraphRun(
         int attempt,
         Instant started,
         @Nullable Instant completed,
-        List<NodeRun> nodes) {
+        List<NodeRun> nodes,
+        RunConfig config) {
     /**
      * How long Snowflake may take, after a run's last task has ended, to begin the next attempt or to list the run and
      * all its tasks in the history.
@@ -49,7 +50,15 @@ public record GraphRun(
     /** A run that was just submitted and is not yet in the task history. */
     public static GraphRun submitted(DeployedGraph graph, Instant now) {
         return new GraphRun(
-                graph.name(), "", RunState.SCHEDULED, TaskRun.MANUAL, 1, now, null, nodeRuns(graph, List.of(), false));
+                graph.name(),
+                "",
+                RunState.SCHEDULED,
+                TaskRun.MANUAL,
+                1,
+                now,
+                null,
+                nodeRuns(graph, List.of(), false),
+                RunConfig.NONE);
     }
 
     /**
@@ -76,7 +85,8 @@ public record GraphRun(
                 attempt,
                 first.scheduled(),
                 completed,
-                nodes);
+                nodes,
+                RunConfig.parse(first.config()));
     }
 
     private static RunState state(List<NodeRun> nodes, boolean finished) {
@@ -152,7 +162,7 @@ public record GraphRun(
     }
 
     public GraphRun withState(RunState ending) {
-        return new GraphRun(graph, id, ending, origin, attempt, started, completed, nodes);
+        return new GraphRun(graph, id, ending, origin, attempt, started, completed, nodes, config);
     }
 
     public Optional<NodeRun> node(String name) {

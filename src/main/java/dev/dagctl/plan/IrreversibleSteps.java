@@ -6,6 +6,7 @@ import dev.dagctl.kinds.ObjectIndex;
 import dev.dagctl.model.object.Hazard;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
+import dev.dagctl.model.pipeline.GraphSignal;
 import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.plan.Step.Action;
 import dev.dagctl.plan.Step.Phase;
@@ -46,7 +47,13 @@ final class IrreversibleSteps {
         List<Step> late = new ArrayList<>();
         for (Step step : steps) {
             ObjectId id = step.object();
-            if (dropsIrreplaceable(step)) {
+            if (dropsSignal(step)) {
+                // A signal is dagctl's own, so it needs no --allow. It goes last, so that a failed release still has
+                // it.
+                Step drop = step.withHazards(Set.of());
+                late.add(target.direction() instanceof Direction.Undo ? drop : drop.irreversible());
+
+            } else if (dropsIrreplaceable(step)) {
                 if (moved.add(id) && step.action() == Action.ALTER) {
                     narrowed.add(id);
                 }
@@ -72,6 +79,15 @@ final class IrreversibleSteps {
 
     private static Set<Hazard> withoutDropData(Step step) {
         return SortedCollections.set(step.hazards().stream().filter(hazard -> hazard != Hazard.DROP_DATA));
+    }
+
+    /** A rename drops a stream too, but its clone has the signal. */
+    private boolean dropsSignal(Step step) {
+        ObjectId id = step.object();
+        return step.action() == Action.DROP
+                && GraphSignal.isSignal(id)
+                && target.removed().contains(id)
+                && !target.renames().copies().contains(id);
     }
 
     private boolean dropsIrreplaceable(Step step) {

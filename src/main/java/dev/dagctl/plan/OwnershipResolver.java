@@ -3,11 +3,14 @@ package dev.dagctl.plan;
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.kinds.ObjectIndex;
+import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.object.OwnershipMarker;
 import dev.dagctl.model.pipeline.DesiredState;
+import dev.dagctl.model.pipeline.GraphSignal;
+import dev.dagctl.model.pipeline.ProjectScope;
 import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.model.state.TaskStatus;
@@ -73,6 +76,8 @@ final class OwnershipResolver {
                     .forEach(removed::add);
             declared.clear();
         }
+        dropUnusedSignals();
+        reportCutSignals();
         noteUndeclared();
         refuseSplitGraphs(statuses);
     }
@@ -211,6 +216,44 @@ final class OwnershipResolver {
 
     private boolean isWorthNoting(ObjectId id) {
         return !desiredState.tableSchemas().contains(id.name().schema()) || isInOwnSchemas(id);
+    }
+
+    /** A signal leaves with the {@code after} that it was made for, and needs no --prune. */
+    private void dropUnusedSignals() {
+        Set<QualifiedName> used = SortedCollections.set(kept.values().stream()
+                .flatMap(task -> SignalTasks.allOf(task).stream())
+                .flatMap(signal -> Stream.of(signal.table(), signal.stream())));
+        kept.keySet().stream()
+                .filter(id -> GraphSignal.isSignal(id)
+                        && !used.contains(id.name())
+                        && desiredState.schemas().contains(id.name().schema()))
+                .forEach(removed::add);
+        kept.keySet().removeAll(removed);
+    }
+
+    /** Reports a graph that would stop signalling only because the files of the graph after it were not read. */
+    private void reportCutSignals() {
+        Map<QualifiedName, GraphSignal> waiting = SortedCollections.index(
+                kept.values().stream().flatMap(task -> SignalTasks.awaitedBy(task).stream()), GraphSignal::table);
+        ProjectScope scope = ProjectScope.of(desiredState);
+        account.specs()
+                .filter(task -> task.belongsTo(desiredState.project()) && !kept.containsKey(task.id()))
+                .forEach(task -> SignalTasks.sentBy(task).forEach(table -> {
+                    GraphSignal signal = waiting.get(table);
+                    if (signal != null) {
+                        findings.add(Finding.error(
+                                        "graph %s runs after %s and is not declared here, so it would never start again"
+                                                .formatted(signal.graph(), signal.upstream()),
+                                        "deploy the files of both graphs, or drop it with --prune")
+                                .withCode("cut-signal"));
+                    } else if (!scope.contains(table)) {
+                        findings.add(Finding.warning(
+                                        "a graph in %s runs after %s and is not declared here, so it will not start again"
+                                                .formatted(table.schema(), task.graph()),
+                                        "to keep it running, deploy the files of both graphs")
+                                .withCode("cut-signal"));
+                    }
+                }));
     }
 
     private void noteUndeclared() {

@@ -8,6 +8,7 @@ import dev.dagctl.kinds.TableRollback;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
+import dev.dagctl.model.pipeline.GraphSignal;
 import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.model.state.Backup;
 import java.util.ArrayList;
@@ -50,7 +51,7 @@ final class PartialRollback {
             return earlier;
         }
         if (observed == null) {
-            if (TableColumns.areDeclaredBy(id)) {
+            if (TableColumns.areDeclaredBy(id) && !GraphSignal.isSignal(id)) {
                 warn("%s comes back without its rows".formatted(id), restoreHint(id));
             }
             return earlier;

@@ -119,7 +119,7 @@ final class RunAssumptions {
                         .findFirst());
     }
 
-    private static RunState awaitFinalState(ProbeContext context, TaskRun root, int attempt) {
+    static RunState awaitFinalState(ProbeContext context, TaskRun root, int attempt) {
         return context.await(
                         "a run in COMPLETE_TASK_GRAPHS",
                         () -> new TaskHistory(context.transport()).attemptResult(root.task(), root.group(), attempt))

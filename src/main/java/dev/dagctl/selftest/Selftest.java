@@ -44,6 +44,7 @@ public final class Selftest {
                             "run-root, history, and a deploy's wait for running graphs", RunAssumptions.ALL),
                     GateAssumptions.ALL,
                     Assumption.allUsedBy("notify", NotifyAssumptions.ALL),
+                    Assumption.allUsedBy("after between graphs", SignalAssumptions.ALL),
                     Assumption.allUsedBy("deploy, run-root and rollback", ReleaseProbes.ALL))
             .flatMap(List::stream)
             .toList();

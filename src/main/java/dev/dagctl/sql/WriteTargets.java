@@ -69,7 +69,13 @@ public final class WriteTargets {
         if (cursor.accept(READ_VERBS) || cursor.accept("USE WAREHOUSE")) {
             return true;
         }
-        if (cursor.accept("INSERT INTO", "MERGE INTO", "DELETE FROM", "UPDATE")) {
+        if (cursor.accept(
+                "INSERT INTO",
+                "INSERT OVERWRITE INTO",
+                "CREATE OR REPLACE TEMPORARY TABLE",
+                "MERGE INTO",
+                "DELETE FROM",
+                "UPDATE")) {
             return readName(cursor);
         }
         if (cursor.accept("EXECUTE")) {

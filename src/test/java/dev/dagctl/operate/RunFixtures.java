@@ -60,6 +60,7 @@ public final class RunFixtures {
                 START.plusSeconds(from),
                 state.isActive() ? null : START.plusSeconds(to),
                 state.isFailure() ? "boom" : "",
+                "",
                 "");
     }
 

@@ -156,7 +156,7 @@ public final class TaskHistory {
     private List<TaskRun> page(SchemaName schema, Sql filter, Instant since) {
         Sql query = Sql.of("""
                 SELECT name, database_name, schema_name, root_task_id, graph_run_group_id, attempt_number, scheduled_from,
-                  state, scheduled_time, query_start_time, completed_time, error_message, return_value
+                  state, scheduled_time, query_start_time, completed_time, error_message, return_value, config
                 FROM TABLE(%s.INFORMATION_SCHEMA.TASK_HISTORY(%s, SCHEDULED_TIME_RANGE_START => %s, RESULT_LIMIT => %s))""", Sql.name(schema.database()), filter, timestamp(since), Sql.number(PAGE_ROWS));
         return read(transport, query).stream()
                 .map(row -> taskRun(row.qualifiedName(), row))
@@ -198,7 +198,8 @@ public final class TaskHistory {
                 row.instant("query_start_time").orElse(null),
                 completed.orElse(null),
                 row.text("error_message"),
-                row.text("return_value"));
+                row.text("return_value"),
+                row.text("config"));
     }
 
     /** Passes the timestamp as a number, so that the session's formats and time zone cannot affect it. */

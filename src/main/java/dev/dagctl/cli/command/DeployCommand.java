@@ -8,9 +8,7 @@ import dev.dagctl.common.Messages;
 import dev.dagctl.common.system.TextFile;
 import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.pipeline.DesiredState;
-import dev.dagctl.model.pipeline.Graph;
 import dev.dagctl.model.pipeline.SourceLocator;
-import dev.dagctl.output.text.TerminalStyle;
 import dev.dagctl.plan.PlanSettings;
 import dev.dagctl.release.Deployer;
 import dev.dagctl.release.ReleaseResult;
@@ -77,25 +75,8 @@ public final class DeployCommand extends AbstractReleaseCommand {
 
     private int finish(Optional<ReleaseResult> result, Transport transport, @Nullable Definition toRun) {
         result.ifPresent(this::printSummary);
-        return result.isPresent() && toRun != null ? runChanged(result.get(), transport, toRun) : ExitCode.OK;
-    }
-
-    private int runChanged(ReleaseResult result, Transport transport, Definition definition) {
-        int exitCode = ExitCode.OK;
-        for (String name : result.changedGraphs()) {
-            context().print("");
-            Optional<Graph> graph = definition.graph(name);
-            if (graph.isEmpty() || result.leavesPaused(name)) {
-                context()
-                        .print("Graph %s was not run: %s."
-                                .formatted(
-                                        TerminalStyle.printable(name),
-                                        graph.isEmpty() ? "the files do not declare it" : "it is paused"));
-            } else {
-                exitCode = Math.max(
-                        exitCode, RunProgressPrinter.run(context(), transport, definition.project(), graph.get()));
-            }
-        }
-        return exitCode;
+        return result.isPresent() && toRun != null
+                ? new ChangedGraphRunner(context(), transport, toRun, result.get()).run()
+                : ExitCode.OK;
     }
 }

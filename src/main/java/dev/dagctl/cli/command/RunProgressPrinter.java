@@ -1,11 +1,11 @@
 package dev.dagctl.cli.command;
 
 import dev.dagctl.account.transport.Transport;
-import dev.dagctl.cli.console.ExitCode;
 import dev.dagctl.cli.console.ProcessContext;
 import dev.dagctl.cli.option.FormatOption;
 import dev.dagctl.common.system.ExternalPrograms;
 import dev.dagctl.model.pipeline.Graph;
+import dev.dagctl.operate.GraphRun;
 import dev.dagctl.operate.run.RootRunner;
 import dev.dagctl.operate.run.RunListener;
 import dev.dagctl.operate.run.RunRequest;
@@ -26,12 +26,8 @@ final class RunProgressPrinter {
 
     private RunProgressPrinter() {}
 
-    /** Follows the run to its end and prints its summary. Returns the exit code. */
-    static int run(ProcessContext context, Transport transport, String project, Graph graph) {
-        return run(context, transport, project, graph, RunRequest.DEFAULT, new FormatOption());
-    }
-
-    static int run(
+    /** Follows the run to its end and prints its summary. */
+    static GraphRun run(
             ProcessContext context,
             Transport transport,
             String project,
@@ -49,7 +45,7 @@ final class RunProgressPrinter {
         if (outcome.abandoned() != null) {
             throw outcome.abandoned();
         }
-        return outcome.run().state().isFailure() ? ExitCode.RUN_FAILED : ExitCode.OK;
+        return outcome.run();
     }
 
     private static RootRunner.Outcome runWithProgress(

@@ -1,10 +1,12 @@
 package dev.dagctl.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dagctl.cli.console.ExitCode;
 import dev.dagctl.cli.option.FormatOption;
 import dev.dagctl.common.Json;
 import dev.dagctl.common.SpellingSuggestions;
 import dev.dagctl.model.pipeline.Graph;
+import dev.dagctl.operate.GraphRun;
 import dev.dagctl.operate.run.RunRequest;
 import java.time.Duration;
 import java.util.Map;
@@ -55,7 +57,8 @@ public final class RunRootCommand extends AbstractGraphOperationCommand {
                         Json.parse(config),
                         Json.parse(graph.root().task().text("config").orElse("{}")));
             }
-            return RunProgressPrinter.run(context(), transport, project, graph, request, format);
+            GraphRun run = RunProgressPrinter.run(context(), transport, project, graph, request, format);
+            return run.state().isFailure() ? ExitCode.RUN_FAILED : ExitCode.OK;
         });
     }
 

@@ -70,11 +70,14 @@ public final class ValidateCommand extends Subcommand {
                                                         graph -> graph.nodes().size())
                                                 .sum(),
                                         "node"),
-                                definition.objects().isEmpty()
+                                definition.declaredObjects().isEmpty()
                                         ? ""
                                         : ", and "
                                                 + Messages.count(
-                                                        definition.objects().size(), "other object"),
+                                                        definition
+                                                                .declaredObjects()
+                                                                .size(),
+                                                        "other object"),
                                 tally.isEmpty() ? "" : "; " + tally))
                 .orElse("%s %s.".formatted(style.red("Not valid:"), tally));
     }

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 public final class TaskGenerators {
     /** In the order in which they run. Intermediate tasks come last, because any other may add edges. */
     private static final List<TaskGenerator> ALL =
-            List.of(new AutoRoot(), new NotifyFinalizer(), new IntermediateTasks());
+            List.of(new AutoRoot(), new NotifyFinalizer(), new GraphChain(), new IntermediateTasks());
 
     private TaskGenerators() {}
 

@@ -19,6 +19,7 @@ import dev.dagctl.definition.SourceReader;
 import dev.dagctl.definition.TableStructureReader;
 import dev.dagctl.definition.TaskConditionBuilder;
 import dev.dagctl.definition.generated.AutoRoot;
+import dev.dagctl.definition.generated.GraphChain;
 import dev.dagctl.definition.generated.NotifyFinalizer;
 import dev.dagctl.definition.tests.TestReader;
 import dev.dagctl.definition.yaml.LoopExpander;
@@ -92,6 +93,7 @@ public final class EditorSchema {
     private static ObjectNode inGraph(String key) {
         return switch (key) {
             case "nodes" -> map(fields(NodeReader.KEYS, EditorSchema::inNode));
+            case GraphChain.KEY -> oneOrList(scalar());
             case AutoRoot.KEY -> suggesting(List.of(AutoRoot.AUTO));
             case NotifyFinalizer.KEY -> notifySettings();
             case "strategy" -> suggesting(List.of(DeployStrategy.values()));

@@ -14,6 +14,7 @@ import dev.dagctl.kinds.ColumnCasts;
 import dev.dagctl.kinds.DynamicTableKind;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.RefreshTask;
+import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.EnabledSetting;
@@ -57,8 +58,10 @@ final class GraphWriter {
     Map<String, Object> write(boolean tolerant) {
         Map<String, Object> written = new LinkedHashMap<>();
         warehouse.ifPresent(name -> written.put(WAREHOUSE, new Identifier(name).toString()));
-        written.putAll(
-                values.properties(graph.root().task(), graph.name() + "-when", property -> property.is(ON_GRAPH)));
+        written.putAll(values.properties(
+                SignalTasks.withoutSignals(graph.root().task()),
+                graph.name() + "-when",
+                property -> property.is(ON_GRAPH)));
         written.putAll(TaskGenerators.importedKeys(graph));
         if (graph.enabled() != EnabledSetting.AUTO) {
             written.put(GraphReader.ENABLED, graph.enabled().code());
@@ -73,7 +76,7 @@ final class GraphWriter {
     }
 
     private Map<String, Object> node(Node node) {
-        ObjectSpec task = node.task();
+        ObjectSpec task = SignalTasks.withoutSignals(node.task());
         ObjectSpec table = node.table();
         Map<String, Object> written = new LinkedHashMap<>();
         if (!node.after().isEmpty()) {

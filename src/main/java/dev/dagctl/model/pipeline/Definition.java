@@ -80,6 +80,13 @@ public record Definition(
                 Stream.concat(schemas.stream(), specs().map(spec -> spec.name().schema())));
     }
 
+    /** Returns the objects that the files declare, without those that dagctl generates. */
+    public List<DataObject> declaredObjects() {
+        return objects.stream()
+                .filter(object -> !GeneratedNames.isGenerated(object.spec().id()))
+                .toList();
+    }
+
     public Optional<Graph> graph(String name) {
         return graphs.stream()
                 .filter(graph -> graph.name().equalsIgnoreCase(name))

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param attempt starts at 1; a retry reruns only the tasks that failed or did not run
  * @param origin what started this attempt, such as {@link #MANUAL}
  * @param returnValue the task's return value, or empty
+ * @param config the run's config as JSON, or empty
  */
 public record TaskRun(
         QualifiedName task,
@@ -25,8 +26,10 @@ public record TaskRun(
         @Nullable Instant started,
         @Nullable Instant completed,
         String error,
-        String returnValue) {
+        String returnValue,
+        String config) {
     public static final String MANUAL = "EXECUTE TASK";
+    public static final String TRIGGER = "TRIGGER";
     public static final String MANUAL_RETRY = "MANUAL RETRY";
 
     /**

@@ -2,6 +2,7 @@ package dev.dagctl.operate.check;
 
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.TimeFormats;
+import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.kinds.StreamTrigger;
 import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.model.run.RunState;
@@ -11,11 +12,14 @@ import dev.dagctl.operate.NodeRun;
 import dev.dagctl.operate.status.GraphStatus;
 import dev.dagctl.sql.name.QualifiedName;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Explains why a table is stale or has bad data, by tracing failures, skips and pauses upstream. */
@@ -23,7 +27,8 @@ record RootCauseTracer(TableIndex tables, Instant now) {
     /** Explains why the table has not been refreshed more recently. */
     String explainStaleness(QualifiedName table) {
         return ownBlocker(table)
-                        .or(() -> tables.producer(table).map(producer -> describeSchedule(producer.graph())))
+                        .or(() -> tables.producer(table)
+                                .map(producer -> describeSchedule(producer.graph()) + upstreamGraphs(producer.graph())))
                         .orElse("no node of the definition refreshes it")
                 + upstreamBlockers(table);
     }
@@ -76,6 +81,36 @@ record RootCauseTracer(TableIndex tables, Instant now) {
                                 : ": " + Messages.oneLine(TableRefresh.withoutPreamble(node.error())));
     }
 
+    /** Describes the graphs that this one runs after, up to those that have stopped; empty if it has no {@code after}. */
+    private String upstreamGraphs(GraphStatus graph) {
+        StringBuilder text = new StringBuilder();
+        Set<String> seen = new HashSet<>();
+        List<GraphStatus> waiting = new ArrayList<>(List.of(graph));
+        while (!waiting.isEmpty()) {
+            GraphStatus next = waiting.remove(0);
+            SignalTasks.upstreamOf(next.declared()).stream()
+                    .filter(seen::add)
+                    .flatMap(name -> tables.graph(name).stream())
+                    .forEach(upstream -> {
+                        Optional<String> stopped = upstream.mode().isInService()
+                                ? upstream.runs()
+                                        .lastEnded()
+                                        .flatMap(run -> run.failures().stream().findFirst())
+                                        .map(node -> "in its last run, " + describeFailure(node))
+                                : Optional.of(describeMode(upstream));
+                        text.append("; %s runs after %s, and %s"
+                                .formatted(
+                                        next.name(),
+                                        upstream.name(),
+                                        stopped.orElseGet(() -> describeSchedule(upstream))));
+                        if (stopped.isEmpty()) {
+                            waiting.add(upstream);
+                        }
+                    });
+        }
+        return text.toString();
+    }
+
     /** The nearest table whose refresh is blocked, starting with this one and going upstream. */
     Optional<QualifiedName> firstBlocked(QualifiedName table) {
         return tables.withUpstream(table, tables::inputs).stream()
@@ -121,7 +156,7 @@ record RootCauseTracer(TableIndex tables, Instant now) {
                         .or(() ->
                                 producer.map(writer -> writer.graph().declared().root()))
                         .stream()
-                        .flatMap(node -> StreamTrigger.streams(node.task()).stream());
+                        .flatMap(node -> StreamTrigger.streams(SignalTasks.withoutSignals(node.task())).stream());
         return Stream.concat(stoppingNode.map(Node::reads).orElse(tables.inputs(table)).stream(), streams)
                 .toList();
     }

@@ -41,6 +41,8 @@ public final class TableIndex {
     private final Map<QualifiedName, SortedSet<QualifiedName>> inputs = new TreeMap<>();
     private final Map<QualifiedName, List<TableRefresh>> refreshes = new TreeMap<>();
 
+    private final Map<String, GraphStatus> graphs = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
     private TableIndex() {}
 
     static TableIndex read(Transport transport, Definition definition, ProjectStatus status) {
@@ -50,6 +52,7 @@ public final class TableIndex {
                 .filter(object -> object.spec().id().arguments().isEmpty())
                 .forEach(object -> tables.inputs.put(object.spec().name(), object.reads()));
         for (GraphStatus graph : status.graphs()) {
+            tables.graphs.put(graph.name(), graph);
             // If several nodes write the same table, the last one wins.
             for (Node node : graph.declared().nodes()) {
                 for (QualifiedName table : node.writes()) {
@@ -70,6 +73,10 @@ public final class TableIndex {
             }
         });
         return tables;
+    }
+
+    Optional<GraphStatus> graph(String name) {
+        return Optional.ofNullable(graphs.get(name));
     }
 
     /** A plain table has no refresh history, so the successful runs of the node that writes it count as refreshes. */

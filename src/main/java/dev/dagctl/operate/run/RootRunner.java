@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -74,7 +75,7 @@ public final class RootRunner {
         Optional<GraphRun> last = request.retry() ? lastRun(graph, submittedAt) : Optional.empty();
         last.ifPresent(run -> refuseSkippingAlteredTables(graph, run));
         if (!request.follow()) {
-            submit(graph, request, last);
+            start(project, graph, request, () -> submit(graph, request, last));
             return new Outcome(GraphRun.submitted(graph, submittedAt), submittedAt, List.of(), null);
         }
         RunPoller poller = new RunPoller(timer, interrupt);
@@ -83,7 +84,7 @@ public final class RootRunner {
                 graph,
                 listener,
                 request.retry() ? TaskRun.MANUAL_RETRY : TaskRun.MANUAL,
-                last.map(GraphRun::started).orElse(submittedAt),
+                last.map(GraphRun::started).orElse(Objects.requireNonNullElse(request.signalledAt(), submittedAt)),
                 submittedAt);
         AtomicBoolean polling = new AtomicBoolean();
         interrupt.onRequest(() -> {
@@ -91,19 +92,31 @@ public final class RootRunner {
                 transport.cancel();
             }
         });
-        try {
-            submit(graph, request, last);
-        } catch (OutcomeUnknownException noReply) {
-            // Do not send it again, which could start a second run.
-            listener.warn(
-                    "EXECUTE TASK got no answer (%s); checking whether the run started".formatted(noReply.reason()));
-        }
+        start(project, graph, request, () -> {
+                    try {
+                        submit(graph, request, last);
+                    } catch (OutcomeUnknownException noReply) {
+                        // Do not send it again, which could start a second run.
+                        listener.warn("EXECUTE TASK got no answer (%s); checking whether the run started"
+                                .formatted(noReply.reason()));
+                    }
+                })
+                .ifPresent(finder::adopt);
         polling.set(true);
         try {
             return follow(graph, finder, poller, submittedAt, request.timeout());
         } finally {
             polling.set(false);
         }
+    }
+
+    /** Calls {@code execute}, or else returns the root's row of a run that a signal has already started. */
+    private Optional<TaskRun> start(String project, DeployedGraph graph, RunRequest request, Runnable execute) {
+        if (request.retry() || ChainedStart.signals(graph).isEmpty()) {
+            execute.run();
+            return Optional.empty();
+        }
+        return new ChainedStart(transport, timer, interrupt, listener, graph).start(project, request, execute);
     }
 
     private Optional<GraphRun> lastRun(DeployedGraph graph, Instant now) {

@@ -85,6 +85,11 @@ final class RunFinder {
         return Optional.of(whenNoTaskIsActive(rows, first.orElseThrow(), now));
     }
 
+    /** Follows this run in place of a submitted one. */
+    void adopt(TaskRun root) {
+        submitted = Attempt.of(root);
+    }
+
     boolean isOverdue(Instant now) {
         return submitted == null && isIdleFor(MAX_WAIT_TO_APPEAR, now);
     }

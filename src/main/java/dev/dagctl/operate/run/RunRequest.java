@@ -3,6 +3,7 @@ package dev.dagctl.operate.run;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.common.Json;
 import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,13 +13,20 @@ import org.jspecify.annotations.Nullable;
  * @param config a JSON object that is merged into the graph's config for this run
  * @param follow false to return as soon as Snowflake has accepted the run
  * @param timeout when to stop waiting; the run itself continues
+ * @param signalledAt when the caller's own run of an upstream graph began to send its signal. The run that this signal
+ *     starts is then the requested one
  */
 public record RunRequest(
         boolean retry,
         @Nullable String config,
         boolean follow,
-        @Nullable Duration timeout) {
+        @Nullable Duration timeout,
+        @Nullable Instant signalledAt) {
     public static final RunRequest DEFAULT = new RunRequest(false, null, true, null);
+
+    public RunRequest(boolean retry, @Nullable String config, boolean follow, @Nullable Duration timeout) {
+        this(retry, config, follow, timeout, null);
+    }
 
     public RunRequest {
         if (config != null && retry) {

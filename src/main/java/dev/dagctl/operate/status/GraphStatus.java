@@ -1,9 +1,11 @@
 package dev.dagctl.operate.status;
 
 import dev.dagctl.common.Messages;
+import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.Graph;
+import dev.dagctl.model.pipeline.GraphSignal;
 import dev.dagctl.model.schedule.CronSchedule;
 import dev.dagctl.model.schedule.Schedule;
 import dev.dagctl.model.state.PauseNote;
@@ -74,7 +76,13 @@ public record GraphStatus(
                 .orElse(declared.root().task());
         return Stream.of(
                         root.text(TaskKind.SCHEDULE),
-                        root.text(TaskKind.WHEN).map(condition -> "when " + Messages.oneLine(condition)))
+                        SignalTasks.awaitedBy(root).stream()
+                                .map(GraphSignal::upstream)
+                                .reduce((one, next) -> one + " and " + next)
+                                .map(names -> "after " + names),
+                        SignalTasks.withoutSignals(root)
+                                .text(TaskKind.WHEN)
+                                .map(condition -> "when " + Messages.oneLine(condition)))
                 .flatMap(Optional::stream)
                 .collect(Collectors.joining(", "));
     }

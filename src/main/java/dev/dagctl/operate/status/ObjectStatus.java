@@ -4,6 +4,7 @@ import dev.dagctl.account.inspect.ObjectInspector;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.Durations;
 import dev.dagctl.common.Messages;
+import dev.dagctl.common.SortedCollections;
 import dev.dagctl.common.TimeFormats;
 import dev.dagctl.common.system.ParallelRequests;
 import dev.dagctl.kinds.DynamicTableKind;
@@ -16,8 +17,10 @@ import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.DataObject;
 import dev.dagctl.model.pipeline.Definition;
+import dev.dagctl.model.pipeline.GraphSignal;
 import dev.dagctl.model.result.Row;
 import dev.dagctl.model.state.ObservedObject;
+import dev.dagctl.sql.name.QualifiedName;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -26,6 +29,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +66,9 @@ public record ObjectStatus(
                 .specs()
                 .flatMap(task -> StreamTrigger.streams(task).stream())
                 .forEach(stream -> names.putIfAbsent(new ObjectId(StreamKind.TYPE, stream), stream.toString()));
+        // The signal of a manual run never waits, so it is of interest only if it has a problem.
+        Set<QualifiedName> manual = SortedCollections.set(
+                definition.graphs().stream().map(graph -> GraphSignal.manual(graph.schema(), graph.name()).stream()));
         List<ObjectId> others = definition
                 .specs()
                 .filter(table -> RefreshModes.isAuto(table) && !names.containsKey(table.id()))
@@ -72,7 +79,9 @@ public record ObjectStatus(
                         Stream.concat(names.keySet().stream(), others.stream()).toList());
         return Stream.concat(
                         names.entrySet().stream()
-                                .map(object -> of(object.getValue(), object.getKey(), rows.get(object.getKey()), now)),
+                                .map(object -> of(object.getValue(), object.getKey(), rows.get(object.getKey()), now))
+                                .filter(status -> !manual.contains(status.id().name())
+                                        || !status.problem().isEmpty()),
                         others.stream()
                                 .flatMap(id -> Optional.ofNullable(rows.get(id))
                                         .flatMap(ObjectStatus::fullRefresh)

@@ -2,12 +2,14 @@ package dev.dagctl.output.graph;
 
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.ObjectIndex;
+import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.kinds.StreamTrigger;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.DataFlow;
 import dev.dagctl.model.pipeline.DataObject;
 import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.pipeline.Graph;
+import dev.dagctl.model.pipeline.GraphSignal;
 import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.sql.lineage.Lineage;
 import dev.dagctl.sql.lineage.ObjectReference;
@@ -60,7 +62,11 @@ public record GraphDrawing(String title, String subtitle, List<Box> boxes, List<
                     arrows.add(new Arrow(leaf, index, true));
                 }
             }
-            for (QualifiedName stream : StreamTrigger.streams(node.task())) {
+            for (GraphSignal signal : SignalTasks.awaitedBy(node.task())) {
+                arrows.add(new Arrow(boxes.size(), index, false));
+                boxes.add(new Box(signal.upstream(), new NodeAppearance(NodeAppearance.Tone.MUTED, "upstream graph")));
+            }
+            for (QualifiedName stream : StreamTrigger.streams(SignalTasks.withoutSignals(node.task()))) {
                 arrows.add(new Arrow(
                         streams.computeIfAbsent(stream, unused -> {
                             boxes.add(new Box(
@@ -89,8 +95,9 @@ public record GraphDrawing(String title, String subtitle, List<Box> boxes, List<
 
     static List<GraphDrawing> of(Definition definition, Function<Node, NodeAppearance> appearances) {
         DataFlow flow = new DataFlow(definition);
-        Stream<GraphDrawing> objects =
-                definition.objects().isEmpty() ? Stream.empty() : Stream.of(ofObjects(definition.objects()));
+        Stream<GraphDrawing> objects = definition.declaredObjects().isEmpty()
+                ? Stream.empty()
+                : Stream.of(ofObjects(definition.declaredObjects()));
         return Stream.concat(definition.graphs().stream().map(graph -> of(graph, flow, appearances)), objects)
                 .toList();
     }

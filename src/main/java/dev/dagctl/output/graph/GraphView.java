@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dagctl.common.Json;
 import dev.dagctl.common.Messages;
 import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.kinds.StreamTrigger;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.object.ObjectSpec;
@@ -46,8 +47,8 @@ public final class GraphView {
         List<String> sections = new ArrayList<>(definition.graphs().stream()
                 .map(graph -> text(graph, flow, style))
                 .toList());
-        if (!definition.objects().isEmpty()) {
-            sections.add(text(definition.objects(), style));
+        if (!definition.declaredObjects().isEmpty()) {
+            sections.add(text(definition.declaredObjects(), style));
         }
         return sections.isEmpty() ? "The definition has no graphs." : String.join("\n", sections);
     }
@@ -114,11 +115,15 @@ public final class GraphView {
                         .formatted(
                                 borrowed.table().name(),
                                 borrowed.writer().graph().name())));
-        return String.join("; ", notes);
+        return notes.stream().distinct().collect(Collectors.joining("; "));
     }
 
     /** Describes in a few words what starts a graph. */
     static String describeTrigger(Graph graph) {
+        List<String> upstream = SignalTasks.upstreamOf(graph);
+        if (!upstream.isEmpty()) {
+            return "after " + String.join(" and ", upstream);
+        }
         ObjectSpec root = graph.root().task();
         List<Identifier> streams =
                 StreamTrigger.streams(root).stream().map(QualifiedName::name).toList();
@@ -167,7 +172,7 @@ public final class GraphView {
                 .set(
                         "objects",
                         Json.array(
-                                definition.objects(),
+                                definition.declaredObjects(),
                                 object -> Json.object()
                                         .put("name", object.name())
                                         .put("type", object.spec().id().type().toString())
@@ -202,6 +207,7 @@ public final class GraphView {
         return Json.object()
                 .put("name", graph.name())
                 .put("schedule", graph.root().task().text(TaskKind.SCHEDULE).orElse(null))
+                .<ObjectNode>set("after", Json.texts(SignalTasks.upstreamOf(graph)))
                 .set("nodes", Json.array(nodes, node -> json(node, flow)));
     }
 

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 /** Formats recent runs as text: a list of the runs, followed by timelines of their nodes. */
 public final class HistoryText {
     private static final int BAR_WIDTH = 32;
+    private static final int MAX_CONFIG_WIDTH = 200;
 
     private HistoryText() {}
 
@@ -63,7 +64,9 @@ public final class HistoryText {
                 Durations.format(run.duration(now)),
                 RunText.origin(run),
                 run.attempt() > 1 ? run.attempt() + " attempts" : "",
-                failed.isEmpty() ? "" : "at " + TerminalStyle.printable(failed));
+                failed.isEmpty() ? "" : "at " + TerminalStyle.printable(failed),
+                style.faint(TerminalStyle.printableLine(
+                        Messages.truncate(run.config().json(), MAX_CONFIG_WIDTH))));
     }
 
     private static List<String> timeline(GraphRun run, RecentRuns runs, Instant now, TerminalStyle style) {

@@ -20,6 +20,9 @@ public final class RunJson {
                 .put("attempt", run.attempt())
                 .put("started", time(run.started()))
                 .put("completed", time(run.completed()));
+        json.set(
+                "config",
+                run.config().json().isEmpty() ? null : Json.parse(run.config().json()));
         json.set("nodes", Json.array(run.nodes(), RunJson::node));
         return json;
     }

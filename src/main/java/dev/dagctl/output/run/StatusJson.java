@@ -3,6 +3,7 @@ package dev.dagctl.output.run;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dagctl.common.Json;
+import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.model.run.RunState;
 import dev.dagctl.operate.DeployedGraph;
 import dev.dagctl.operate.RecentRuns;
@@ -72,6 +73,7 @@ public final class StatusJson {
                 Json.array(
                         graph.pausedNodes().entrySet(),
                         node -> Json.object().put("name", node.getKey()).put("reason", Json.orNull(node.getValue()))));
+        json.set("after", Json.texts(SignalTasks.upstreamOf(graph.declared())));
         json.set("generated_nodes", Json.texts(graph.generatedNodes()));
         json.set("advice", Json.texts(graph.advice()));
         return json.set("last_run", graph.runs().lastEnded().map(RunJson::of).orElse(null));

@@ -5,12 +5,14 @@ import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.Json;
 import dev.dagctl.kinds.Fingerprints;
 import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.object.FormerNames;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.pipeline.DesiredState;
+import dev.dagctl.model.pipeline.GraphSignal;
 import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.plan.OfflineSnapshotBuilder;
@@ -48,8 +50,10 @@ public final class PipelineVersion {
     private PipelineVersion(Stream<ObjectSpec> specs, Set<ObjectId> unreadable, FormerNames renames) {
         this.unreadable = unreadable;
         this.renames = renames;
-        specs.forEach(spec -> objects.computeIfAbsent(referenceTo(spec.id()), unused -> new ArrayList<>())
-                .add(spec));
+        specs.filter(spec -> !GraphSignal.isSignal(spec.id()))
+                .map(SignalTasks::withoutSignals)
+                .forEach(spec -> objects.computeIfAbsent(referenceTo(spec.id()), unused -> new ArrayList<>())
+                        .add(spec));
         renames.objects()
                 .forEach((id, former) -> former.stream()
                         .map(PipelineVersion::referenceTo)

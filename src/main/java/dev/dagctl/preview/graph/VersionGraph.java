@@ -10,6 +10,7 @@ import dev.dagctl.kinds.RefreshTask;
 import dev.dagctl.kinds.SqlBodies;
 import dev.dagctl.kinds.TableKind;
 import dev.dagctl.model.object.ObjectSpec;
+import dev.dagctl.model.pipeline.GeneratedNames;
 import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.sql.lineage.ObjectReference;
@@ -71,7 +72,9 @@ public final class VersionGraph {
         if (!spec.id().isTask()) {
             return Kinds.ofQueryBacked(spec.id()).map(unused -> ObjectSql.ofQuery(spec));
         }
-        return GateTask.isGate(spec) || RefreshTask.tableOf(spec).isPresent()
+        return GeneratedNames.isGenerated(spec.id())
+                        || GateTask.isGate(spec)
+                        || RefreshTask.tableOf(spec).isPresent()
                 ? Optional.empty()
                 : Optional.of(new ObjectSql(
                         spec,
