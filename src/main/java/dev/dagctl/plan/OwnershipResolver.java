@@ -224,9 +224,7 @@ final class OwnershipResolver {
                 .flatMap(task -> SignalTasks.allOf(task).stream())
                 .flatMap(signal -> Stream.of(signal.table(), signal.stream())));
         kept.keySet().stream()
-                .filter(id -> GraphSignal.isSignal(id)
-                        && !used.contains(id.name())
-                        && desiredState.schemas().contains(id.name().schema()))
+                .filter(id -> GraphSignal.isSignal(id) && !used.contains(id.name()) && isInOwnSchemas(id))
                 .forEach(removed::add);
         kept.keySet().removeAll(removed);
     }

@@ -2,8 +2,10 @@ package dev.dagctl.testing.run;
 
 import dev.dagctl.account.QueryResult;
 import dev.dagctl.account.transport.Transport;
+import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.pipeline.Graph;
+import dev.dagctl.model.pipeline.GraphSignal;
 import dev.dagctl.model.result.Row;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.QualifiedName;
@@ -35,6 +37,11 @@ record EmulatorControl(Transport transport) {
 
     /** Runs a graph to its end, and returns the NAME, STATE, ERROR_CODE and ERROR_MESSAGE of each task that started. */
     List<Row> runGraph(Graph graph, Optional<String> config, Collection<QualifiedName> omittedTasks) {
+        if (!SignalTasks.upstreamOf(graph).isEmpty()) {
+            // As for run-root, this lets the run pass the root's condition.
+            transport.execute(
+                    SignalTasks.send(GraphSignal.manual(graph.schema(), graph.name()), Sql.of("UUID_STRING()")));
+        }
         return transport
                 .execute(Sql.of(
                         "EXECUTE LOCAL GRAPH %s%s%s",
