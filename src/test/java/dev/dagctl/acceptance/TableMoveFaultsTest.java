@@ -7,6 +7,8 @@ import dev.dagctl.emulator.fault.StatementInterceptor.StatementAction;
 import java.time.Duration;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -17,14 +19,24 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 @VariantsInProcess
 class TableMoveFaultsTest {
-    private static final int ONE_IN = Integer.getInteger("faultOneIn", 24);
+    private static final int ONE_IN = Integer.getInteger("faultOneIn", 12);
 
     @RegisterExtension
     final CliHarness dagctl = new CliHarness();
 
+    @Test
+    void aKilledMoveOutOfASchemaThatIsNoLongerNamedIsRolledBack() {
+        sweep("A", "S", "rollback");
+    }
+
+    @Tag("slow")
     @ParameterizedTest
-    @CsvSource({"S, A, rollback", "A, S, rollback", "A, B, deploy", "A, S, revert", "A, B, refuse"})
+    @CsvSource({"S, A, rollback", "A, B, deploy", "A, S, revert", "A, B, refuse"})
     void aFaultAtAnyWriteLeavesTheTableWithItsRows(String from, String to, String recovery) {
+        sweep(from, to, recovery);
+    }
+
+    private void sweep(String from, String to, String recovery) {
         dagctl.sql("CREATE TABLE db.public.t AS SELECT 1::INT AS id", "CREATE SCHEMA db.a", "CREATE SCHEMA db.b");
         deploy(to);
         deploy(from);

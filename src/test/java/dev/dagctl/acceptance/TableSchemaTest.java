@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -92,6 +93,7 @@ class TableSchemaTest {
     }
 
     @Test
+    @Tag("slow")
     void aGraphsDefaultMovesAllItsTablesAndTheirReadersFollow() {
         String definition = """
                 views: {shown: {query: SELECT n FROM %1$s.total}}
@@ -136,6 +138,7 @@ class TableSchemaTest {
     }
 
     @Test
+    @Tag("slow")
     void theTableStaysWhenItsFileMoves() {
         deployIn("A");
         dagctl.write(
@@ -200,6 +203,7 @@ class TableSchemaTest {
     }
 
     @Test
+    @Tag("slow")
     void aReleaseThatOtherFilesLeftOpenInTheTableSchemaIsNotTakenOver() {
         deployIn("A");
         dagctl.write(
@@ -239,6 +243,31 @@ class TableSchemaTest {
     }
 
     @Test
+    void aHandWrittenRefreshTaskIsImportedWithItsTableAndAdopted() {
+        dagctl.sql(
+                "CREATE DYNAMIC TABLE db.a.stg SCHEDULER = DISABLE WAREHOUSE = wh AS SELECT id FROM db.public.t",
+                "CREATE TASK db.s.load WAREHOUSE = wh AS ALTER DYNAMIC TABLE a.stg REFRESH",
+                "INSERT INTO db.public.t VALUES (2)");
+
+        dagctl.run("import", "--schema", "DB.S", "--out", "graphs").assertSucceeded();
+        dagctl.deployFiles("--adopt").assertSucceeded();
+
+        assertThat(dagctl.directory().resolve("graphs/load.yaml")).content().contains("table_schema: A");
+        assertThat(dagctl.rows("SELECT id FROM db.a.stg")).containsExactly("1");
+        dagctl.assertPlanIsEmpty();
+    }
+
+    @Test
+    void testsNameTheTableByItsNode() {
+        dagctl.writeDefinition(pipeline("A") + """
+                        sources: {public.t: {columns: {id: INT}}}
+                        tests:
+                          loads: {given: {public.t: [{id: 4}]}, expect: {stg: [{id: 4}]}}
+                          sums: {given: {stg: [{id: 4}, {id: 5}]}, expect: {total: [{n: 9}]}}
+                        """).run("test").assertSucceeded();
+    }
+
+    @Test
     void validateReportsBareNamesThatMissTheTableAndMisplacedKeys() {
         dagctl.writeDefinition(pipeline("A").replace("A.stg", "stg") + """
                               back: {after: total, table_schema: B, dynamic_table: SELECT n FROM total}
@@ -275,6 +304,7 @@ class TableSchemaTest {
     }
 
     @Test
+    @Tag("slow")
     void theOtherCommandsTellTwoTablesOfOneNameApart() {
         String definition = """
                 sources: {public.t: {columns: {id: INT}}}
