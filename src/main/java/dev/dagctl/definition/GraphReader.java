@@ -47,7 +47,7 @@ import java.util.stream.Stream;
 /** Reads one graph. Properties that are set on the graph go on its root task. */
 public final class GraphReader {
     public static final String NODES = "nodes";
-    private static final String STRATEGY = "strategy";
+    public static final String STRATEGY = "strategy";
     public static final String ENABLED = "enabled";
     public static final String MISSING_EDGES = "missing_edges";
     public static final List<String> KEYS = Stream.of(

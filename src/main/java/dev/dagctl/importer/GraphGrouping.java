@@ -56,8 +56,10 @@ final class GraphGrouping {
         pairTables();
         // Graphs that already have a name come first, so that they keep it.
         dag(tasks.keySet()).components().stream()
-                .sorted(Comparator.comparing(
-                        members -> task(members.first()).graph().isEmpty()))
+                .sorted(Comparator.comparing(members -> members.stream()
+                        .map(this::task)
+                        .allMatch(task ->
+                                task.graph().isEmpty() && task.graphObject().isEmpty())))
                 .forEach(members -> graphs.add(graph(members)));
         warnOfMissingDownstreamGraphs();
     }
@@ -171,7 +173,9 @@ final class GraphGrouping {
         List<Node> nodes = order.stream()
                 .map(task -> new Node(
                         Objects.requireNonNull(names.get(task.id())),
-                        task.edges().isRoot() ? task : withoutRootSettings(task),
+                        task.edges().isRoot()
+                                ? task.withoutProperties(ObjectSpec.TASK_GRAPH::equals)
+                                : withoutRootSettings(task),
                         tables.get(task.id()),
                         task.edges().after().stream()
                                 .map(parent -> Objects.requireNonNull(names.get(ObjectId.task(parent))))
@@ -189,7 +193,13 @@ final class GraphGrouping {
                     "graph %s was suspended by Snowflake, so it says enabled: false".formatted(name),
                     "remove that line when it is to run again"));
         }
-        return new Graph(name, nodes, DeployStrategy.REPLACE, stopped ? EnabledSetting.FALSE : EnabledSetting.AUTO);
+        root.graphObject()
+                .filter(object -> !object.name().name().equals(Graph.objectName(name)))
+                .ifPresent(object -> findings.add(Finding.warning(
+                        "graph %s cannot have the name of %s".formatted(name, object),
+                        "adopting it suspends it, and replaces that object with one named " + Graph.objectName(name))));
+        DeployStrategy strategy = root.graphObject().isPresent() ? DeployStrategy.ATOMIC : DeployStrategy.REPLACE;
+        return new Graph(name, nodes, strategy, stopped ? EnabledSetting.FALSE : EnabledSetting.AUTO);
     }
 
     /** Names the nodes. A table's node must have the table's name, so another task with that name gets a suffix. */
@@ -213,7 +223,8 @@ final class GraphGrouping {
                 ? root.graph()
                 : inventory
                         .placeholders()
-                        .withBareNames(root.name().name().name())
+                        .withBareNames(root.text(ObjectSpec.TASK_GRAPH)
+                                .orElse(root.name().name().name()))
                         .toLowerCase(Locale.ROOT)
                         .replaceAll("[^\\p{L}\\p{N}_.-]+", "_");
         stem = root.graph().isEmpty() && stem.length() > MAX_GRAPH_NAME ? stem.substring(0, MAX_GRAPH_NAME) : stem;

@@ -20,6 +20,7 @@ import dev.dagctl.kinds.ViewKind;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
+import dev.dagctl.model.state.GraphObject;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.model.state.TaskStatus;
 import dev.dagctl.sql.Sql;
@@ -48,7 +49,7 @@ public final class SchemaReader {
         ObjectInspector inspector = new ObjectInspector(transport);
         List<Finding> findings = new ArrayList<>();
         List<ObservedObject> listed =
-                new ArrayList<>(SqlErrorException.unlessMissing(() -> inspector.list(Kinds.TASK, schema))
+                new ArrayList<>(SqlErrorException.unlessMissing(() -> inspector.list(Kinds.TASK, schema, task -> true))
                         .orElseThrow(() -> new DagctlException(
                                 "schema %s does not exist, or this role may not use it".formatted(schema),
                                 "check the name, and the connection's role")));
@@ -78,12 +79,6 @@ public final class SchemaReader {
                 findings.add(Finding.error(
                         observed.id() + " is left out: this role cannot read its definition",
                         "import as the role that owns it"));
-            } else if (observed.state() != null
-                    && !observed.state().graphObject().isEmpty()) {
-                findings.add(Finding.error(
-                        "%s is left out: it belongs to the TASK GRAPH object %s"
-                                .formatted(observed.id(), observed.state().graphObject()),
-                        "dagctl does not manage those"));
             } else if (observed.unsupported().contains(DynamicTableKind.ICEBERG)) {
                 findings.add(Finding.warning(
                         observed.id() + " is skipped: it is a DYNAMIC ICEBERG TABLE", "dagctl does not manage those"));
@@ -95,6 +90,11 @@ public final class SchemaReader {
                 specs.add(observed.spec());
                 findings.addAll(inspected.unimported());
                 observed.defect().ifPresent(findings::add);
+                observed.graphObject()
+                        .filter(GraphObject::hasStagedEdits)
+                        .ifPresent(graph -> findings.add(Finding.warning(
+                                "%s has staged edits, and is imported with them".formatted(graph.id()),
+                                "COMMIT or REVERT them before you deploy")));
             }
         }
         Set<ObjectId> stopped = SortedCollections.set(TaskStatuses.of(listed, List.of()).values().stream()

@@ -8,8 +8,8 @@ import dev.dagctl.kinds.property.ValueFormats;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.object.OwnershipMarker;
 import dev.dagctl.model.object.PropertyValue;
+import java.util.Collection;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -24,13 +24,25 @@ public final class StoredComment {
 
     /** The object's properties, with the full stored comment in place of the user's. */
     static Map<String, PropertyValue> write(ObjectSpec object) {
-        OwnershipMarker marker = object.marker();
-        if (marker == null) {
+        if (object.marker() == null) {
             return object.properties();
         }
-        String comment = object.text(Property.COMMENT).orElse("");
+        String comment = text(
+                object,
+                object.text(Property.COMMENT).orElse(""),
+                Kinds.details(object.id()).keysStoredInComment(object));
+        return object.withProperties(Map.of(Property.COMMENT, PropertyValue.exactly(comment)))
+                .properties();
+    }
+
+    /** The user's comment, followed by the object's values for these keys and by its marker, if it has one. */
+    static String text(ObjectSpec object, String userComment, Collection<String> storedKeys) {
+        OwnershipMarker marker = object.marker();
+        if (marker == null) {
+            return userComment;
+        }
+        String comment = userComment;
         Kind kind = Kinds.of(object.id());
-        Set<String> storedKeys = Kinds.details(object.id()).keysStoredInComment(object);
         Map<String, PropertyValue> stored =
                 object.withoutProperties(key -> !storedKeys.contains(key)).properties();
         if (!stored.isEmpty()) {
@@ -39,8 +51,7 @@ public final class StoredComment {
                     (key, value) -> json.put(key, kind.property(key).format().textForComment(value)));
             comment += (comment.isEmpty() ? "" : " ") + VALUES_PREFIX + json + "]";
         }
-        return object.withProperties(Map.of(Property.COMMENT, PropertyValue.exactly(marker.appendTo(comment))))
-                .properties();
+        return marker.appendTo(comment);
     }
 
     /** Splits a stored comment, and returns the object with the user's comment, the stored values and the marker. */

@@ -31,6 +31,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
@@ -67,7 +68,8 @@ public final class TaskKind implements Kind, HasDependencies, HasDetails, Suspen
         Property.of("serverless.target_completion_interval", "TARGET_COMPLETION_INTERVAL", "target_completion_interval", ValueFormats.SCHEDULE, ON_NODE, SEPARATE_ALTER),
         Property.of("serverless.min_size",     "SERVERLESS_TASK_MIN_STATEMENT_SIZE",       "",                    ValueFormats.size(),      ON_NODE, PARAMETER, SEPARATE_ALTER),
         Property.of("serverless.max_size",     "SERVERLESS_TASK_MAX_STATEMENT_SIZE",       "",                    ValueFormats.size(),      ON_NODE, PARAMETER, SEPARATE_ALTER),
-        Property.of("execute_as_user",         "EXECUTE AS USER",                          "execute_as_user",     ValueFormats.NAME,        ON_NODE, CLAUSE),
+        Property.of(ObjectSpec.TASK_GRAPH,     "TASK GRAPH",                               "",                    ValueFormats.NAME,        Property.Trait.DERIVED),
+            Property.of("execute_as_user",         "EXECUTE AS USER",                          "execute_as_user",     ValueFormats.NAME,        ON_NODE, CLAUSE),
         Property.of(WHEN,                      "WHEN",                                     "condition",           ValueFormats.SQL,         ON_GRAPH, ON_CHILD_NODE, CLAUSE),
         Property.of(BODY,                      "AS",                                       "definition",          ValueFormats.SQL,         ON_NODE, CLAUSE));
     // spotless:on
@@ -175,18 +177,30 @@ public final class TaskKind implements Kind, HasDependencies, HasDetails, Suspen
         return List.of("MONITOR", "OPERATE");
     }
 
-    @Override
-    public ObservedObject read(Row row) {
+    /** Reads the edges in a row of SHOW TASKS or SHOW COMMITTED TASKS. */
+    static TaskEdges edges(Row row) {
         SchemaName schema = row.qualifiedName().schema();
         Function<JsonNode, QualifiedName> task = name -> schema.resolve(Identifier.parsePath(name.asText()));
         JsonNode relations = Json.parse(row.text("task_relations"));
         JsonNode listed = Json.parse(row.text("predecessors"));
         JsonNode parents = listed.isArray() ? listed : relations.path("Predecessors");
-        TaskEdges edges = new TaskEdges(
+        return new TaskEdges(
                 SortedCollections.set(parents.valueStream().map(task)),
                 relations.hasNonNull("FinalizedRootTask") ? task.apply(relations.path("FinalizedRootTask")) : null);
+    }
+
+    @Override
+    public ObservedObject read(Row row) {
+        JsonNode relations = Json.parse(row.text("task_relations"));
         String state = row.text("state").toLowerCase(Locale.ROOT);
-        ObjectSpec object = normalized(ShowRowReader.read(this, row, edges));
+        ObjectSpec object = normalized(ShowRowReader.read(this, row, edges(row)));
+        if (!relations.path("TaskGraph").asText("").isEmpty()) {
+            QualifiedName graph = object.name()
+                    .schema()
+                    .resolve(Identifier.parsePath(relations.path("TaskGraph").asText()));
+            object = ShowRowReader.with(
+                    object, Map.of(ObjectSpec.TASK_GRAPH, graph.name().name()));
+        }
         // An unknown state could mean that the task is running, so such a task is not safe to change.
         boolean readable = object.text(BODY).isPresent() && (state.equals("started") || state.equals("suspended"));
         String graphObject = relations

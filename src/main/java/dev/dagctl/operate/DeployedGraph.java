@@ -2,6 +2,7 @@ package dev.dagctl.operate;
 
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.inspect.ObjectInspector;
+import dev.dagctl.account.inspect.TaskHistory;
 import dev.dagctl.account.state.StateTables;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.Dag;
@@ -12,11 +13,14 @@ import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.TaskStatuses;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.OwnershipMarker;
+import dev.dagctl.model.object.TaskEdges;
 import dev.dagctl.model.pipeline.Graph;
 import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.model.run.RunState;
+import dev.dagctl.model.state.GraphObject;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.model.state.PauseNote;
+import dev.dagctl.model.state.TaskState;
 import dev.dagctl.model.state.TaskStatus;
 import dev.dagctl.sql.name.SchemaName;
 import java.time.Instant;
@@ -52,7 +56,10 @@ public record DeployedGraph(Graph declared, List<DeployedNode> nodes, TaskStatus
         StateTables stateTables = readStateTables(transport, project, declared.schema());
         stateTables.requireNoOpenRelease(declared.name());
         return fromTasks(
-                new ObjectInspector(transport).list(Kinds.TASK, declared.schema()), stateTables, project, declared);
+                new ObjectInspector(transport).list(Kinds.TASK, declared.schema(), task -> task.belongsTo(project)),
+                stateTables,
+                project,
+                declared);
     }
 
     /**
@@ -71,13 +78,23 @@ public record DeployedGraph(Graph declared, List<DeployedNode> nodes, TaskStatus
                             .formatted(graph.name(), graph.schema()),
                     Messages.command("deploy") + " updates it to match the definition");
         }
+        // EXECUTE TASK GRAPH would commit whatever the tasks are now, with nobody having verified it.
+        if (graph.graphObject().filter(object -> !object.isCommitted()).isPresent()) {
+            throw new DagctlException(
+                    "graph %s has no committed version, as happens when one of its tasks is dropped or replaced"
+                            .formatted(graph.name()),
+                    Messages.command("deploy") + " restores its tasks and commits them");
+        }
         return graph;
     }
 
     public static DeployedGraph read(Transport transport, String project, Graph declared) {
         StateTables stateTables = readStateTables(transport, project, declared.schema());
         return fromTasks(
-                new ObjectInspector(transport).list(Kinds.TASK, declared.schema()), stateTables, project, declared);
+                new ObjectInspector(transport).list(Kinds.TASK, declared.schema(), task -> task.belongsTo(project)),
+                stateTables,
+                project,
+                declared);
     }
 
     public static StateTables readStateTables(Transport transport, String project, SchemaName schema) {
@@ -94,7 +111,8 @@ public record DeployedGraph(Graph declared, List<DeployedNode> nodes, TaskStatus
      * @throws DagctlException if the graph is not deployed, or is not managed by this project
      */
     public static DeployedGraph fromTasks(
-            List<ObservedObject> tasks, StateTables stateTables, String project, Graph declared) {
+            List<ObservedObject> listed, StateTables stateTables, String project, Graph declared) {
+        List<ObservedObject> tasks = asCommitted(listed);
         Map<ObjectId, ObservedObject> byId = SortedCollections.index(tasks.stream(), ObservedObject::id);
         Function<ObjectId, ObservedObject> task = id -> Objects.requireNonNull(byId.get(id));
         Dag<ObjectId> dag =
@@ -106,10 +124,21 @@ public record DeployedGraph(Graph declared, List<DeployedNode> nodes, TaskStatus
                         && observed.spec().edges().isRoot())
                 .map(ObservedObject::id)
                 // There can be several candidates, because dropping a task manually turns its children into roots.
-                .max(Comparator.comparing((ObjectId id) -> id.equals(declaredRoot))
+                .max(Comparator.comparing((ObjectId id) ->
+                                task.apply(id).spec().graphObject().isPresent())
+                        .thenComparing(id -> id.equals(declaredRoot))
                         .thenComparing(id -> dag.descendants(id).size()))
                 .orElseThrow(() -> notDeployed(declared, project, byId.get(declaredRoot)));
 
+        Optional<ObjectId> hidden = task.apply(root)
+                .spec()
+                .graphObject()
+                .filter(object -> task.apply(root).graphObject().isEmpty());
+        if (hidden.isPresent()) {
+            throw new DagctlException(
+                    "this role sees the tasks of graph %s, but not %s".formatted(declared.name(), hidden.get()),
+                    "grant it MONITOR or OPERATE on " + hidden.get().sql());
+        }
         Set<ObjectId> downstream = dag.descendants(root);
         List<ObjectId> order = dag.order().stream()
                 .filter(id -> id.equals(root) || downstream.contains(id))
@@ -132,6 +161,33 @@ public record DeployedGraph(Graph declared, List<DeployedNode> nodes, TaskStatus
                                 stateTables.headWithReasons(tasks).stream().toList())
                         .get(root.name())),
                 stateTables);
+    }
+
+    /** SHOW TASKS includes the staged edits of a TASK GRAPH object, but it is the committed edges that a run follows. */
+    private static List<ObservedObject> asCommitted(List<ObservedObject> tasks) {
+        Map<ObjectId, TaskEdges> committed = new HashMap<>();
+        for (ObservedObject root : tasks) {
+            root.graphObject()
+                    .filter(GraphObject::hasStagedEdits)
+                    .map(graph -> graph.committed().members())
+                    .filter(members -> TaskEdges.NONE.equals(members.get(root.id())))
+                    .ifPresent(committed::putAll);
+        }
+        return tasks.stream()
+                .map(task -> {
+                    TaskEdges edges = committed.get(task.id());
+                    if (edges == null) {
+                        boolean isOnlyStaged =
+                                task.spec().edges().prerequisites().stream().anyMatch(committed::containsKey);
+                        return isOnlyStaged ? task.with(task.spec().withEdges(TaskEdges.NONE)) : task;
+                    }
+                    ObservedObject linked = task.with(task.spec().withEdges(edges));
+                    return edges.isRoot()
+                            ? linked
+                            : linked.with(new TaskState(
+                                    Objects.requireNonNull(task.state()).id(), true, "", "", ""));
+                })
+                .toList();
     }
 
     private static Map<ObjectId, String> nodeNames(Graph declared, List<ObjectId> tasks) {
@@ -188,7 +244,19 @@ public record DeployedGraph(Graph declared, List<DeployedNode> nodes, TaskStatus
     }
 
     public String rootId() {
-        return Objects.requireNonNull(root().observed().state()).id();
+        return TaskHistory.rootIdOf(root().observed());
+    }
+
+    public Optional<GraphObject> graphObject() {
+        return root().observed().graphObject();
+    }
+
+    /** Warns of staged edits that no release of this project is working on. */
+    public Optional<String> stagedEditsNotice() {
+        return graphObject()
+                .filter(graph -> graph.hasStagedEdits()
+                        && stateTables.openReleaseOn(name()).isEmpty())
+                .map(graph -> "%s has staged edits, which do not run until someone commits them".formatted(graph.id()));
     }
 
     public boolean runsAutomatically() {

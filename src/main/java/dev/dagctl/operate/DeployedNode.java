@@ -1,5 +1,6 @@
 package dev.dagctl.operate;
 
+import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.pipeline.GeneratedNames;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.sql.name.QualifiedName;
@@ -18,6 +19,11 @@ public record DeployedNode(String name, ObservedObject observed, List<String> pa
 
     public QualifiedName task() {
         return observed.spec().name();
+    }
+
+    /** What EXECUTE, SUSPEND and RESUME name: the task, or the TASK GRAPH object whose root it is. */
+    public ObjectId controlledObject() {
+        return observed.spec().graphObject().orElse(observed.id());
     }
 
     public boolean isGenerated() {

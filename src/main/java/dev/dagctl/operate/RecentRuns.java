@@ -44,7 +44,7 @@ public record RecentRuns(
         // Read this first. A run that ends between the queries then looks active, rather than finished with tasks
         // missing.
         Map<String, TaskRun> executing =
-                SortedCollections.index(history.executing(graph.root().task()).stream(), TaskRun::group);
+                SortedCollections.index(history.executing(graph.root().observed()).stream(), TaskRun::group);
         List<TaskRun> roots = history.ofTask(graph.root().task(), now.minus(TaskHistory.RETENTION));
         Map<String, TaskRun> firstAttempts = new LinkedHashMap<>(executing);
         roots.stream()
@@ -63,7 +63,7 @@ public record RecentRuns(
                 .distinct()
                 .flatMap(rootId -> history.underRoot(graph.schema(), rootId, since.minusMillis(1)).stream())
                 .collect(Collectors.groupingBy(TaskRun::group));
-        Set<String> begunMeanwhile = history.groupsExecuting(graph.root().task());
+        Set<String> begunMeanwhile = history.groupsExecuting(graph.root().observed());
 
         List<GraphRun> runs = new ArrayList<>();
         for (TaskRun root : chosen) {
@@ -129,7 +129,7 @@ public record RecentRuns(
                 || now.isAfter(Objects.requireNonNull(run.completed()).plus(GraphRun.MAX_HISTORY_DELAY))) {
             return run;
         }
-        return history.attemptResult(graph.root().task(), run.id(), run.attempt())
+        return history.attemptResult(graph.root().observed(), run.id(), run.attempt())
                 .map(ending -> ending.state().isFailure() ? run.withState(ending.state()) : run)
                 .orElseGet(() -> GraphRun.of(graph, rows, false));
     }

@@ -29,6 +29,8 @@ final class ChangeImpact {
     private final List<SortedSet<ObjectId>> groups;
     private final Set<ObjectId> recreated;
     private final Set<ObjectId> affected;
+    private final Set<ObjectId> halted;
+    private final GraphObjectChanges graphObjects;
 
     ChangeImpact(AccountSnapshot account, TargetState target) {
         this.account = account;
@@ -41,11 +43,28 @@ final class ChangeImpact {
                         target.renames().objects())
                 .flatMap(Set::stream));
         this.groups = target.linkedTasks(account);
+        this.graphObjects = new GraphObjectChanges(account, target);
         this.recreated = findRecreated();
         Set<ObjectId> reached = new HashSet<>(differing);
         reached.addAll(recreated);
-        reached.addAll(findReaders());
-        this.affected = withTheirGraphs(reached);
+        reached.addAll(graphObjects.existing().stream()
+                .filter(graph -> !graphObjects.isKept(graph) || graphObjects.losesImplicitSettings(graph))
+                .map(graph -> graph.root().id())
+                .toList());
+        Set<ObjectId> users = findUsers();
+        this.affected = withTheirGraphs(SortedCollections.set(Stream.concat(reached.stream(), users.stream())));
+        reached.removeIf(graphObjects::isStaged);
+        reached.addAll(users);
+        this.halted = withTheirGraphs(reached);
+    }
+
+    GraphObjectChanges graphObjects() {
+        return graphObjects;
+    }
+
+    /** The affected tasks that must not run during the release: all but those of graphs in which every change is staged. */
+    Set<ObjectId> halted() {
+        return halted;
     }
 
     SortedSet<ObjectId> differing() {
@@ -101,42 +120,68 @@ final class ChangeImpact {
         return SortedCollections.set(target.specs().values().stream()
                 .filter(task -> task.id().isTask()
                         && graphs.contains(task.graph())
+                        && !graphObjects.willBeMember(task.id())
                         && account.find(task.id()).isPresent())
                 .map(ObjectSpec::id));
     }
 
     /**
-     * Finds the tasks that use a changing object: in their body or condition, through a dynamic table of their own
-     * graph, or through the views, streams and routines that those refer to.
+     * Finds the tasks that use a changing object. The old version of a TASK GRAPH object would run until the commit, so what
+     * it uses counts too. Its new version runs only afterwards, and so does not have to wait for a new object.
      */
-    private Set<ObjectId> findReaders() {
-        Set<ObjectReference> changing = SortedCollections.set(
-                differing.stream().filter(id -> !id.isTask()).map(ObjectIndex::referenceTo));
-        if (changing.isEmpty()) {
+    private Set<ObjectId> findUsers() {
+        List<ObjectId> objects = differing.stream().filter(id -> !id.isTask()).toList();
+        if (objects.isEmpty()) {
             return Set.of();
         }
+        Set<ObjectReference> changing = SortedCollections.set(objects.stream().map(ObjectIndex::referenceTo));
+        Set<ObjectReference> existing = SortedCollections.set(objects.stream()
+                .filter(id -> account.find(id).isPresent())
+                .flatMap(id -> Stream.of(id, target.renames().currentId(id)))
+                .map(ObjectIndex::referenceTo));
         Set<ObjectId> tasks = new HashSet<>();
         for (ObjectSpec task : target.specs().values()) {
-            if (task.id().isTask()) {
-                List<ObjectReference> used = new ArrayList<>(Kinds.TASK.references(task));
-                List.copyOf(used).stream()
-                        .flatMap(reference -> index.named(reference).stream())
-                        .filter(table -> table.graph().equals(task.graph()))
-                        .forEach(table -> used.addAll(index.lineage(table).references()));
-                if (task.edges().isRoot()) {
-                    target.declaredUses()
-                            .getOrDefault(task.graph(), new TreeSet<>())
-                            .forEach(name -> used.add(ObjectReference.table(name)));
+            if (task.id().isTask() && uses(task, index, graphObjects.isStaged(task.id()) ? existing : changing)) {
+                tasks.add(task.id());
+            }
+        }
+        if (existing.isEmpty() || graphObjects.existing().isEmpty()) {
+            return tasks;
+        }
+        ObjectIndex observed = new ObjectIndex(account.specs());
+        for (GraphObjectChanges.Members graph : graphObjects.existing()) {
+            // Under the edits of an unfinished release, the version that runs cannot be seen.
+            boolean isHidden = graphObjects.observed(graph).hasStagedEdits()
+                    && !account.openStaging(graph.id()).edited().isEmpty();
+            for (ObjectId task : graph.all()) {
+                if (uses(account.spec(task).orElseThrow(), observed, existing) || isHidden) {
+                    tasks.add(task);
                 }
-                index.transitiveReferences(used).stream()
-                        .filter(changing::contains)
-                        .forEach(reference -> {
-                            tasks.add(task.id());
-                            readers.computeIfAbsent(task.graph(), graph -> new TreeSet<>())
-                                    .add(reference.name());
-                        });
             }
         }
         return tasks;
+    }
+
+    /**
+     * Whether a task uses one of these objects, which are then recorded for its graph: in its body or condition, through a
+     * dynamic table of its own graph, or through the views, streams and routines that those refer to.
+     */
+    private boolean uses(ObjectSpec task, ObjectIndex objects, Set<ObjectReference> changing) {
+        List<ObjectReference> used = new ArrayList<>(Kinds.TASK.references(task));
+        List.copyOf(used).stream()
+                .flatMap(reference -> objects.named(reference).stream())
+                .filter(table -> table.graph().equals(task.graph()))
+                .forEach(table -> used.addAll(objects.lineage(table).references()));
+        if (task.edges().isRoot()) {
+            target.declaredUses()
+                    .getOrDefault(task.graph(), new TreeSet<>())
+                    .forEach(name -> used.add(ObjectReference.table(name)));
+        }
+        List<ObjectReference> found = objects.transitiveReferences(used).stream()
+                .filter(changing::contains)
+                .toList();
+        found.forEach(reference ->
+                readers.computeIfAbsent(task.graph(), graph -> new TreeSet<>()).add(reference.name()));
+        return !found.isEmpty();
     }
 }

@@ -1,7 +1,9 @@
 package dev.dagctl.plan;
 
+import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.model.state.AccountSnapshot;
+import dev.dagctl.model.state.GraphObject;
 import dev.dagctl.model.state.JournalHead;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.model.state.TablesElsewhere;
@@ -9,6 +11,7 @@ import dev.dagctl.model.state.TaskState;
 import dev.dagctl.sql.name.SchemaName;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Builds an account snapshot from a definition, so that two definitions can be compared without a connection. */
 public final class OfflineSnapshotBuilder {
@@ -26,7 +29,7 @@ public final class OfflineSnapshotBuilder {
                         JournalHead.EMPTY
                                 .withGranted(desiredState.in(schema).grants())
                                 .withTablesElsewhere(TablesElsewhere.NONE.plus(desiredState.tablesElsewhere(schema)))));
-        return AccountSnapshot.EMPTY
+        AccountSnapshot account = AccountSnapshot.EMPTY
                 .with(heads)
                 .with(target.specs().values().stream()
                         .map(spec -> new ObservedObject(
@@ -37,5 +40,14 @@ public final class OfflineSnapshotBuilder {
                                         ? new TaskState("", target.started().contains(spec.id()), "", "", "")
                                         : null))
                         .toList());
+        Stream<ObjectSpec> roots =
+                account.specs().filter(root -> root.graphObject().isPresent());
+        return account.with(GraphObjectChanges.group(roots, target::specs).values().stream()
+                .map(graph -> account.find(graph.root().id())
+                        .orElseThrow()
+                        .with(GraphObject.deployed(
+                                graph.root(),
+                                graph.all().stream().map(target::spec).toList())))
+                .toList());
     }
 }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 /**
  * The ordered steps that bring an account to a target state, and the changes that they make.
  *
- * @param touchedObjects the objects that the steps touch, and all tasks of the graphs that they suspend
+ * @param touchedObjects the objects that the steps touch, and all tasks of the graphs that they suspend or commit
  * @param rootsToDrain the roots whose runs must finish before anything is dropped or altered
  * @param changedSourcesByGraph for each graph, the changing objects that it uses
  * @param unverified the declared objects that this role cannot see or read, which the plan leaves out
@@ -43,9 +43,11 @@ public record Plan(
         return steps.stream().filter(step -> step.phase() == phase).toList();
     }
 
+    /** Returns the objects of these steps. A root task stands for its TASK GRAPH object, unless that is only dropped. */
     public SortedSet<ObjectId> objects(Step.Action action) {
-        return SortedCollections.set(
-                steps.stream().filter(step -> step.action() == action).map(Step::object));
+        return SortedCollections.set(steps.stream()
+                .filter(step -> step.action() == action && !(action == Step.Action.DROP && step.isAboutGraphObject()))
+                .map(Step::object));
     }
 
     /** Returns the name of each backup that the plan makes, by its source. */

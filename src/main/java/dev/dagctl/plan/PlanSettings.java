@@ -11,7 +11,7 @@ import java.util.Set;
 /**
  * The command-line options that affect a plan.
  *
- * @param strategy overrides the strategy of every graph
+ * @param strategy overrides the strategy of every graph, but never converts one to or from the atomic strategy
  * @param adopt whether unmanaged objects that have declared names may be taken over
  * @param rebuild the names given to --rebuild: objects to replace even if they could be altered
  */

@@ -114,7 +114,8 @@ public final class Planner {
                 ownership.removed(),
                 new TreeSet<>(),
                 SortedCollections.set(desiredState.graphs().values().stream()
-                        .filter(graph -> settings.strategy().orElse(graph.strategy()) == DeployStrategy.REPLACE)
+                        .filter(graph -> graph.strategy() != DeployStrategy.ATOMIC
+                                && settings.strategy().orElse(graph.strategy()) == DeployStrategy.REPLACE)
                         .map(DesiredState.GraphSettings::key)),
                 rebuilds,
                 renames,
@@ -132,6 +133,8 @@ public final class Planner {
                         tableUsers.findings(),
                         defects(target),
                         UnmanagedDependentsCheck.of(plan, account, impact),
+                        new GraphObjectCheck(account, target, impact.graphObjects())
+                                .all(desiredState, settings, statuses),
                         resumePolicy.findings(),
                         LikelyRenameCheck.of(desiredState, account, target, statuses))
                 .forEach(findings::addAll);

@@ -7,6 +7,7 @@ import dev.dagctl.kinds.TaskStatuses;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
+import dev.dagctl.model.pipeline.DeployStrategy;
 import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.model.pipeline.EnabledSetting;
 import dev.dagctl.model.state.AccountSnapshot;
@@ -94,7 +95,9 @@ final class ResumePolicy {
     }
 
     private boolean shouldStartChild(DesiredState.GraphSettings graph, ObjectSpec task) {
-        if (graph.enabled() == EnabledSetting.TRUE || !wasPausedChild(task)) {
+        if (graph.enabled() == EnabledSetting.TRUE
+                || graph.strategy() == DeployStrategy.ATOMIC
+                || !wasPausedChild(task)) {
             return true;
         }
         findings.add(Finding.note(

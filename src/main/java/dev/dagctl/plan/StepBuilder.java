@@ -39,7 +39,9 @@ final class StepBuilder {
                                         .toList()),
                         tasks.all(),
                         pipes.all(),
-                        suspensions.all())
+                        suspensions.all(),
+                        new GraphObjectSteps(account, target, impact.graphObjects())
+                                .suspensions(suspensions.haltedObjects()))
                 .flatMap(Function.identity())
                 .map(step -> withMoveHazard(step, target))
                 .sorted(Comparator.comparing(Step::phase))
@@ -49,6 +51,9 @@ final class StepBuilder {
                 .filter(step -> step.action() == Step.Action.REFRESH)
                 .map(Step::object)
                 .toList();
+        Set<ObjectId> committed = impact.withTheirGraphs(SortedCollections.set(steps.stream()
+                .filter(step -> step.action() == Step.Action.COMMIT)
+                .map(Step::object)));
         return new Plan(
                 target,
                 steps,
@@ -56,11 +61,11 @@ final class StepBuilder {
                 Stream.concat(facts.compileResults().brokenReaders().stream(), pipeColumns.brokenReaders().stream())
                         .toList(),
                 SortedCollections.set(Stream.concat(
-                        suspensions.haltedObjects().stream(),
+                        Stream.concat(suspensions.haltedObjects().stream(), committed.stream()),
                         steps.stream()
                                 .map(Step::object)
                                 .flatMap(id -> Stream.of(id, target.renames().currentId(id))))),
-                SortedCollections.set(impact.affected().stream()
+                SortedCollections.set(impact.halted().stream()
                         .filter(id -> account.spec(id)
                                 .filter(task -> task.edges().isRoot())
                                 .isPresent())),

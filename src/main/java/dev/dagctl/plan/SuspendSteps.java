@@ -25,9 +25,10 @@ final class SuspendSteps {
         this.target = target;
         this.impact = impact;
         // Even suspending or resuming a child is possible only while its root is suspended.
-        Set<ObjectId> reached = new HashSet<>(impact.affected());
+        Set<ObjectId> reached = new HashSet<>(impact.halted());
         target.specs().values().stream()
                 .filter(task -> !task.edges().isRoot()
+                        && !impact.graphObjects().willBeMember(task.id())
                         && isStarted(task.id()) != target.started().contains(task.id()))
                 .forEach(task -> reached.add(task.id()));
         this.haltedObjects = impact.withTheirGraphs(reached);
@@ -55,6 +56,7 @@ final class SuspendSteps {
         return TaskSteps.leavesFirst(target.specs().values().stream()
                         .filter(spec -> spec.id().isTask()))
                 .stream()
+                .filter(id -> !impact.graphObjects().willBeMember(id))
                 .sorted(Comparator.comparing(id -> target.spec(id).edges().isRoot()))
                 .flatMap(id -> {
                     boolean stillStarted = isStarted(id)
@@ -77,8 +79,10 @@ final class SuspendSteps {
                                 || impact.recreated().contains(parent));
     }
 
+    /** A member of a TASK GRAPH object is never started itself, and {@link GraphObjectSteps} suspends the object. */
     private boolean isStarted(ObjectId id) {
-        return account.find(id).filter(Kinds::isStarted).isPresent();
+        return !impact.graphObjects().isMember(id)
+                && account.find(id).filter(Kinds::isStarted).isPresent();
     }
 
     private TaskEdges observedEdges(ObjectId id) {

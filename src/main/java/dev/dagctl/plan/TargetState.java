@@ -50,6 +50,11 @@ public record TargetState(
                 declaredUses);
     }
 
+    /** Whether the files declare this task's graph. They declare nothing in an undo. */
+    boolean declaresGraphOf(ObjectSpec task) {
+        return declaredUses.containsKey(task.graph());
+    }
+
     boolean manages(ObjectId id) {
         return specs.containsKey(id) || removed.contains(id);
     }

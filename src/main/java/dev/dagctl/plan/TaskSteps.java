@@ -22,17 +22,20 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Builds the steps that drop, create and alter tasks. In both deploy strategies, obsolete tasks and edges are removed
+ * Builds the steps that drop, create and alter tasks. In every deploy strategy, obsolete tasks and edges are removed
  * before any new ones are added, so that no task ever has both a schedule and a parent. The strategies differ only in
- * which tasks they drop.
+ * which tasks they drop, and when: a task leaves a TASK GRAPH object with a commit, and is dropped only after that.
  */
 final class TaskSteps {
     private final AccountSnapshot account;
     private final TargetState target;
     private final ChangeImpact impact;
+    private final GraphObjectChanges graphs;
+    private final GraphObjectSteps graphSteps;
 
     private final List<ObjectId> oldLeavesFirst;
     private final List<ObjectId> newRootsFirst;
@@ -41,6 +44,8 @@ final class TaskSteps {
         this.account = account;
         this.target = target;
         this.impact = impact;
+        this.graphs = impact.graphObjects();
+        this.graphSteps = new GraphObjectSteps(account, target, graphs);
         this.newRootsFirst = rootsFirst(
                 target.specs().values().stream().filter(spec -> spec.id().isTask()));
         this.oldLeavesFirst =
@@ -48,7 +53,10 @@ final class TaskSteps {
     }
 
     Stream<Step> all() {
-        return Stream.of(probe(), dropOrDetach(), createOrAlter()).flatMap(Function.identity());
+        List<Step> steps = Stream.of(probe(), graphSteps.drops(), dropOrDetach(), createOrAlter())
+                .flatMap(Function.identity())
+                .toList();
+        return Stream.concat(steps.stream(), graphSteps.commits(steps));
     }
 
     /**
@@ -72,10 +80,21 @@ final class TaskSteps {
     private Stream<Step> dropOrDetach() {
         return oldLeavesFirst.stream().flatMap(id -> {
             if (isDropped(id)) {
-                return Stream.of(Step.drop(Phase.DETACH, id, Set.of()));
+                return graphs.isStaged(id)
+                        ? dropAfterCommit(observedSpec(id))
+                        : Stream.of(Step.drop(Phase.DETACH, id, Set.of()));
             }
-            return needsCreateOrAlter(id) ? detach(observedSpec(id), target.spec(id)) : Stream.empty();
+            return needsCreateOrAlter(id) ? detach(observedSpec(id), graphs.desiredTask(id)) : Stream.empty();
         });
+    }
+
+    private Stream<Step> dropAfterCommit(ObjectSpec task) {
+        List<QualifiedName> leavingToo = task.edges().after().stream()
+                .filter(parent -> target.removed().contains(ObjectId.task(parent)))
+                .toList();
+        return Stream.concat(
+                detach(task, task.withEdges(TaskEdges.after(leavingToo))),
+                Stream.of(Step.drop(Phase.DROP_DETACHED, task.id(), Set.of())));
     }
 
     private Stream<Step> detach(ObjectSpec observed, ObjectSpec desired) {
@@ -102,22 +121,33 @@ final class TaskSteps {
     }
 
     private Stream<Step> createOrAlter() {
-        Stream<Step> definitions = newRootsFirst.stream().flatMap(id -> {
-            ObjectSpec task = target.spec(id);
-            if (isCreated(id)) {
-                return Stream.of(Step.of(Phase.CREATE, Action.CREATE, id, Kinds.TASK.create(task)));
-            }
-            List<Sql> statements = needsCreateOrAlter(id)
-                    ? Kinds.TASK.alter(task)
-                    : impact.differing().contains(id) ? List.of(DdlClauses.setComment(task)) : List.of();
-            return statements.stream().map(sql -> Step.of(Phase.CREATE, Action.ALTER, id, sql));
-        });
+        // An object names its root and its finalizer, so they come before it is altered, and every other task after.
+        Map<Boolean, List<ObjectId>> isNamedByObject = newRootsFirst.stream()
+                .collect(Collectors.partitioningBy(id -> graphs.willBeMember(id)
+                        && target.spec(id).edges().after().isEmpty()));
         Stream<Step> grants = newRootsFirst.stream()
                 .flatMap(id -> Step.grants(
-                        Phase.CREATE,
-                        target.spec(id),
-                        isCreated(id) ? Set.of() : observedSpec(id).grants()));
-        return Stream.concat(definitions, grants);
+                        Phase.CREATE, target.spec(id), isCreated(id) ? Set.of() : graphs.certainGrants(id)));
+        return Stream.of(
+                        isNamedByObject.getOrDefault(true, List.of()).stream().flatMap(this::define),
+                        graphSteps.alterations(),
+                        isNamedByObject.getOrDefault(false, List.of()).stream().flatMap(this::define),
+                        graphSteps.creations(),
+                        grants)
+                .flatMap(Function.identity());
+    }
+
+    private Stream<Step> define(ObjectId id) {
+        ObjectSpec task = graphs.desiredTask(id);
+        if (isCreated(id)) {
+            return Stream.of(Step.of(Phase.CREATE, Action.CREATE, id, Kinds.TASK.create(task)));
+        }
+        List<Sql> statements = needsCreateOrAlter(id)
+                ? Kinds.TASK.alter(task)
+                : Objects.equals(observedSpec(id).marker(), task.marker())
+                        ? List.of()
+                        : List.of(DdlClauses.setComment(task));
+        return statements.stream().map(sql -> Step.of(Phase.CREATE, Action.ALTER, id, sql));
     }
 
     private boolean isDropped(ObjectId id) {
@@ -131,7 +161,9 @@ final class TaskSteps {
     /** Whether a task that is not dropped needs a CREATE OR ALTER, and not just a new ownership marker. */
     private boolean needsCreateOrAlter(ObjectId id) {
         return target.specs().containsKey(id)
-                && ((impact.differing().contains(id) && !impact.differsOnlyInMarker(id)) || hasDroppedParent(id));
+                && (!observedSpec(id).matchesIgnoringMarker(graphs.desiredTask(id))
+                        || hasDroppedParent(id)
+                        || graphs.mustStateSettings(id));
     }
 
     private boolean hasDroppedParent(ObjectId id) {
@@ -139,7 +171,7 @@ final class TaskSteps {
     }
 
     private ObjectSpec observedSpec(ObjectId id) {
-        return account.spec(id).orElseThrow();
+        return graphs.observedTask(id);
     }
 
     /** Orders objects graph by graph, with parents before children and finalizers last. */

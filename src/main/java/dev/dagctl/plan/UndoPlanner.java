@@ -25,7 +25,8 @@ final class UndoPlanner {
         OpenRelease open = undo.open();
         DesiredState old = before.only(spec -> open.affected().contains(spec.id()));
         PendingRenames renames = new RenameResolver(undo, old, listed, ResumePolicy.statuses(listed)).renames();
-        AccountSnapshot account = renames.applyTo(listed);
+        StagedEditsUndo staged = new StagedEditsUndo(old, listed);
+        AccountSnapshot account = renames.applyTo(staged.account());
         AccountFacts facts = known.afterRenames(renames);
         Predicate<ObjectId> isManaged = id -> account.spec(id)
                 .filter(observed -> observed.belongsTo(before.project()))
@@ -49,7 +50,7 @@ final class UndoPlanner {
                     && observed.filter(live -> !live.matches(spec)).isPresent()) {
                 rebuilds.replace(id, new RebuildCascade.Cause("the release replaced it", false));
             }
-            desired.add(partial.closestTo(renames.withColumnRenames(spec)));
+            desired.add(partial.closestTo(renames.withColumnRenames(staged.restored(spec))));
         }
         new IncompleteRebuilds(account, open, true).repair(desired, rebuilds);
         PipeSteps.replaceStopped(desired, account, rebuilds);
@@ -79,7 +80,12 @@ final class UndoPlanner {
                 planned,
                 renames,
                 new TreeMap<>());
-        return StepBuilder.plan(before.project(), account, target, new ChangeImpact(account, target), facts)
-                .withChecks(List.of(), List.of(), partial.warnings());
+        ChangeImpact impact = new ChangeImpact(account, target);
+        return staged.addTo(StepBuilder.plan(before.project(), account, target, impact, facts))
+                .withChecks(List.of(), List.of(), partial.warnings())
+                .withChecks(
+                        List.of(),
+                        List.of(),
+                        new GraphObjectCheck(account, target, impact.graphObjects()).stagedEdits());
     }
 }

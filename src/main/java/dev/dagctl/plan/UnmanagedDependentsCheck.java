@@ -7,9 +7,9 @@ import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.object.TaskEdges;
 import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.model.state.ObservedObject;
-import dev.dagctl.model.state.TaskState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -32,14 +32,15 @@ final class UnmanagedDependentsCheck {
         Set<ObjectId> dropped = plan.objects(Step.Action.DROP);
         Set<ObjectId> managed = impact.withTheirGraphs(target.specs().keySet());
         for (ObservedObject observed : account.objects().values()) {
-            TaskState state = observed.state();
-            if (state != null
-                    && !state.graphObject().isEmpty()
-                    && (managed.contains(observed.id()) || dropped.contains(observed.id()))) {
-                findings.add(Finding.error(
-                        "%s belongs to the TASK GRAPH object %s, where changes would only be staged"
-                                .formatted(observed.id(), state.graphObject()),
-                        "take the tasks out of that object, or leave them out of the definition"));
+            Optional<ObjectId> graphObject = observed.spec().graphObject();
+            if (graphObject.isPresent()
+                    && !target.manages(observed.id())
+                    && (managed.contains(observed.id()) || impact.affected().contains(observed.id()))) {
+                findings.add(
+                        Finding.error(
+                                "%s is the root of %s, where changes would only be staged, and is not managed by this project"
+                                        .formatted(observed.id(), graphObject.get()),
+                                "declare the whole graph with strategy: atomic and use --adopt, or take this project's tasks out of it"));
             }
             if (!target.manages(observed.id())) {
                 observed.spec().edges().prerequisites().stream()

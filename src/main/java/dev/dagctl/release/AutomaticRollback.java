@@ -8,6 +8,7 @@ import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.model.state.TaskStatus;
+import dev.dagctl.plan.GraphObjectCheck;
 import dev.dagctl.release.context.CheckedPlan;
 import dev.dagctl.release.context.ReleaseContext;
 import dev.dagctl.release.execute.PlanExecutor;
@@ -58,6 +59,9 @@ final class AutomaticRollback {
      */
     DagctlException run(RuntimeException cause, PlanExecutor failed) {
         executors.add(failed);
+        if (!failed.hasBegunChanges()) {
+            journalWriter.noteNothingStaged();
+        }
         String reason = "release %s failed: %s".formatted(journalWriter.open().number(), reasonOf(cause));
         context.report("Rolling back: " + reasonOf(cause));
         DagctlException report = attempt(reason, cause);
@@ -111,6 +115,12 @@ final class AutomaticRollback {
         executors.getLast().awaitListings();
         CheckedPlan undo =
                 new PlanningService(context.transport()).planUndo(journalWriter.open(), journalWriter.before());
+        undo.findings().stream()
+                .filter(finding -> finding.code().equals(GraphObjectCheck.STAGED_EDITS))
+                .findFirst()
+                .ifPresent(error -> {
+                    throw new DagctlException(error.message());
+                });
         // If the user asked for this undo, its hazards have already been allowed.
         if (!checkedPlan.isUndo()) {
             RollbackLosses.refuseNewLosses(context.transport(), undo, journalWriter.open(), limits.allowOptions());
@@ -138,6 +148,7 @@ final class AutomaticRollback {
                         "fix the cause, then refresh it")));
         warnings.addAll(PostReleaseWarnings.missedRuns(undo.plan(), journalWriter.open(), context.now()));
         warnings.addAll(applied.reformattedValues().warnings());
+        warnings.addAll(executor.warnings());
         warnings.addAll(PostReleaseWarnings.backups(undo));
         journalWriter.closeUndone(undo, applied);
     }

@@ -2,6 +2,7 @@ package dev.dagctl.release;
 
 import dev.dagctl.account.inspect.AttachmentReader;
 import dev.dagctl.account.inspect.DependentFinder;
+import dev.dagctl.account.inspect.GraphObjectInspector;
 import dev.dagctl.account.inspect.ObjectInspector;
 import dev.dagctl.account.inspect.RolePrivileges;
 import dev.dagctl.account.transport.Transport;
@@ -14,6 +15,7 @@ import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.model.state.Backup;
+import dev.dagctl.model.state.GraphObject;
 import dev.dagctl.model.state.JournalHead;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.model.state.OpenRelease;
@@ -47,6 +49,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -247,11 +250,21 @@ public final class PlanningService {
                         .orElseGet(() -> listed.withValuesAsSent(
                                 inspector.withComparisonDetails(observed, desiredState.declarationOf(observed.id())),
                                 desiredState))));
+        account = withStagedEdits(account);
         if (settings.removals().contains(PlanSettings.Removal.UNDECLARED_GRANTS)) {
             account = account.with(
                     new JournalReader(transport, desiredState, account.heads(), List.of()).headsWithGrants());
         }
         return withRemovedGrants(withDeclaredParameters(account, desiredState), desiredState);
+    }
+
+    private AccountSnapshot withStagedEdits(AccountSnapshot account) {
+        List<ObservedObject> roots = account.objects().values().stream()
+                .filter(root ->
+                        root.graphObject().filter(GraphObject::hasStagedEdits).isPresent())
+                .toList();
+        return account.with(ParallelRequests.map(
+                roots, root -> new GraphObjectInspector(transport).withStagedEdits(root, account.objects())));
     }
 
     /** Reads the parameters of the objects that declare one, or on which an unfinished release may have set one. */
@@ -294,8 +307,15 @@ public final class PlanningService {
         Stream<ObservedObject> granted = account.openRelease().stream()
                 .flatMap(open -> open.addedGrants().keySet().stream())
                 .flatMap(id -> account.find(id).stream());
-        List<ObservedObject> touched =
-                Stream.concat(written, granted).distinct().toList();
+        // A root task and its TASK GRAPH object pass their grants on to each other.
+        Stream<ObservedObject> converted = draft.steps().stream()
+                .filter(step -> step.isAboutGraphObject()
+                        && (step.action() == Step.Action.CREATE || step.action() == Step.Action.DROP))
+                .flatMap(step -> account.find(step.object()).stream());
+        List<ObservedObject> touched = Stream.of(written, granted, converted)
+                .flatMap(Function.identity())
+                .distinct()
+                .toList();
         return account.with(ParallelRequests.map(
                 touched, observed -> inspector.withGrants(inspector.withManualSettings(observed))));
     }

@@ -93,6 +93,7 @@ final class Release {
         List<Finding> warnings = new ArrayList<>(applied.reformattedValues().warnings());
         warnings.addAll(PostReleaseWarnings.of(context, checkedPlan.plan(), journalWriter.open()));
         warnings.addAll(PostReleaseWarnings.backups(checkedPlan));
+        warnings.addAll(executor.warnings());
         warnings.addAll(executor.cleanUp());
         return new ReleaseResult(number(), checkedPlan, List.copyOf(warnings));
     }
@@ -137,12 +138,18 @@ final class Release {
     private void requireTaskStatesUnchanged() {
         ObjectInspector inspector = new ObjectInspector(context.transport());
         List<ObjectId> moved = checkedPlan.schemas().stream()
-                .flatMap(schema -> session.read(() -> inspector.list(Kinds.TASK, schema)).stream())
+                .flatMap(schema -> session
+                        .read(() -> inspector.list(
+                                Kinds.TASK,
+                                schema,
+                                task -> checkedPlan.plan().touchedObjects().contains(task.id())))
+                        .stream())
                 .filter(now -> checkedPlan.plan().touchedObjects().contains(now.id()))
                 .filter(now -> checkedPlan
                         .account()
                         .find(now.id())
-                        .filter(then -> Objects.equals(then.state(), now.state()))
+                        .filter(then ->
+                                Objects.requireNonNull(then.state()).isSameAs(Objects.requireNonNull(now.state())))
                         .isEmpty())
                 .map(ObservedObject::id)
                 .toList();

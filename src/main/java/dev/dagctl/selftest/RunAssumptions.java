@@ -7,6 +7,7 @@ import dev.dagctl.account.ListingLag;
 import dev.dagctl.account.inspect.AccountActivity;
 import dev.dagctl.account.inspect.TaskHistory;
 import dev.dagctl.common.SortedCollections;
+import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.run.RunState;
 import dev.dagctl.model.run.TaskRun;
 import dev.dagctl.sql.Sql;
@@ -122,7 +123,8 @@ final class RunAssumptions {
     static RunState awaitFinalState(ProbeContext context, TaskRun root, int attempt) {
         return context.await(
                         "a run in COMPLETE_TASK_GRAPHS",
-                        () -> new TaskHistory(context.transport()).attemptResult(root.task(), root.group(), attempt))
+                        () -> new TaskHistory(context.transport())
+                                .attemptResult(context.observe(ObjectId.task(root.task())), root.group(), attempt))
                 .state();
     }
 

@@ -170,7 +170,10 @@ record FakeAccount(AccountSnapshot account) {
                         SortedCollections.set(graphs.stream()
                                 .filter(graph -> !graph.isEmpty()
                                         && !plan.target().replacedGraphs().contains(graph)))),
-                new OpenRelease.AffectedObjects(plan.touchedObjects(), plan.objects(Step.Action.REPLACE)),
+                new OpenRelease.AffectedObjects(
+                        plan.touchedObjects(),
+                        plan.objects(Step.Action.REPLACE),
+                        GraphObjectSteps.staging(plan, account)),
                 Planner.statusesOf(plan.touchedObjects(), account),
                 new OpenRelease.Grants(grants, given),
                 DataChanges.NONE);

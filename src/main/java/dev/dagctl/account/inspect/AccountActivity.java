@@ -4,6 +4,7 @@ import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.model.result.Row;
 import dev.dagctl.model.state.Actor;
+import dev.dagctl.model.state.GraphObject;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Queries the graph runs and statements that are running in the account now. Unlike SHOW, these queries need a
@@ -51,6 +53,34 @@ public final class AccountActivity {
                 .filter(run -> run.number("active") == 1)
                 .map(Row::qualifiedName)
                 .filter(roots::contains));
+    }
+
+    /** Whether a TASK GRAPH object has a run that is running or queued. */
+    public boolean isRunning(GraphObject graph) {
+        return currentRuns(graph).anyMatch(run -> run.number("active") == 1);
+    }
+
+    /** Whether a TASK GRAPH object is still running a version before its committed one. */
+    public boolean isRunningEarlierVersion(GraphObject graph) {
+        return currentRuns(graph)
+                .anyMatch(run -> run.text("state").equals("EXECUTING")
+                        && run.number("graph_version") < graph.committed().number());
+    }
+
+    private Stream<Row> currentRuns(GraphObject graph) {
+        Sql query = Sql.of(
+                """
+                SELECT GRAPH_ID, GRAPH_VERSION, STATE,
+                  CASE WHEN STATE = 'SCHEDULED' AND SCHEDULED_TIME > CURRENT_TIMESTAMP() THEN 0 ELSE 1 END AS ACTIVE
+                FROM TABLE(%s.INFORMATION_SCHEMA.CURRENT_TASK_GRAPHS(%s))""",
+                Sql.name(database),
+                Sql.join(
+                        ", ",
+                        List.of(
+                                TaskHistory.named("GRAPH_NAME", graph.id().name()),
+                                Sql.of("RESULT_LIMIT => %s", Sql.number(MAX_ROWS)))));
+        return transport.execute(query).rows().stream()
+                .filter(run -> run.text("graph_id").equals(graph.historyId()));
     }
 
     private List<Row> currentRuns(Sql filter) {

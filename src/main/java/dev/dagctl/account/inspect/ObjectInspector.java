@@ -11,6 +11,7 @@ import dev.dagctl.kinds.HasSchemaDetails;
 import dev.dagctl.kinds.Kind;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.OptionalKinds;
+import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.object.Grant;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
@@ -79,9 +80,11 @@ public final class ObjectInspector {
         Set<ObjectId> former = SortedCollections.set(
                 desired.formerNames().objects().values().stream().flatMap(Collection::stream));
         SortedMap<ObjectId, ObservedObject> objects = SortedCollections.index(
-                list(Stream.concat(
-                                Listing.all(everywhere, stateTables.keySet()),
-                                known.stream().map(Listing::of)))
+                list(
+                                Stream.concat(
+                                        Listing.all(everywhere, stateTables.keySet()),
+                                        known.stream().map(Listing::of)),
+                                task -> task.belongsTo(project) || known.contains(task.id()))
                         .values()
                         .stream()
                         .filter(observed ->
@@ -112,7 +115,8 @@ public final class ObjectInspector {
 
     /** Lists these objects, if they exist, along with all other objects of the same kinds in the same schemas. */
     public SortedMap<ObjectId, ObservedObject> listWithSiblings(Collection<ObjectId> objects) {
-        return list(objects.stream().map(Listing::of));
+        Set<ObjectId> wanted = Set.copyOf(objects);
+        return list(objects.stream().map(Listing::of), task -> wanted.contains(task.id()));
     }
 
     /**
@@ -142,9 +146,10 @@ public final class ObjectInspector {
         }
     }
 
-    private SortedMap<ObjectId, ObservedObject> list(Stream<Listing> listings) {
+    private SortedMap<ObjectId, ObservedObject> list(Stream<Listing> listings, Predicate<ObjectSpec> wanted) {
         return SortedCollections.index(
-                ParallelRequests.map(listings.distinct().toList(), listing -> list(listing.kind(), listing.schema()))
+                ParallelRequests.map(
+                                listings.distinct().toList(), listing -> list(listing.kind(), listing.schema(), wanted))
                         .stream()
                         .flatMap(List::stream),
                 ObservedObject::id);
@@ -152,6 +157,11 @@ public final class ObjectInspector {
 
     /** Lists the objects of one kind, without details and grants. */
     public List<ObservedObject> list(Kind kind, SchemaName schema) {
+        return list(kind, schema, task -> task.marker() != null);
+    }
+
+    /** The same, with the choice of the tasks whose TASK GRAPH objects are read, which takes more requests. */
+    public List<ObservedObject> list(Kind kind, SchemaName schema, Predicate<ObjectSpec> wanted) {
         Collection<Row> rows = kind.listing().paged()
                 ? show(kind.listing().plural(), schema)
                 : transport
@@ -164,6 +174,9 @@ public final class ObjectInspector {
                 .filter(kind.listing()::includes)
                 .map(row -> kind.read(row).createdAt(row.instant("created_on").orElse(Instant.EPOCH)))
                 .toList();
+        if (kind instanceof TaskKind) {
+            return new GraphObjectInspector(transport).withGraphObjects(schema, listed, wanted);
+        }
         return kind instanceof HasSchemaDetails detailed
                 ? detailed.withSchemaDetails(
                         schema, listed, show -> transport.execute(show).rows())
@@ -172,7 +185,7 @@ public final class ObjectInspector {
 
     /** Reads one object with its details. The name is compared here, because LIKE would also match similar names. */
     public Optional<ObservedObject> find(ObjectId id) {
-        return list(Kinds.of(id), id.name().schema()).stream()
+        return list(Kinds.of(id), id.name().schema(), task -> task.id().equals(id)).stream()
                 .filter(observed -> observed.id().equals(id))
                 .findAny()
                 .map(this::withDetails);
@@ -209,7 +222,8 @@ public final class ObjectInspector {
 
     /** Adds the details that are needed to compare the object with its desired state. */
     public ObservedObject withComparisonDetails(ObservedObject listed) {
-        return with(listed, Kinds.details(listed.id()).details(listed));
+        return new GraphObjectInspector(transport)
+                .withCounts(with(listed, Kinds.details(listed.id()).details(listed)));
     }
 
     /** Also adds the details that are compared only if the object's definition declares them. */
@@ -227,17 +241,18 @@ public final class ObjectInspector {
                 .orElse(observed);
     }
 
-    /** Adds the grants on the object itself, and its owner if SHOW did not report one. */
+    /** Adds the grants on the object, and its owner if SHOW did not report one. A root has those of its TASK GRAPH object too. */
     public ObservedObject withGrants(ObservedObject observed) {
         return readDetail(observed, Sql.of("SHOW GRANTS ON %s", observed.id().sql()), rows -> {
             rows.forEach(row -> row.require("SHOW GRANTS", List.of("privilege", "granted_to", "grantee_name")));
             Predicate<Row> owns = row -> row.text("privilege").equals("OWNERSHIP");
             ObservedObject granted = observed.with(observed.spec()
-                    .withGrants(rows.stream()
-                            .filter(row ->
-                                    !owns.test(row) && !row.text("is_inherited").equalsIgnoreCase("true"))
-                            .map(ObjectInspector::grant)
-                            .toList()));
+                    .withGrants(
+                            Stream.concat(rows.stream(), new GraphObjectInspector(transport).grants(observed).stream())
+                                    .filter(row -> !owns.test(row)
+                                            && !row.text("is_inherited").equalsIgnoreCase("true"))
+                                    .map(ObjectInspector::grant)
+                                    .toList()));
             return rows.stream()
                     .filter(row -> owns.test(row) && observed.owner().isEmpty())
                     .findAny()

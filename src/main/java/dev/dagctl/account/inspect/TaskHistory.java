@@ -6,6 +6,8 @@ import dev.dagctl.common.SortedCollections;
 import dev.dagctl.model.result.Row;
 import dev.dagctl.model.run.RunState;
 import dev.dagctl.model.run.TaskRun;
+import dev.dagctl.model.state.GraphObject;
+import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
@@ -18,9 +20,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -40,6 +44,9 @@ public final class TaskHistory {
 
     private static final int NO_WAREHOUSE = 606;
 
+    /** The runs of a TASK GRAPH object have no root task id. This prefix marks the object's id in its place. */
+    private static final String GRAPH_ID_PREFIX = "graph:";
+
     /**
      * It is not documented how the functions treat a name that needs quotes, so such a name is filtered in the client.
      */
@@ -56,6 +63,13 @@ public final class TaskHistory {
 
     public TaskHistory(Transport transport) {
         this.transport = transport;
+    }
+
+    /** Returns the {@link TaskRun#rootId} of the runs that this root task starts from now on. */
+    public static String rootIdOf(ObservedObject root) {
+        return root.graphObject()
+                .map(graph -> GRAPH_ID_PREFIX + graph.historyId())
+                .orElse(Objects.requireNonNull(root.state()).id());
     }
 
     /** Returns the time on the account's clock. The local clock may be off by more than the length of a run. */
@@ -80,18 +94,31 @@ public final class TaskHistory {
                                 "SCHEMA_NAME => %s",
                                 Sql.literal(task.schema().schema().toString())),
                         named("TASK_NAME", task)));
-        return page(task.schema(), filter, since).stream()
+        Function<Boolean, List<TaskRun>> read = withGraphId -> page(task.schema(), filter, since, withGraphId).stream()
                 .filter(run -> run.task().equals(task))
                 .toList();
+        List<TaskRun> runs = read.apply(false);
+        // Only an account with TASK GRAPH objects has the column GRAPH_ID, and only their runs lack a root task id.
+        try {
+            return runs.stream().anyMatch(run -> run.rootId().isEmpty()) ? read.apply(true) : runs;
+        } catch (SqlErrorException error) {
+            if (error.code() != SqlErrorException.INVALID_IDENTIFIER) {
+                throw error;
+            }
+            return runs;
+        }
     }
 
     /** Returns the runs of every task in one root task's graph, newest first. */
     public List<TaskRun> underRoot(SchemaName schema, String rootId, Instant since) {
-        Sql root = Sql.of("ROOT_TASK_ID => %s", Sql.literal(rootId));
+        boolean isGraphObject = rootId.startsWith(GRAPH_ID_PREFIX);
+        Sql root = isGraphObject
+                ? Sql.of("GRAPH_ID => %s", Sql.literal(rootId.substring(GRAPH_ID_PREFIX.length())))
+                : Sql.of("ROOT_TASK_ID => %s", Sql.literal(rootId));
         Set<TaskRun> runs = new LinkedHashSet<>();
         Sql filter = root;
         for (int pages = 0; pages < MAX_PAGES; pages++) {
-            List<TaskRun> page = page(schema, filter, since);
+            List<TaskRun> page = page(schema, filter, since, isGraphObject);
             if (!runs.addAll(page) || page.size() < PAGE_ROWS) {
                 break;
             }
@@ -103,20 +130,20 @@ public final class TaskHistory {
     }
 
     /** Returns the group ids of the graph's unfinished runs, including runs that are currently between two tasks. */
-    public SortedSet<String> groupsExecuting(QualifiedName root) {
+    public SortedSet<String> groupsExecuting(ObservedObject root) {
         return SortedCollections.set(executing(root).stream().map(TaskRun::group));
     }
 
     /** Returns the graph's unfinished runs as runs of its root task, whose own row may appear in TASK_HISTORY later. */
-    public List<TaskRun> executing(QualifiedName root) {
+    public List<TaskRun> executing(ObservedObject root) {
         return graphRuns("CURRENT_TASK_GRAPHS", root)
                 .filter(row -> RunState.of(row.text("state"), false) == RunState.EXECUTING)
-                .map(row -> taskRun(root, row))
+                .map(row -> taskRun(root.id().name(), row))
                 .toList();
     }
 
     /** Snowflake reports this for one hour only, and never for a run whose root task was skipped. */
-    public Optional<AttemptResult> attemptResult(QualifiedName root, String group, int attempt) {
+    public Optional<AttemptResult> attemptResult(ObservedObject root, String group, int attempt) {
         return graphRuns("COMPLETE_TASK_GRAPHS", root)
                 .filter(row -> row.text("graph_run_group_id").equals(group) && row.number("attempt_number") == attempt)
                 .map(row -> new AttemptResult(RunState.of(row.text("state"), true), row.text("first_error_message")))
@@ -127,9 +154,19 @@ public final class TaskHistory {
      * Returns how many times Snowflake automatically retries a failed run. The value may be inherited from the schema,
      * database or account.
      */
-    public int automaticRetries(QualifiedName root) {
+    public int automaticRetries(ObservedObject root) {
+        Optional<String> onGraphObject = root.graphObject()
+                .flatMap(graph -> new GraphObjectInspector(transport)
+                        .withCounts(root)
+                        .spec()
+                        .text("retries"));
+        if (onGraphObject.isPresent()) {
+            return Integer.parseInt(onGraphObject.get());
+        }
         return transport
-                .execute(Sql.of("SHOW PARAMETERS LIKE 'TASK_AUTO_RETRY_ATTEMPTS' IN TASK %s", Sql.name(root)))
+                .execute(Sql.of(
+                        "SHOW PARAMETERS LIKE 'TASK_AUTO_RETRY_ATTEMPTS' IN %s",
+                        root.id().sql()))
                 .rows()
                 .stream()
                 .mapToInt(row -> (int) row.number("value"))
@@ -153,23 +190,37 @@ public final class TaskHistory {
                 .collect(Collectors.toMap(row -> row.text("task_name"), row -> new BigDecimal(row.text("credits"))));
     }
 
-    private List<TaskRun> page(SchemaName schema, Sql filter, Instant since) {
-        Sql query = Sql.of("""
+    private List<TaskRun> page(SchemaName schema, Sql filter, Instant since, boolean withGraphId) {
+        Sql query = Sql.of(
+                """
                 SELECT name, database_name, schema_name, root_task_id, graph_run_group_id, attempt_number, scheduled_from,
-                  state, scheduled_time, query_start_time, completed_time, error_message, return_value, config
-                FROM TABLE(%s.INFORMATION_SCHEMA.TASK_HISTORY(%s, SCHEDULED_TIME_RANGE_START => %s, RESULT_LIMIT => %s))""", Sql.name(schema.database()), filter, timestamp(since), Sql.number(PAGE_ROWS));
+                  state, scheduled_time, query_start_time, completed_time, error_message, return_value, config%s
+                FROM TABLE(%s.INFORMATION_SCHEMA.TASK_HISTORY(%s, SCHEDULED_TIME_RANGE_START => %s, RESULT_LIMIT => %s))""",
+                withGraphId ? Sql.of(", graph_id") : Sql.EMPTY,
+                Sql.name(schema.database()),
+                filter,
+                timestamp(since),
+                Sql.number(PAGE_ROWS));
         return read(transport, query).stream()
                 .map(row -> taskRun(row.qualifiedName(), row))
                 .sorted(Comparator.comparing(TaskRun::scheduled).reversed())
                 .toList();
     }
 
-    private Stream<Row> graphRuns(String function, QualifiedName root) {
-        Sql arguments = Sql.join(
-                ", ", List.of(named("ROOT_TASK_NAME", root), Sql.of("RESULT_LIMIT => %s", Sql.number(PAGE_ROWS))));
+    private Stream<Row> graphRuns(String function, ObservedObject task) {
+        QualifiedName root = task.id().name();
+        Optional<GraphObject> graph = task.graphObject();
+        Sql byName =
+                graph.map(object -> named("GRAPH_NAME", object.id().name())).orElse(named("ROOT_TASK_NAME", root));
+        Sql arguments = Sql.join(", ", List.of(byName, Sql.of("RESULT_LIMIT => %s", Sql.number(PAGE_ROWS))));
         Sql query = Sql.of(
                 "SELECT * FROM TABLE(%s.INFORMATION_SCHEMA.%s(%s))",
                 Sql.name(root.schema().database()), Sql.keywords(function), arguments);
+        if (graph.isPresent()) {
+            // The name also matches earlier objects.
+            return read(transport, query).stream()
+                    .filter(row -> row.text("graph_id").equals(graph.get().historyId()));
+        }
         return read(transport, query).stream()
                 .filter(row -> row.text("database_name")
                                 .equals(root.schema().database().name())
@@ -177,7 +228,7 @@ public final class TaskHistory {
                         && row.text("root_task_name").equals(root.name().name()));
     }
 
-    private static Sql named(String argument, QualifiedName task) {
+    static Sql named(String argument, QualifiedName task) {
         String name = task.name().name();
         return PLAIN_NAME.matcher(name).matches()
                 ? Sql.of("%s => %s", Sql.keywords(argument), Sql.literal(name))
@@ -188,11 +239,16 @@ public final class TaskHistory {
         Optional<Instant> completed = row.instant("completed_time");
         return new TaskRun(
                 task,
-                row.text("root_task_id"),
+                row.text("root_task_id").isEmpty() && !row.text("graph_id").isEmpty()
+                        ? GRAPH_ID_PREFIX + row.text("graph_id")
+                        : row.text("root_task_id"),
                 row.text("graph_run_group_id"),
                 (int) Math.max(1, row.number("attempt_number")),
                 // The documentation has EXECUTE_TASK, but accounts have been seen to report it with a space.
-                row.text("scheduled_from").replace('_', ' ').toUpperCase(Locale.ROOT),
+                row.text("scheduled_from")
+                        .replace('_', ' ')
+                        .toUpperCase(Locale.ROOT)
+                        .replace("TASK GRAPH", "TASK"),
                 RunState.of(row.text("state"), completed.isPresent()),
                 row.instant("scheduled_time").orElseThrow(),
                 row.instant("query_start_time").orElse(null),

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.state.DataChanges;
 import dev.dagctl.model.state.OpenRelease;
+import dev.dagctl.model.state.StagedGraph;
 import dev.dagctl.model.state.TaskStatus;
 import dev.dagctl.sql.name.QualifiedName;
 import java.time.Instant;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The stored form of an {@link OpenRelease}, which is part of the journal head. */
@@ -39,6 +41,9 @@ record StoredOpenRelease(
         @JsonProperty("pipes") @OptionalJsonProperty @Nullable
         List<StoredPipePause> pipes,
 
+        @JsonProperty("staging") @OptionalJsonProperty @Nullable
+        SortedMap<ObjectId, StoredStagedGraph> staging,
+
         @JsonProperty("standings") List<StoredTaskStatus> taskStatuses,
         @JsonProperty("grants") SortedMap<ObjectId, List<StoredGrant>> existingGrants,
         @JsonProperty("given") SortedMap<ObjectId, List<StoredGrant>> addedGrants) {
@@ -58,6 +63,7 @@ record StoredOpenRelease(
                 open.data().restored(),
                 StoredRenames.of(open.data().renames()),
                 StoredPipePause.of(open.data().pipes()),
+                open.staging().isEmpty() ? null : mapValues(open.staging(), StoredStagedGraph::of),
                 open.taskStatuses().stream().map(StoredTaskStatus::of).toList(),
                 mapValues(open.existingGrants(), StoredGrant::of),
                 mapValues(open.addedGrants(), StoredGrant::of));
@@ -70,12 +76,29 @@ record StoredOpenRelease(
                 stage,
                 Optional.ofNullable(suspendedSince),
                 new OpenRelease.AffectedGraphs(graphs, changedGraphs, inPlaceGraphs),
-                new OpenRelease.AffectedObjects(affected, rebuilt),
+                new OpenRelease.AffectedObjects(
+                        affected,
+                        rebuilt,
+                        staging == null ? new TreeMap<>() : mapValues(staging, StoredStagedGraph::toModel)),
                 taskStatuses.stream().map(StoredTaskStatus::toModel).toList(),
                 new OpenRelease.Grants(
                         mapValues(existingGrants, StoredGrant::toModel), mapValues(addedGrants, StoredGrant::toModel)),
                 new DataChanges(
                         altered, widened, restored, StoredRenames.toModel(renames), StoredPipePause.toModel(pipes)));
+    }
+
+    /** The stored form of a {@link StagedGraph}. */
+    record StoredStagedGraph(
+            @JsonProperty("version") String version,
+            @JsonProperty("edited") SortedSet<ObjectId> edited) {
+
+        static StoredStagedGraph of(StagedGraph graph) {
+            return new StoredStagedGraph(graph.version(), graph.edited());
+        }
+
+        StagedGraph toModel() {
+            return new StagedGraph(version, edited);
+        }
     }
 
     /** The stored form of a {@link TaskStatus}. */

@@ -41,6 +41,7 @@ final class StoredValueCodec {
         addEnum(module, DeployStrategy.class, strategy -> switch (strategy) {
             case REPLACE -> "REPLACE";
             case IN_PLACE -> "IN_PLACE";
+            case ATOMIC -> "ATOMIC";
         });
         addEnum(module, EnabledSetting.class, enabled -> switch (enabled) {
             case AUTO -> "AUTO";

@@ -18,7 +18,8 @@ public final class PlanOptions {
     @Option(
             names = "--strategy",
             paramLabel = "NAME",
-            description = "Deploy every graph with this strategy: replace or in-place. Default: each graph's own.")
+            description =
+                    "Deploy every graph that is not atomic with this strategy: replace or in-place. Default: each graph's own.")
     private @Nullable DeployStrategy strategy;
 
     @Option(names = "--adopt", description = "Take over existing unmanaged objects that have the declared names.")

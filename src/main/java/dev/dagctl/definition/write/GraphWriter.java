@@ -17,6 +17,7 @@ import dev.dagctl.kinds.RefreshTask;
 import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.object.ObjectSpec;
+import dev.dagctl.model.pipeline.DeployStrategy;
 import dev.dagctl.model.pipeline.EnabledSetting;
 import dev.dagctl.model.pipeline.Graph;
 import dev.dagctl.model.pipeline.Node;
@@ -63,6 +64,9 @@ final class GraphWriter {
                 graph.name() + "-when",
                 property -> property.is(ON_GRAPH)));
         written.putAll(TaskGenerators.importedKeys(graph));
+        if (graph.strategy() != DeployStrategy.REPLACE) {
+            written.put(GraphReader.STRATEGY, graph.strategy().code());
+        }
         if (graph.enabled() != EnabledSetting.AUTO) {
             written.put(GraphReader.ENABLED, graph.enabled().code());
         }

@@ -1,6 +1,7 @@
 package dev.dagctl.model.object;
 
 import dev.dagctl.common.SortedCollections;
+import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import java.util.Collection;
 import java.util.Map;
@@ -27,6 +28,9 @@ public record ObjectSpec(
         SortedMap<String, PropertyValue> properties,
         TaskEdges edges,
         SortedSet<Grant> grants) {
+    /** The property of a root task that names its TASK GRAPH object. It has no YAML key: the strategy sets it. */
+    public static final String TASK_GRAPH = "task_graph";
+
     public ObjectSpec {
         properties = SortedCollections.map(properties);
         grants = SortedCollections.set(grants);
@@ -48,6 +52,13 @@ public record ObjectSpec(
     /** Returns the graph named in the ownership marker, or an empty string. */
     public String graph() {
         return marker == null ? "" : marker.graph();
+    }
+
+    /** Returns the TASK GRAPH object whose root this task is. */
+    public Optional<ObjectId> graphObject() {
+        return text(TASK_GRAPH)
+                .map(graph ->
+                        new ObjectId(ObjectType.TASK_GRAPH, name().schema().object(new Identifier(graph))));
     }
 
     public boolean belongsTo(String project) {

@@ -7,6 +7,9 @@ import java.util.Locale;
 public record ObjectType(String keywords) {
     public static final ObjectType TASK = new ObjectType("TASK");
 
+    /** It has no kind of its own: a TASK GRAPH object is read and planned as part of its root task. */
+    public static final ObjectType TASK_GRAPH = new ObjectType("TASK GRAPH");
+
     public Sql sql() {
         return Sql.keywords(keywords);
     }

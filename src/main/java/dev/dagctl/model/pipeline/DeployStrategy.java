@@ -8,7 +8,9 @@ public enum DeployStrategy {
     /** Drops and recreates all of the graph's tasks. */
     REPLACE("replace"),
     /** Alters only the tasks that changed, which preserves task ids, grants and history. */
-    IN_PLACE("in-place");
+    IN_PLACE("in-place"),
+    /** Deploys the graph as a TASK GRAPH object, in which changes to tasks are staged and committed with no suspension. */
+    ATOMIC("atomic");
 
     private final String code;
 
@@ -25,9 +27,10 @@ public enum DeployStrategy {
         return switch (written.strip().toLowerCase(Locale.ROOT)) {
             case "replace" -> REPLACE;
             case "in-place", "in_place" -> IN_PLACE;
+            case "atomic" -> ATOMIC;
             default ->
                 throw new InvalidTextException(
-                        "\"%s\" is not a strategy".formatted(written), "use replace or in-place");
+                        "\"%s\" is not a strategy".formatted(written), "use replace, in-place or atomic");
         };
     }
 

@@ -5,6 +5,7 @@ import dev.dagctl.model.object.FormerNames;
 import dev.dagctl.model.object.Grant;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
+import dev.dagctl.model.object.PropertyValue;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import java.time.Duration;
@@ -77,7 +78,15 @@ public record DesiredState(
                         graph.enabled(),
                         SortedCollections.set(graph.nodes().stream()
                                 .flatMap(node -> Stream.concat(node.reads().stream(), node.writes().stream())))));
-        return of(definition.project(), definition.schemas(), graphs, definition.specs())
+        Stream<ObjectSpec> atomicRoots = definition.graphs().stream()
+                .filter(graph -> graph.strategy() == DeployStrategy.ATOMIC)
+                .map(graph -> graph.root()
+                        .task()
+                        .withProperties(Map.of(
+                                ObjectSpec.TASK_GRAPH,
+                                PropertyValue.exactly(
+                                        Graph.objectName(graph.name()).name()))));
+        return of(definition.project(), definition.schemas(), graphs, Stream.concat(definition.specs(), atomicRoots))
                 .withTableSchemas(definition.allSchemas())
                 .with(definition.formerNames())
                 .keepingBackups(definition.keepBackups());

@@ -2,6 +2,7 @@ package dev.dagctl.model.pipeline;
 
 import dev.dagctl.common.Dag;
 import dev.dagctl.common.SortedCollections;
+import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.SchemaName;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,11 @@ import java.util.Optional;
 public record Graph(String name, List<Node> nodes, DeployStrategy strategy, EnabledSetting enabled) {
     public Graph {
         nodes = List.copyOf(nodes);
+    }
+
+    /** Returns the name of the TASK GRAPH object that the atomic strategy creates for a graph of this name. */
+    public static Identifier objectName(String graph) {
+        return Identifier.fromUnquoted(graph);
     }
 
     public Node root() {

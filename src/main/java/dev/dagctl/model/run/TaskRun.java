@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One run of a task, as a row of TASK_HISTORY reports it.
  *
- * @param rootId the root task's id at the time; it changes whenever the root is recreated
+ * @param rootId the root task's id at the time; it changes whenever the root is recreated. For a run of a
+ *     TASK GRAPH object, it identifies that object
  * @param group the graph run's id, which all of its tasks and attempts share
  * @param attempt starts at 1; a retry reruns only the tasks that failed or did not run
  * @param origin what started this attempt, such as {@link #MANUAL}

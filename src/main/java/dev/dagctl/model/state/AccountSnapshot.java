@@ -103,6 +103,14 @@ public record AccountSnapshot(
                 .filter(altered -> altered.awaitsRefresh(table.dataTimestamp()));
     }
 
+    /** Returns what the open release has recorded about a TASK GRAPH object. */
+    public StagedGraph openStaging(ObjectId graph) {
+        return head(graph.name().schema())
+                .open()
+                .map(open -> open.staging().get(graph))
+                .orElse(StagedGraph.NONE);
+    }
+
     /** Returns the data changes of the open release, or none if no release is open. */
     public DataChanges openDataChanges() {
         return openRelease().map(OpenRelease::data).orElse(DataChanges.NONE);

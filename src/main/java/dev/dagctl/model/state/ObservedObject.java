@@ -5,6 +5,7 @@ import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +59,20 @@ public record ObservedObject(
     public ObservedObject with(ObjectSpec detailed) {
         return new ObservedObject(
                 detailed, owner, readable, state, defect, created, dataTimestamp, unsupported, pipeStatus);
+    }
+
+    /** Returns the TASK GRAPH object whose root this task is, if that has been read. */
+    public Optional<GraphObject> graphObject() {
+        return state == null ? Optional.empty() : state.graph();
+    }
+
+    public ObservedObject with(TaskState other) {
+        return new ObservedObject(
+                spec, owner, readable, other, defect, created, dataTimestamp, unsupported, pipeStatus);
+    }
+
+    public ObservedObject with(GraphObject graph) {
+        return with(Objects.requireNonNull(state).with(graph));
     }
 
     public ObservedObject ownedBy(String role) {

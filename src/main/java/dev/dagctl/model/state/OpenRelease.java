@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -72,16 +73,21 @@ public record OpenRelease(
      *
      * @param all those that it may have changed or suspended
      * @param rebuilt those that it may have replaced
+     * @param staging the TASK GRAPH objects that it may have changed or suspended
      */
-    public record AffectedObjects(SortedSet<ObjectId> all, SortedSet<ObjectId> rebuilt) {
+    public record AffectedObjects(
+            SortedSet<ObjectId> all, SortedSet<ObjectId> rebuilt, SortedMap<ObjectId, StagedGraph> staging) {
         AffectedObjects plus(AffectedObjects other) {
-            return new AffectedObjects(union(all, other.all), union(rebuilt, other.rebuilt));
+            SortedMap<ObjectId, StagedGraph> graphs = new TreeMap<>(staging);
+            other.staging.forEach((graph, later) -> graphs.merge(graph, later, StagedGraph::followedBy));
+            return new AffectedObjects(union(all, other.all), union(rebuilt, other.rebuilt), graphs);
         }
 
         AffectedObjects only(Predicate<ObjectId> chosen) {
             return new AffectedObjects(
                     SortedCollections.set(all.stream().filter(chosen)),
-                    SortedCollections.set(rebuilt.stream().filter(chosen)));
+                    SortedCollections.set(rebuilt.stream().filter(chosen)),
+                    filterKeys(chosen, staging));
         }
     }
 
@@ -123,6 +129,20 @@ public record OpenRelease(
 
     public SortedSet<ObjectId> rebuilt() {
         return affectedObjects.rebuilt();
+    }
+
+    public SortedMap<ObjectId, StagedGraph> staging() {
+        return affectedObjects.staging();
+    }
+
+    /** Returns this release as one that is known to have staged nothing. */
+    public OpenRelease withoutStagedEdits() {
+        AffectedObjects objects = new AffectedObjects(
+                affected(),
+                rebuilt(),
+                SortedCollections.mapValues(staging(), graph -> new StagedGraph(graph.version(), new TreeSet<>())));
+        return new OpenRelease(
+                number, actor, stage, suspendedSince, affectedGraphs, objects, taskStatuses, grantChanges, data);
     }
 
     public SortedMap<ObjectId, SortedSet<Grant>> existingGrants() {

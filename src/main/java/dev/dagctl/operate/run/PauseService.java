@@ -52,7 +52,7 @@ public final class PauseService {
                     "shorten it");
         }
         DeployedGraph graph = DeployedGraph.readOutsideRelease(transport, project, declared);
-        DeployedNode node = nodeName == null ? graph.root() : graph.node(nodeName);
+        DeployedNode node = nodeOrRoot(graph, nodeName);
         if (node.isRoot() && !graph.runsAutomatically()) {
             return List.of("%s has no schedule or trigger, so there is nothing to pause.".formatted(graph.name()));
         }
@@ -95,7 +95,7 @@ public final class PauseService {
 
     public List<String> resume(Graph declared, @Nullable String nodeName) {
         DeployedGraph graph = DeployedGraph.readRunnable(transport, project, declared);
-        DeployedNode node = nodeName == null ? graph.root() : graph.node(nodeName);
+        DeployedNode node = nodeOrRoot(graph, nodeName);
         List<String> lines = new ArrayList<>();
         if (node.isRoot() && !graph.runsAutomatically()) {
             lines.add("%s has no schedule or trigger, so it is never started; %s runs it."
@@ -126,6 +126,18 @@ public final class PauseService {
                 .forEach(other -> lines.add("%s is still paused: %s"
                         .formatted(other.name(), Messages.command("resume", graph.name(), other.name()))));
         return lines;
+    }
+
+    private static DeployedNode nodeOrRoot(DeployedGraph graph, @Nullable String nodeName) {
+        DeployedNode node = nodeName == null ? graph.root() : graph.node(nodeName);
+        if (!node.isRoot() && graph.graphObject().isPresent()) {
+            throw new DagctlException(
+                    "a single node cannot be paused or resumed in graph %s, which has strategy: atomic; nothing has changed"
+                            .formatted(graph.name()),
+                    "%s pauses the whole graph; to skip %s, deploy it with a \"when\" that is false"
+                            .formatted(Messages.command("pause", graph.name()), node.name()));
+        }
+        return node;
     }
 
     private void setStarted(DeployedGraph graph, DeployedNode node, boolean started) {

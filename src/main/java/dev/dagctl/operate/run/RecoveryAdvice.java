@@ -51,8 +51,12 @@ public final class RecoveryAdvice {
     static Optional<String> forSqlError(DeployedGraph graph, SqlErrorException sqlError) {
         return missingGrant(graph.root(), sqlError.reason())
                 .or(() -> NO_ACCESS.matcher(sqlError.reason()).find()
-                        ? Optional.of("this needs OPERATE on the tasks of the graph, which role %s owns"
-                                .formatted(owner(graph.root())))
+                        ? Optional.of("this needs OPERATE on %s, which role %s owns"
+                                .formatted(
+                                        graph.graphObject()
+                                                .map(object -> object.id().toString())
+                                                .orElse("the tasks of the graph"),
+                                        owner(graph.root())))
                         : Optional.empty());
     }
 

@@ -66,6 +66,7 @@ public final class RootRunner {
     public Outcome run(String project, Graph declared, RunRequest request) {
         DeployedGraph graph = DeployedGraph.readRunnable(transport, project, declared);
         graph.differenceFromYaml().ifPresent(text -> listener.warn(text + ". The deployed version will run"));
+        graph.stagedEditsNotice().ifPresent(listener::warn);
         graph.pauseEffects().forEach(listener::warn);
         if (graph.runsAutomatically() && !graph.rootStatus().started()) {
             listener.note("%s is not started: it runs this once and stays paused".formatted(graph.name()));
@@ -152,7 +153,8 @@ public final class RootRunner {
                 ? Sql.of(" RETRY LAST")
                 : request.config() == null ? Sql.EMPTY : Sql.of(" USING CONFIG = %s", Sql.literal(request.config()));
         try {
-            transport.execute(Sql.of("EXECUTE TASK %s%s", Sql.name(graph.root().task()), how));
+            transport.execute(
+                    Sql.of("EXECUTE %s%s", graph.root().controlledObject().sql(), how));
         } catch (SqlErrorException sqlError) {
             String hint = RecoveryAdvice.forSqlError(graph, sqlError)
                     .or(() -> request.retry()

@@ -8,6 +8,7 @@ import dev.dagctl.common.DagctlException;
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.system.InterruptSignal;
 import dev.dagctl.common.system.Timer;
+import dev.dagctl.kinds.Kinds;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.operate.DeployedGraph;
 import dev.dagctl.operate.DeployedNode;
@@ -34,7 +35,7 @@ final class RootSuspension {
     }
 
     private static Sql statement(DeployedNode node, boolean started) {
-        return Sql.of(started ? "ALTER TASK %s RESUME" : "ALTER TASK %s SUSPEND", Sql.name(node.task()));
+        return started ? Kinds.TASK.resume(node.controlledObject()) : Kinds.TASK.suspend(node.controlledObject());
     }
 
     /**

@@ -107,7 +107,7 @@ public final class RunCanceller {
             boolean onlyFinalizer = !active.isEmpty() && active.stream().allMatch(row -> spared.contains(row.task()));
             if (onlyFinalizer
                     || (active.isEmpty()
-                            && history.groupsExecuting(graph.root().task()).isEmpty())) {
+                            && history.groupsExecuting(graph.root().observed()).isEmpty())) {
                 return;
             }
             if (interrupt.requested() || poller.elapsed().compareTo(MAX_WAIT) > 0) {

@@ -62,7 +62,7 @@ final class RunFinder {
         this.listener = listener;
         this.origin = origin;
         this.since = since.minus(LOOK_BACK);
-        this.retries = retrying.automaticRetries(graph.root().task());
+        this.retries = retrying.automaticRetries(graph.root().observed());
         this.earlierRows = retrying.underRoot(graph.schema(), graph.rootId(), this.since);
         this.lastActivity = now;
     }
@@ -119,7 +119,7 @@ final class RunFinder {
     }
 
     private void watchQueue(Optional<Attempt> candidate, Instant now) {
-        Set<String> others = new TreeSet<>(history.groupsExecuting(graph.root().task()));
+        Set<String> others = new TreeSet<>(history.groupsExecuting(graph.root().observed()));
         if (!others.isEmpty()) {
             lastActivity = now;
         }
@@ -143,7 +143,7 @@ final class RunFinder {
             return run;
         }
         Optional<TaskHistory.AttemptResult> ending =
-                history.attemptResult(graph.root().task(), last.group(), last.attempt());
+                history.attemptResult(graph.root().observed(), last.group(), last.attempt());
         boolean retryDue = ending.isPresent()
                 && ending.get().state() == RunState.FAILED
                 && last.attempt() - first.number() < retries;
@@ -151,7 +151,7 @@ final class RunFinder {
                 || ending.filter(end -> end.state().isFailure() != run.state().isFailure())
                         .isPresent();
         if (ending.isEmpty() || retryDue || rowsDue) {
-            if (history.groupsExecuting(graph.root().task()).contains(last.group())) {
+            if (history.groupsExecuting(graph.root().observed()).contains(last.group())) {
                 lastActivity = now;
             }
             if (!isIdleFor(GraphRun.MAX_HISTORY_DELAY, now)) {

@@ -141,7 +141,10 @@ public record GraphStatus(
         if (runs.active().isEmpty()) {
             runs.lastEnded().ifPresent(run -> advice.addAll(RecoveryAdvice.forRun(graph, run)));
         }
-        if (mode == Mode.OFF) {
+        graph.stagedEditsNotice().ifPresent(notice -> advice.add("The " + notice + "."));
+        if (graph.graphObject().filter(object -> !object.isCommitted()).isPresent()) {
+            advice.add("To restore its tasks and commit them: " + Messages.command("deploy"));
+        } else if (mode == Mode.OFF) {
             advice.add(
                     graph.rootStatus().suspendedAfterFailures()
                             ? RecoveryAdvice.forAutoSuspension(graph)

@@ -54,7 +54,7 @@ public record ProjectStatus(
                     graph.schema(),
                     schema -> new SchemaState(
                             DeployedGraph.readStateTables(transport, project, schema),
-                            new ObjectInspector(transport).list(Kinds.TASK, schema)));
+                            new ObjectInspector(transport).list(Kinds.TASK, schema, task -> task.belongsTo(project))));
         }
         return new ProjectStatus(
                 project,
@@ -144,6 +144,9 @@ public record ProjectStatus(
     private static ModeWithDetail modeOf(DeployedGraph graph) {
         TaskStatus rootStatus = graph.rootStatus();
         Optional<PauseNote> note = graph.pauseNote(graph.root());
+        if (graph.graphObject().filter(object -> !object.isCommitted()).isPresent()) {
+            return new ModeWithDetail(GraphStatus.Mode.OFF, "it has no committed version");
+        }
         if (!graph.runsAutomatically()) {
             return new ModeWithDetail(GraphStatus.Mode.MANUAL, "it only runs manually");
         }

@@ -16,6 +16,7 @@ import dev.dagctl.plan.Plan;
 import dev.dagctl.plan.PlannedHazard;
 import dev.dagctl.plan.Step;
 import dev.dagctl.release.context.CheckedPlan;
+import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -127,6 +128,25 @@ final class GraphChangesView {
         if (taskChanges.size() == tasks.size()
                 && taskChanges.stream().allMatch(change -> change.observed().isEmpty())) {
             return "new";
+        }
+        Set<Step.Action> onObject = SortedCollections.set(
+                steps.stream().filter(Step::isAboutGraphObject).map(Step::action));
+        if (onObject.contains(Step.Action.CREATE) != onObject.contains(Step.Action.DROP)) {
+            return onObject.contains(Step.Action.CREATE)
+                    ? "it becomes a TASK GRAPH object"
+                    : "it stops being a TASK GRAPH object";
+        }
+        if (onObject.contains(Step.Action.REVERT)) {
+            return "its staged changes are discarded";
+        }
+        if (onObject.contains(Step.Action.COMMIT)) {
+            Set<QualifiedName> sources = plan.changedSourcesByGraph().get(graph);
+            String how = !onObject.contains(Step.Action.SUSPEND)
+                    ? ", with no suspension"
+                    : sources == null
+                            ? " while it is suspended"
+                            : " while it is suspended, because it uses " + Messages.list(sources);
+            return "its tasks are staged and committed" + how;
         }
         if (tasks.stream().anyMatch(dropped::contains)) {
             return "its tasks differ, so all of them are replaced";

@@ -77,8 +77,8 @@ public final class PlanJson {
 
     private static JsonNode step(Step step, Set<ObjectId> breaking) {
         return Json.object()
-                .put("object", step.object().name().toString())
-                .put("type", step.object().type().toString())
+                .put("object", step.subject().name().toString())
+                .put("type", step.subject().type().toString())
                 .put("action", step.action().name().toLowerCase(Locale.ROOT))
                 .put("sql", step.sql().toString())
                 .set("hazards", Json.texts(hazardsOf(step, breaking)));

@@ -8,7 +8,10 @@ import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
+import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.run.TableRefresh;
+import dev.dagctl.model.state.AccountSnapshot;
+import dev.dagctl.model.state.GraphObject;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.plan.BackupSteps;
 import dev.dagctl.plan.Plan;
@@ -30,6 +33,8 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Executes the steps of one plan, phase by phase. It stops at the first failure, and leaves recovery to its caller. */
 public final class PlanExecutor {
@@ -41,11 +46,15 @@ public final class PlanExecutor {
     private final Runnable checkpoint;
     private final StepExecutor stepExecutor;
     private final ReleaseVerifier verifier;
+    private final CommitVerifier commits;
+    private final AccountSnapshot account;
     private final EmptyDropGuard emptyDrops;
     private final PipeHandover pipes;
     private final boolean isUndo;
     private final SortedMap<ObjectId, String> failedRefreshes = new TreeMap<>();
+    private final List<Finding> warnings = new ArrayList<>();
     private boolean toleratesFailedRefreshes;
+    private boolean hasBegunChanges;
 
     /**
      * What the account showed after the steps were sent.
@@ -76,6 +85,8 @@ public final class PlanExecutor {
         this.stepExecutor = new StepExecutor(context, session, checkedPlan, checkpoint);
         this.pipes = new PipeHandover(
                 context, session, checkedPlan, journal, checkpoint, step -> stepExecutor.send(List.of(step)));
+        this.commits = new CommitVerifier(context, session, checkedPlan);
+        this.account = checkedPlan.account();
         this.emptyDrops = new EmptyDropGuard(context, session, checkedPlan);
         this.verifier = new ReleaseVerifier(context, session, checkedPlan);
     }
@@ -109,13 +120,17 @@ public final class PlanExecutor {
         boolean mayHaveBeenEdited = drain(drainTimeout) && !isUndo;
         if (mayHaveBeenEdited) {
             verifier.requireNoNewGrants();
+            commits.requireNoNewEdits();
         }
+        hasBegunChanges = true;
+        send(Step.Phase.REVERT);
         send(Step.Phase.DETACH);
         announce(Step.Phase.OBJECTS).forEach(this::changeObject);
         send(Step.Phase.CREATE);
         Set<ObjectId> late = SortedCollections.set(
                 plan.steps(Step.Phase.IRREVERSIBLE).stream().map(Step::object));
         Map<ObjectId, ObservedObject> written = new HashMap<>(verifier.requireDefinitions(id -> !late.contains(id)));
+        commit(written);
         if (!late.isEmpty()) {
             sendIrreversible(beforeIrreversible);
             Map<ObjectId, ObservedObject> afterwards = verifier.requireDefinitions(late::contains);
@@ -123,12 +138,62 @@ public final class PlanExecutor {
         }
         Instant at = context.now();
         resume();
-        List<ObservedObject> resumed = verifier.requireStarted();
+        List<ObservedObject> resumed = Stream.concat(
+                        commits.committedRoots().stream(), verifier.requireStarted().stream())
+                .toList();
         if (mayHaveBeenEdited) {
             // This check is slow, so it runs after the roots are resumed.
             verifier.requireKeptTasksAsDesired();
         }
+        dropDetached(drainTimeout);
         return new ExecutionResult(written, at, resumed, failedRefreshes, verifier.reformattedValues());
+    }
+
+    private void commit(Map<ObjectId, ObservedObject> staged) {
+        commits.requireOnlyOwnEdits(staged);
+        send(Step.Phase.COMMIT);
+        commits.requireCommitted();
+        Set<ObjectId> redefined = SortedCollections.set(plan.steps(Step.Phase.CREATE).stream()
+                .filter(step -> step.isAboutGraphObject() && !step.isAboutGrants())
+                .map(Step::object));
+        verifier.requireDefinitions(redefined::contains);
+    }
+
+    /** The new version is running by now, so waiting for the last run of the old one causes no downtime. */
+    private void dropDetached(Duration timeout) {
+        List<Step> steps = announce(Step.Phase.DROP_DETACHED);
+        if (steps.isEmpty()) {
+            return;
+        }
+        AccountActivity activity = activityOf(steps.get(0).object());
+        List<GraphObject> graphs = commits.graphsLosingTasks();
+        Wait wait = awaitRuns(
+                timeout,
+                () -> graphs.stream()
+                        .filter(activity::isRunningEarlierVersion)
+                        .map(graph -> graph.id().name()));
+        if (wait.running().isEmpty()) {
+            stepExecutor.send(steps);
+            return;
+        }
+        warnings.add(Finding.warning(
+                        "%s is still running its earlier version, so these tasks have left it but are not dropped: %s"
+                                .formatted(
+                                        Messages.list(wait.running()),
+                                        Messages.list(
+                                                steps.stream().map(Step::object).toList())),
+                        "the next deploy drops them")
+                .withCode("tasks-not-dropped"));
+    }
+
+    /** Whether the cutover has got past its wait for running graphs. Until then, no task has been edited. */
+    public boolean hasBegunChanges() {
+        return hasBegunChanges;
+    }
+
+    /** What the cutover has left undone without failing. */
+    public List<Finding> warnings() {
+        return List.copyOf(warnings);
     }
 
     private void sendIrreversible(Runnable beforeFirst) {
@@ -148,19 +213,19 @@ public final class PlanExecutor {
 
     /** Drops the expired backups. The release has succeeded by now, so a failure is only a warning. */
     public List<Finding> cleanUp() {
-        List<Finding> warnings = new ArrayList<>();
+        List<Finding> failures = new ArrayList<>();
         for (Step step : announce(Step.Phase.CLEAN_UP)) {
             try {
                 stepExecutor.send(List.of(step));
             } catch (DagctlException failure) {
-                warnings.add(Finding.warning(failure.reason(), "the next release tries again")
+                failures.add(Finding.warning(failure.reason(), "the next release tries again")
                         .withCode(BackupSteps.CODE));
                 if (!(failure.getCause() instanceof SqlErrorException)) {
                     break;
                 }
             }
         }
-        return warnings;
+        return failures;
     }
 
     /** Pipes come first, so that no graph is suspended while a pipe drains. */
@@ -223,17 +288,49 @@ public final class PlanExecutor {
         if (plan.rootsToDrain().isEmpty()) {
             return false;
         }
-        Set<QualifiedName> roots =
-                SortedCollections.set(plan.rootsToDrain().stream().map(ObjectId::name));
-        AccountActivity activity = new AccountActivity(
-                context.transport(), plan.rootsToDrain().first().name().schema().database());
+        Set<QualifiedName> roots = SortedCollections.set(plan.rootsToDrain().stream()
+                .filter(id -> account.spec(id).flatMap(ObjectSpec::graphObject).isEmpty())
+                .map(ObjectId::name));
+        // An undo is planned from the root that a REVERT restores, which need not be the one that the object has now.
+        Set<ObjectId> suspended = SortedCollections.set(plan.rootsToDrain().stream()
+                .flatMap(id -> Stream.concat(
+                        account.spec(id).stream(),
+                        Stream.ofNullable(plan.target().specs().get(id))))
+                .flatMap(root -> root.graphObject().stream()));
+        List<GraphObject> graphs = account.objects().values().stream()
+                .flatMap(root -> root.graphObject().stream())
+                .filter(graph -> suspended.contains(graph.id()))
+                .toList();
+        AccountActivity activity = activityOf(plan.rootsToDrain().first());
+        Wait wait = awaitRuns(
+                timeout,
+                () -> Stream.concat(
+                        roots.isEmpty() ? Stream.empty() : activity.runningGraphs(roots).stream(),
+                        graphs.stream()
+                                .filter(activity::isRunning)
+                                .map(graph -> graph.id().name())));
+        if (!wait.running().isEmpty()) {
+            throw new DagctlException("the run of %s did not end within the --drain-timeout of %s"
+                    .formatted(Messages.list(wait.running()), Durations.format(timeout)));
+        }
+        return wait.hadToWait();
+    }
+
+    private AccountActivity activityOf(ObjectId task) {
+        return new AccountActivity(context.transport(), task.name().schema().database());
+    }
+
+    /** How a wait ended, with the graphs that were still running when its time ran out. */
+    private record Wait(boolean hadToWait, SortedSet<QualifiedName> running) {}
+
+    private Wait awaitRuns(Duration timeout, Supplier<Stream<QualifiedName>> runningGraphs) {
         Instant began = context.now();
         Set<Long> reported = new HashSet<>();
         SortedSet<QualifiedName> running = new TreeSet<>();
-        boolean drained = context.await(timeout, () -> {
+        context.await(timeout, () -> {
             checkpoint.run();
             running.clear();
-            running.addAll(session.read(() -> activity.runningGraphs(roots)));
+            running.addAll(session.read(() -> runningGraphs.get().toList()));
             Duration waited = Duration.between(began, context.now());
             if (!running.isEmpty() && reported.add(waited.dividedBy(REPORT_EVERY))) {
                 context.report("  waiting for the run of %s to end (%s of at most %s)"
@@ -244,10 +341,6 @@ public final class PlanExecutor {
             }
             return running.isEmpty();
         });
-        if (!drained) {
-            throw new DagctlException("the run of %s did not end within the --drain-timeout of %s"
-                    .formatted(Messages.list(running), Durations.format(timeout)));
-        }
-        return !reported.isEmpty();
+        return new Wait(!reported.isEmpty(), running);
     }
 }

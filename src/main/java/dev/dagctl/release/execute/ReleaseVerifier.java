@@ -5,6 +5,7 @@ import dev.dagctl.common.DagctlException;
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.common.system.ParallelRequests;
+import dev.dagctl.kinds.GraphObjectDdl;
 import dev.dagctl.kinds.Kind;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.property.Property;
@@ -66,10 +67,16 @@ final class ReleaseVerifier {
 
     /** Throws unless the chosen ones of the written objects match the target state. Returns them as they are now. */
     Map<ObjectId, ObservedObject> requireDefinitions(Predicate<ObjectId> chosen) {
+        Set<ObjectId> droppedLater = SortedCollections.set(
+                plan.steps(Step.Phase.DROP_DETACHED).stream().map(Step::object));
         Set<ObjectId> written = SortedCollections.set(plan.steps().stream()
-                .filter(step -> !step.isAboutBackups() && chosen.test(step.object()))
-                .filter(step -> step.phase() != Step.Phase.SUSPEND && step.phase() != Step.Phase.RESUME)
-                .map(Step::object));
+                .filter(step -> !step.isAboutBackups()
+                        && step.phase() != Step.Phase.SUSPEND
+                        && step.phase() != Step.Phase.RESUME)
+                .flatMap(step -> step.action() == Step.Action.REVERT
+                        ? before.openStaging(step.subject()).edited().stream().filter(ObjectId::isTask)
+                        : Stream.of(step.object()))
+                .filter(id -> chosen.test(id) && !droppedLater.contains(id)));
         sampled.addAll(sampleTasks(written));
         ReadResult reading = readUntilSettled(written);
         // If Snowflake reformatted a parameter, a sample is not enough: each task's format has to be recorded.
@@ -223,7 +230,12 @@ final class ReleaseVerifier {
             return ReadBackDifference.between(id, desired, observed == null ? null : observed.spec());
         }
         Kind kind = Kinds.of(id);
+        // Until the commit, SHOW may have either the staged or the committed settings of a TASK GRAPH object.
+        boolean awaitsCommit = observed.graphObject()
+                .filter(graph -> graph.pending() || !graph.isCommitted())
+                .isPresent();
         Predicate<String> unread = key -> kind.property(key).keepsLiveValue()
+                || (awaitsCommit && GraphObjectDdl.isSetting(key))
                 || (!withParameters && kind.property(key).is(Property.Trait.PARAMETER));
         ObjectSpec shown = ReformattedValue.restore(observed.spec(), desired, reformattedValues.of(id));
         return ReadBackDifference.between(id, desired.withoutProperties(unread), shown.withoutProperties(unread));

@@ -63,7 +63,7 @@ final class SentSteps {
         return switch (step.action()) {
             case CREATE, REPLACE, ALTER ->
                 listed.filter(observed -> !hasOldValue(observed.spec())).isPresent();
-            case DROP, RENAME, UNLINK, SUSPEND, RESUME -> step.hasTakenEffect(listed, target);
+            case DROP, RENAME, UNLINK, COMMIT, REVERT, SUSPEND, RESUME -> step.hasTakenEffect(listed, target);
             case PROBE, DRAIN, BACKFILL, REFRESH, BACKUP, EXPIRE, GRANT, REVOKE -> true;
         };
     }

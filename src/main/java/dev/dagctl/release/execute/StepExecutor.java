@@ -102,7 +102,7 @@ final class StepExecutor {
     }
 
     private SendMode modeOf(Step step) {
-        if (!step.object().isTask()) {
+        if (!step.subject().isTask()) {
             return SendMode.ALONE;
         }
         return step.action() == Step.Action.RESUME
@@ -178,7 +178,7 @@ final class StepExecutor {
     }
 
     private void sendAlone(Step step) {
-        if (!step.object().isTask() && !step.isAboutGrants()) {
+        if (!step.subject().isTask() && !step.isAboutGrants()) {
             context.report("  " + step.describe());
         }
         try {
@@ -209,6 +209,13 @@ final class StepExecutor {
                 }
                 return;
             } catch (SqlErrorException sqlError) {
+                // The syntax of a grant on a TASK GRAPH object is not documented, and the graph runs without it.
+                if (step.isAboutGraphObject()
+                        && step.isAboutGrants()
+                        && sqlError.code() == SqlErrorException.SYNTAX_ERROR) {
+                    context.report("warning: could not %s: %s".formatted(step.describe(), sqlError.reason()));
+                    return;
+                }
                 if (mayHaveFailedAsDuplicate(step, sqlError)
                         && context.readUntil(() -> hasTakenEffect(step), evident -> evident)) {
                     return;
@@ -263,6 +270,7 @@ final class StepExecutor {
         return inDoubt.contains(step)
                 && (step.action() == Step.Action.RENAME
                         || step.action() == Step.Action.UNLINK
+                        || step.action() == Step.Action.COMMIT
                         || (step.action() == Step.Action.CREATE
                                 && sqlError.code() == SqlErrorException.ALREADY_EXISTS));
     }

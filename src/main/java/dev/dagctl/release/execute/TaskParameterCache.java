@@ -16,6 +16,7 @@ import dev.dagctl.model.state.TaskStatus;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -26,7 +27,8 @@ import java.util.stream.Stream;
 /**
  * Avoids reading each task's parameters, which takes one request for each. Snowflake refuses every edit in a graph of
  * two or more tasks while its root is started. So if the root has not been suspended since a release, its tasks are as
- * that release left them, and the journal's fingerprints show which parameters they have.
+ * that release left them, and the journal's fingerprints show which parameters they have. The tasks of a TASK GRAPH object
+ * can be edited at any time, but that shows as a staged edit or a new version.
  */
 public final class TaskParameterCache {
     private final AccountSnapshot listed;
@@ -45,7 +47,7 @@ public final class TaskParameterCache {
 
     private boolean isCacheValid(QualifiedName root) {
         return listed.find(ObjectId.task(root))
-                .flatMap(TaskParameterCache::stampIfStarted)
+                .flatMap(TaskParameterCache::cacheStamp)
                 .filter(listed.head(root.schema()).parameterCache()::contains)
                 .isPresent();
     }
@@ -68,7 +70,7 @@ public final class TaskParameterCache {
         return SortedCollections.set(account.objects().values().stream()
                 .filter(observed -> observed.id().name().schema().equals(schema)
                         && observed.spec().edges().isRoot())
-                .flatMap(root -> stampIfStarted(root)
+                .flatMap(root -> cacheStamp(root)
                         .filter(stamp -> declared.contains(root.id())
                                 || account.head(schema).parameterCache().contains(stamp))
                         .stream()));
@@ -79,7 +81,12 @@ public final class TaskParameterCache {
                 .properties();
     }
 
-    private static Optional<String> stampIfStarted(ObservedObject root) {
+    private static Optional<String> cacheStamp(ObservedObject root) {
+        if (root.spec().graphObject().isPresent()) {
+            return root.graphObject()
+                    .filter(graph -> graph.isCommitted() && !graph.pending())
+                    .map(graph -> Objects.requireNonNull(root.state()).id() + "@" + graph.version());
+        }
         return Optional.ofNullable(root.state()).filter(TaskState::started).map(TaskState::stamp);
     }
 }

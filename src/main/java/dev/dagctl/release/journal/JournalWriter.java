@@ -21,6 +21,7 @@ import dev.dagctl.model.state.ReformattedValue;
 import dev.dagctl.model.state.TaskState;
 import dev.dagctl.model.state.TaskStatus;
 import dev.dagctl.plan.ColumnRenameResolver;
+import dev.dagctl.plan.GraphObjectSteps;
 import dev.dagctl.plan.ObjectChange;
 import dev.dagctl.plan.Plan;
 import dev.dagctl.plan.Planner;
@@ -188,6 +189,13 @@ public final class JournalWriter implements PipeJournal {
         }
     }
 
+    /** Notes that the release has failed before it staged anything, so that any staged edits are someone else's. */
+    public void noteNothingStaged() {
+        if (account.openRelease().isEmpty()) {
+            open = open.withoutStagedEdits();
+        }
+    }
+
     public void beginRollback(Plan undo) {
         open = open.rollingBack(AlteredTables.changesOf(undo)).withPipes(pipesPausedBy(undo));
         try {
@@ -298,8 +306,11 @@ public final class JournalWriter implements PipeJournal {
         if (known.isEmpty() && stopped.isEmpty() && !keepsPauses) {
             return reasons;
         }
-        for (ObservedObject task :
-                session.readRetryingErrors(() -> new ObjectInspector(context.transport()).list(Kinds.TASK, schema))) {
+        for (ObservedObject task : session.readRetryingErrors(() -> new ObjectInspector(context.transport())
+                .list(
+                        Kinds.TASK,
+                        schema,
+                        listed -> listed.belongsTo(checkedPlan.desiredState().project())))) {
             TaskState state = Objects.requireNonNull(task.state());
             String stamp = state.stamp();
             boolean neverStarted = !state.started() && state.suspendedOn().isEmpty();
@@ -353,7 +364,10 @@ public final class JournalWriter implements PipeJournal {
                 new OpenRelease.AffectedObjects(
                         touched,
                         SortedCollections.set(
-                                plan.objects(Step.Action.REPLACE).stream().filter(touched::contains))),
+                                plan.objects(Step.Action.REPLACE).stream().filter(touched::contains)),
+                        stage == OpenRelease.Stage.PREPARING
+                                ? new TreeMap<>()
+                                : GraphObjectSteps.staging(plan, account)),
                 Planner.statusesOf(touched, account),
                 new OpenRelease.Grants(grants, addedGrants(touched)),
                 AlteredTables.changesOf(plan));

@@ -35,7 +35,9 @@ final class DuplicateGraphCheck {
                                 .rows()
                                 .stream()
                                 .map(Kinds.TASK::read)
-                                .filter(root -> root.started() && root.spec().belongsTo(desiredState.project()))
+                                .filter(root -> (root.started()
+                                                || root.spec().graphObject().isPresent())
+                                        && root.spec().belongsTo(desiredState.project()))
                                 .filter(root ->
                                         !checkedPlan.plan().target().removed().contains(root.id()))
                                 .flatMap(root -> graphs.stream()

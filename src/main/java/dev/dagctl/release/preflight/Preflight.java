@@ -66,6 +66,7 @@ public final class Preflight {
                 GovernanceCheck.unknownColumns(plan),
                 visibility.findings(),
                 nameClashes(),
+                NewGraphObjectCheck.errors(transport, checkedPlan),
                 DuplicateGraphCheck.warnings(transport, checkedPlan),
                 AccountParameterCheck.warnings(transport, changed()),
                 FullRefreshCheck.predicted(transport, checkedPlan),
@@ -94,6 +95,7 @@ public final class Preflight {
                         .toList());
         PrivilegeCheck privilegeCheck = new PrivilegeCheck(transport, privileges, checkedPlan);
         findings.addAll(nameClashes());
+        findings.addAll(NewGraphObjectCheck.errors(transport, checkedPlan));
         findings.addAll(DuplicateGraphCheck.warnings(transport, checkedPlan));
         findings.addAll(plan.hazardsNotAllowed(allowOptions));
         findings.addAll(AttachmentCheck.lostBy(plan, transport, allowOptions));
