@@ -95,12 +95,15 @@ final class GraphObjectChanges {
                 Members::id);
     }
 
-    /** Returns the committed members that are to run in another graph. */
+    /** Returns the members that are to run in another graph. An undo takes back its own staged ones without a commit. */
     List<ObjectId> movedOut(Members before) {
         Members after = desired.get(before.id());
         return after == null
                 ? List.of()
-                : observed(before).committed().members().keySet().stream()
+                : Stream.concat(
+                                observed(before).committed().members().keySet().stream(),
+                                isUncommittedUndo(before) ? Stream.empty() : before.all().stream())
+                        .distinct()
                         .filter(task ->
                                 target.specs().containsKey(task) && !after.all().contains(task))
                         .filter(task ->
@@ -202,10 +205,18 @@ final class GraphObjectChanges {
      * own tasks back and commits nothing, since the version from before the release is still the one that runs.
      */
     boolean leavesEditsStaged(Members before) {
+        return isKept(before) && isUncommittedUndo(before);
+    }
+
+    private boolean isUncommittedUndo(Members before) {
         return target.direction() instanceof Direction.Undo
-                && isKept(before)
                 && observed(before).hasStagedEdits()
                 && account.openStaging(before.id()).isUncommitted(observed(before));
+    }
+
+    /** Returns the grants that the open release may have given. */
+    Set<Grant> unfinishedGrants(ObjectId task) {
+        return account.openRelease().map(open -> open.addedGrants().get(task)).orElseGet(TreeSet::new);
     }
 
     /** Returns the grants that a root is sure to have, both on its task and on its object. It is read with those of either. */
@@ -214,11 +225,7 @@ final class GraphObjectChanges {
         if (observed.graphObject().isEmpty()) {
             return observed.grants();
         }
-        Set<Grant> doubtful = losesItsGraphObject(task)
-                ? target.spec(task).grants()
-                : account.openRelease()
-                        .map(open -> open.addedGrants().get(task))
-                        .orElseGet(TreeSet::new);
+        Set<Grant> doubtful = losesItsGraphObject(task) ? target.spec(task).grants() : unfinishedGrants(task);
         return observed.grants().stream()
                 .filter(grant ->
                         !doubtful.contains(grant) || !target.spec(task).grants().contains(grant))

@@ -43,7 +43,8 @@ public final class GraphObjectCheck {
                         graphs.existing().stream().flatMap(graph -> unmanaged(graph, settings).stream()),
                         graphs.existing().stream().flatMap(this::dropped),
                         graphs.desired().stream().flatMap(graph -> pausedNodes(graph, statuses)),
-                        graphs.desired().stream().flatMap(graph -> converted(graph).stream()))
+                        graphs.desired().stream().flatMap(graph -> converted(graph).stream()),
+                        graphs.desired().stream().flatMap(graph -> newRoot(graph).stream()))
                 .flatMap(Function.identity())
                 .toList();
     }
@@ -134,6 +135,19 @@ public final class GraphObjectCheck {
                                 "")
                         .withCode(SUSPENDS))
                 : Optional.empty();
+    }
+
+    private Optional<Finding> newRoot(Members after) {
+        return graphs.existing(after.id())
+                .map(before -> before.root().id())
+                .filter(root -> graphs.isKept(after)
+                        && account.started(root)
+                        && !root.equals(after.root().id()))
+                .map(root -> Finding.note(
+                                "graph %s gets another root, so it is suspended until the commit"
+                                        .formatted(after.root().graph()),
+                                "with root: auto, the root stays the same whatever the nodes are")
+                        .withCode(SUSPENDS));
     }
 
     /** Every member of an object runs, so a paused task would start running when it joins one. */

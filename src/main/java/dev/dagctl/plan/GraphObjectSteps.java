@@ -2,6 +2,7 @@ package dev.dagctl.plan;
 
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.kinds.GraphObjectDdl;
+import dev.dagctl.model.object.Grant;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.state.AccountSnapshot;
@@ -59,9 +60,13 @@ public final class GraphObjectSteps {
             Members before = graphs.existing(after.id()).orElseThrow();
             boolean hasGrantsOfRoot = before.root().id().equals(after.root().id())
                     && (graphs.observed(before).isCommitted() || !graphs.isInScope(before));
-            Stream<Step> grants = Step.graphGrants(
-                    after.root(),
+            Set<Grant> existing = new TreeSet<>(
                     hasGrantsOfRoot ? graphs.certainGrants(after.root().id()) : Set.of());
+            if (target.direction() instanceof Direction.Undo) {
+                // The object may have got the grants of another root, which this one does not show.
+                existing.addAll(graphs.unfinishedGrants(after.root().id()));
+            }
+            Stream<Step> grants = Step.graphGrants(after.root(), existing);
             return Stream.concat(
                     grants, needsAlter(before, after) ? Stream.of(define(Action.ALTER, after)) : Stream.empty());
         });
@@ -118,11 +123,14 @@ public final class GraphObjectSteps {
 
     /** Suspends and resumes the objects. Their tasks have no state of their own. */
     Stream<Step> suspensions(Set<ObjectId> halted) {
+        // Snowflake does not say whether a started object can get another root, so it is suspended for that, but not
+        // drained.
         Predicate<Members> keepsRunning = after -> graphs.isKept(after)
                 && target.started().contains(after.root().id())
                 && graphs.existing(after.id())
                         .map(before -> before.root().id())
-                        .filter(root -> account.started(root) && !halted.contains(root))
+                        .filter(root ->
+                                root.equals(after.root().id()) && account.started(root) && !halted.contains(root))
                         .isPresent();
         return Stream.concat(
                 graphs.existing().stream()

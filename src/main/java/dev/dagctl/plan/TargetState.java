@@ -5,6 +5,7 @@ import dev.dagctl.common.SortedCollections;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.state.AccountSnapshot;
+import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.sql.name.QualifiedName;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -76,13 +77,29 @@ public record TargetState(
                 ObjectSpec::id);
     }
 
-    /** Groups the tasks that are connected by edges, either in the account or in this state. */
+    /** Groups the tasks that are connected by edges or by a TASK GRAPH object, either in the account or in this state. */
     public List<SortedSet<ObjectId>> linkedTasks(AccountSnapshot account) {
         Map<ObjectId, List<ObjectId>> above = new HashMap<>();
         Stream.concat(account.specs(), specs.values().stream())
                 .filter(spec -> spec.id().isTask())
                 .forEach(task -> above.computeIfAbsent(task.id(), id -> new ArrayList<>())
                         .addAll(task.edges().prerequisites()));
+        Map<ObjectId, ObjectId> observedRoots = new HashMap<>();
+        for (ObservedObject root : account.objects().values()) {
+            root.graphObject().ifPresent(graph -> {
+                observedRoots.put(graph.id(), root.id());
+                graph.committed().members().keySet().stream()
+                        .filter(task -> !task.equals(root.id()))
+                        .flatMap(task -> Stream.ofNullable(above.get(task)))
+                        .forEach(links -> links.add(root.id()));
+            });
+        }
+        specs.values()
+                .forEach(root -> root.graphObject()
+                        .map(observedRoots::get)
+                        .filter(old -> !old.equals(root.id()))
+                        .ifPresent(old ->
+                                Objects.requireNonNull(above.get(root.id())).add(old)));
         return Dag.of(above.keySet(), id -> above.getOrDefault(id, List.of())).components();
     }
 }

@@ -46,6 +46,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -312,7 +313,12 @@ public final class PlanningService {
                 .filter(step -> step.isAboutGraphObject()
                         && (step.action() == Step.Action.CREATE || step.action() == Step.Action.DROP))
                 .flatMap(step -> account.find(step.object()).stream());
-        List<ObservedObject> touched = Stream.of(written, granted, converted)
+        Stream<ObservedObject> formerRoots = account.objects().values().stream()
+                .filter(root -> root.graphObject().isPresent()
+                        && Optional.ofNullable(draft.target().specs().get(root.id()))
+                                .filter(next -> next.graphObject().isEmpty())
+                                .isPresent());
+        List<ObservedObject> touched = Stream.of(written, granted, converted, formerRoots)
                 .flatMap(Function.identity())
                 .distinct()
                 .toList();

@@ -100,6 +100,8 @@ class TaskGraphObjectTest {
         assertThat(sql.row("DESC COMMITTED TASK f", "definition", "task_relations"))
                 .isEqualTo("SELECT 'f1' {\"FinalizedRootTask\":\"D.S.R\",\"Predecessors\":[]}");
         assertThat(sql.rows("DESC COMMITTED TASK b")).isEmpty();
+        assertThat(sql.row("DESC TASK r", "task_relations")).isEqualTo("{\"Predecessors\":[],\"TaskGraph\":\"D.S.G\"}");
+        assertThat(sql.row("DESC TASK f", "task_relations")).contains("\"FinalizedGraph\":\"D.S.G\"");
 
         sql.run("ALTER TASK GRAPH g REVERT");
         assertThat(sql.rows(CHANGES)).isEmpty();

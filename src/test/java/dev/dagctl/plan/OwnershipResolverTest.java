@@ -13,7 +13,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dagctl.model.object.OwnershipMarker;
 import dev.dagctl.model.state.ObservedObject;
-import dev.dagctl.model.state.TaskState;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -170,13 +169,15 @@ class OwnershipResolverTest {
     }
 
     @Test
-    void aTaskGraphObjectIsRefusedIfItContainsAManagedTask() {
-        FakeAccount fakeAccount = deployed(CHAIN + OTHER_GRAPH)
-                .edited(root -> new ObservedObject(root.spec(), "", true, new TaskState("", true, "", "", "TG")), "X");
-        String refusal = "error: task X belongs to the TASK GRAPH object TG, where changes would only be staged";
+    void anUnmanagedTaskGraphObjectIsRefusedIfItContainsAManagedTask() {
+        FakeAccount fakeAccount = deployed(CHAIN + OTHER_GRAPH.replace("schedule: 5m", "strategy: atomic"))
+                .edited(root -> root.with(root.graphObject().orElseThrow().reverted(null)), "X");
+        String refusal = "error: task X belongs to task graph H, which dagctl does not manage";
 
-        assertThat(fakeAccount.plan(CHAIN + OTHER_GRAPH).findings()).containsExactly(refusal);
+        assertThat(fakeAccount.plan(CHAIN + OTHER_GRAPH).findings()).contains(refusal);
         assertThat(fakeAccount.plan(CHAIN, PRUNE).findings()).containsExactly(refusal);
+        assertThat(fakeAccount.marked(null, "X").plan(CHAIN, PRUNE).findings())
+                .anyMatch(finding -> finding.startsWith("error: task X is the root of task graph H"));
         assertThat(fakeAccount.marked(null, "X", "Y").plan(CHAIN).findings()).isEmpty();
     }
 

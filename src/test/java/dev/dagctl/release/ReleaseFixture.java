@@ -17,6 +17,7 @@ import dev.dagctl.release.journal.JournalReader;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -176,6 +177,22 @@ public final class ReleaseFixture implements BeforeEachCallback, AfterEachCallba
                     table.text("name"),
                     table.text("text").replaceFirst("(?s).*?\\sAS\\s+(?=SELECT)", "") + table.text("comment"));
         }
+        Set<String> members = new HashSet<>();
+        for (Row graph : rows("SHOW TASK GRAPHS IN SCHEMA DB.S")) {
+            Map<String, String> committed = committed(graph);
+            members.addAll(committed.keySet());
+            String ddl = rows("SELECT GET_DDL('TASK GRAPH', 'DB.S.%s') AS DDL".formatted(graph.text("name")))
+                    .get(0)
+                    .text("ddl");
+            state.put(
+                    "graph " + graph.text("name"),
+                    String.join(
+                            " ",
+                            graph.text("state"),
+                            graph.text("has_pending_changes"),
+                            ddl.replaceFirst("(?is).*task graph", ""),
+                            committed.toString()));
+        }
         for (Row task : rows("SHOW TASKS IN SCHEMA DB.S")) {
             String name = task.text("name");
             Stream<String> parameters = rows("SHOW PARAMETERS IN TASK DB.S." + name).stream()
@@ -183,11 +200,46 @@ public final class ReleaseFixture implements BeforeEachCallback, AfterEachCallba
                     .map(row -> row.text("key") + "=" + row.text("value"));
             state.put(
                     name,
-                    Stream.concat(TASK_COLUMNS.stream().map(task::text), parameters)
+                    Stream.concat(
+                                            TASK_COLUMNS.stream()
+                                                    .filter(column ->
+                                                            !column.equals("state") || !members.contains(name))
+                                                    .map(task::text),
+                                            parameters)
                                     .toList()
                             + state.getOrDefault(name.replace("REFRESH_", ""), ""));
         }
         return state;
+    }
+
+    /** The committed version of a TASK GRAPH object, by task. A refresh task includes its table as it is now. */
+    private Map<String, String> committed(Row graph) {
+        Map<String, String> tables = new HashMap<>();
+        rows("SHOW DYNAMIC TABLES IN SCHEMA DB.S")
+                .forEach(table -> tables.put(
+                        "REFRESH_" + table.text("name"),
+                        table.text("text").replaceFirst("(?s).*?\\sAS\\s+(?=SELECT)", "")));
+        Map<String, String> tasks = new TreeMap<>();
+        for (Row task : rows("SHOW COMMITTED TASKS IN GRAPH DB.S." + graph.text("name"))) {
+            tasks.put(
+                    task.text("name"),
+                    Stream.of("warehouse", "definition", "task_relations", "task_parameters", "comment")
+                                    .map(task::text)
+                                    .toList()
+                            + tables.getOrDefault(task.text("name"), ""));
+        }
+        return tasks;
+    }
+
+    /** Moves the clock, and waits for the runs that are then due. */
+    void runSchedules(Duration elapsed) {
+        timer.advance(elapsed);
+        emulator.tick();
+        emulator.awaitIdle();
+    }
+
+    Emulator emulator() {
+        return emulator;
     }
 
     public List<String> grants() {
@@ -197,17 +249,21 @@ public final class ReleaseFixture implements BeforeEachCallback, AfterEachCallba
                 .toList();
     }
 
-    /** The state of each graph whose root is started. */
+    /** The state of each graph whose root is started, and the committed version of each started TASK GRAPH object. */
     Set<Map<String, String>> startedGraphs() {
+        Set<Map<String, String>> graphs = new HashSet<>();
+        rows("SHOW TASK GRAPHS IN SCHEMA DB.S").stream()
+                .filter(graph -> graph.text("state").equals("STARTED"))
+                .forEach(graph -> graphs.add(committed(graph)));
         List<Row> roots = rows("SHOW TASKS IN SCHEMA DB.S ROOT ONLY").stream()
-                .filter(root -> root.text("state").equals("started"))
+                .filter(root -> root.text("state").equals("started")
+                        && !root.text("task_relations").contains("Graph"))
                 .toList();
         if (roots.isEmpty()) {
-            return Set.of();
+            return graphs;
         }
         SortedMap<String, String> state = state();
         List<Row> tasks = rows("SHOW TASKS IN SCHEMA DB.S");
-        Set<Map<String, String>> graphs = new HashSet<>();
         for (Row root : roots) {
             Map<String, String> graph = new TreeMap<>(Map.of(root.text("name"), state.get(root.text("name"))));
             for (int depth = 0; depth < tasks.size(); depth++) {

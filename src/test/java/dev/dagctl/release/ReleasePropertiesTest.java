@@ -3,12 +3,14 @@ package dev.dagctl.release;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dagctl.common.DagctlException;
+import dev.dagctl.common.Json;
 import dev.dagctl.definition.TestDefinitions;
 import dev.dagctl.emulator.fault.StatementInterceptor;
 import dev.dagctl.emulator.fault.StatementInterceptor.StatementAction;
 import dev.dagctl.model.pipeline.DeployStrategy;
 import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.model.result.Row;
+import dev.dagctl.plan.PlanSettings;
 import dev.dagctl.plan.Step;
 import dev.dagctl.release.context.CheckedPlan;
 import java.sql.Statement;
@@ -17,6 +19,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -45,6 +48,34 @@ class ReleasePropertiesTest {
     /** One statement in this many gets a fault. The seed decides which. */
     private static final int ONE_IN = EVERY_FAULT ? 1 : Integer.getInteger("faultOneIn", 11);
 
+    /** The strategies of the two definitions. */
+    private enum Strategies {
+        REPLACE(0),
+        IN_PLACE(1),
+        ATOMIC(200),
+        /** In each definition one graph is atomic, and it is the other one in the next. */
+        CONVERSION(400);
+
+        private final int seedOffset;
+
+        Strategies(int seedOffset) {
+            this.seedOffset = seedOffset;
+        }
+
+        String declare(String graphs, boolean firstIsAtomic) {
+            String atomic = switch (this) {
+                case REPLACE, IN_PLACE -> "none";
+                case ATOMIC -> "one|two";
+                case CONVERSION -> firstIsAtomic ? "one" : "two";
+            };
+            return graphs.replaceAll("(?m)^  (%s):\n".formatted(atomic), "$0    strategy: atomic\n");
+        }
+
+        PlanSettings settings() {
+            return TestDeployer.pruning(this == IN_PLACE ? DeployStrategy.IN_PLACE : DeployStrategy.REPLACE);
+        }
+    }
+
     private enum Fault {
         SQL_ERROR,
         LOST_REPLY,
@@ -58,9 +89,9 @@ class ReleasePropertiesTest {
     private DagctlException lastFailure;
 
     /** Deploys through the interceptor, and returns whether the deploy succeeded. */
-    private boolean deploy(DesiredState desired, DeployStrategy strategy, StatementInterceptor interceptor) {
+    private boolean deploy(DesiredState desired, Strategies strategy, StatementInterceptor interceptor) {
         try {
-            account.deployer(interceptor).deploy(desired, TestDeployer.pruning(strategy));
+            account.deployer(interceptor).deploy(desired, strategy.settings());
             return true;
         } catch (DagctlException failure) {
             lastFailure = failure;
@@ -68,21 +99,21 @@ class ReleasePropertiesTest {
         }
     }
 
-    private void deploy(DesiredState desired, DeployStrategy strategy) {
-        account.deployer().deploy(desired, TestDeployer.pruning(strategy));
+    private void deploy(DesiredState desired, Strategies strategy) {
+        account.deployer().deploy(desired, strategy.settings());
     }
 
-    private CheckedPlan plan(DesiredState desired, DeployStrategy strategy) {
-        return account.deployer().plan(desired, TestDeployer.pruning(strategy));
+    private CheckedPlan plan(DesiredState desired, Strategies strategy) {
+        return account.deployer().plan(desired, strategy.settings());
     }
 
     @ParameterizedTest
-    @EnumSource(DeployStrategy.class)
-    void deployingOverAnyDefinitionGivesTheSameStateAsAFreshDeploy(DeployStrategy strategy) {
+    @EnumSource(Strategies.class)
+    void deployingOverAnyDefinitionGivesTheSameStateAsAFreshDeploy(Strategies strategy) {
         for (int seed = FIRST_SEED; seed < FIRST_SEED + Math.max(2, 8 * PAIRS / ONE_IN); seed++) {
             Random random = new Random(seed);
-            String before = RandomPipeline.graphs(random, 7);
-            String after = RandomPipeline.graphs(random, 7);
+            String before = strategy.declare(RandomPipeline.graphs(random, 7), seed % 2 == 0);
+            String after = strategy.declare(RandomPipeline.graphs(random, 7), seed % 2 != 0);
             String scenario = "seed %s%n%s%n%s".formatted(seed, before, after);
             DesiredState desired = TestDefinitions.desiredState(after);
             account.reset();
@@ -101,25 +132,24 @@ class ReleasePropertiesTest {
     }
 
     @ParameterizedTest
-    @EnumSource(DeployStrategy.class)
-    void aFaultAtAnyStatementNeverStartsMixedVersionsAndTheNextDeployRecovers(DeployStrategy strategy) {
+    @EnumSource(Strategies.class)
+    void aFaultAtAnyStatementNeverStartsMixedVersionsAndTheNextDeployRecovers(Strategies strategy) {
         for (int seed = FIRST_SEED; seed < FIRST_SEED + PAIRS; seed++) {
-            new Trial(2L * seed + (strategy == DeployStrategy.REPLACE ? 0 : 1), strategy, false).injectFaultsInTurn();
+            new Trial(2L * seed + strategy.seedOffset, strategy, false).injectFaultsInTurn();
         }
     }
 
     @ParameterizedTest
-    @EnumSource(DeployStrategy.class)
-    void recoversFromAFaultAtAnyStatementOfARollback(DeployStrategy strategy) {
+    @EnumSource(Strategies.class)
+    void recoversFromAFaultAtAnyStatementOfARollback(Strategies strategy) {
         for (int seed = FIRST_SEED; seed < FIRST_SEED + PAIRS; seed++) {
-            new Trial(1000L + 2L * seed + (strategy == DeployStrategy.REPLACE ? 0 : 1), strategy, true)
-                    .injectFaultsInTurn();
+            new Trial(1000L + 2L * seed + strategy.seedOffset, strategy, true).injectFaultsInTurn();
         }
     }
 
     private final class Trial {
         private final Random random;
-        private final DeployStrategy strategy;
+        private final Strategies strategy;
         private final boolean duringRollback;
         private final String scenario;
         private final DesiredState before;
@@ -134,10 +164,10 @@ class ReleasePropertiesTest {
         private final String lastStep;
         private boolean isInInitialState;
 
-        Trial(long seed, DeployStrategy strategy, boolean duringRollback) {
+        Trial(long seed, Strategies strategy, boolean duringRollback) {
             this.random = new Random(seed * 7919);
-            String oldGraphs = RandomPipeline.graphs(random, NODES);
-            String newGraphs = RandomPipeline.graphs(random, NODES);
+            String oldGraphs = strategy.declare(RandomPipeline.graphs(random, NODES), seed / 2 % 2 == 0);
+            String newGraphs = strategy.declare(RandomPipeline.graphs(random, NODES), seed / 2 % 2 != 0);
             this.strategy = strategy;
             this.duringRollback = duringRollback;
             this.scenario = "seed %s%n%s%n%s".formatted(seed, oldGraphs, newGraphs);
@@ -160,6 +190,19 @@ class ReleasePropertiesTest {
         /** Chooses the manual changes: a grant on one random task, and a pause of another. */
         private void chooseManualChanges() {
             List<Row> tasks = account.rows("SHOW TASKS IN SCHEMA DB.S");
+            if (strategy == Strategies.ATOMIC || strategy == Strategies.CONVERSION) {
+                // A root shares its grants with its TASK GRAPH object, and a single node cannot be paused.
+                Row granted = tasks.get(random.nextInt(tasks.size()));
+                manualChanges.add("GRANT OPERATE ON TASK DB.S.%s TO ROLE ANALYST".formatted(granted.text("name")));
+                Optional.ofNullable(Json.parse(granted.text("task_relations")).get("TaskGraph"))
+                        .ifPresent(graph -> manualChanges.add(
+                                "GRANT OPERATE ON TASK GRAPH %s TO ROLE ANALYST".formatted(graph.asText())));
+                account.rows("SHOW TASK GRAPHS IN SCHEMA DB.S").stream()
+                        .filter(graph -> random.nextInt(3) == 0)
+                        .forEach(graph ->
+                                manualChanges.add("ALTER TASK GRAPH DB.S.%s SUSPEND".formatted(graph.text("name"))));
+                return;
+            }
             List<String> startedRoots = account.rows("SHOW TASKS IN SCHEMA DB.S ROOT ONLY").stream()
                     .filter(root -> root.text("state").equals("started"))
                     .map(root -> root.text("name"))

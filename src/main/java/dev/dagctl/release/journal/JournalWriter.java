@@ -390,15 +390,27 @@ public final class JournalWriter implements PipeJournal {
         SortedMap<ObjectId, SortedSet<Grant>> given = new TreeMap<>();
         FormerNames newIds = checkedPlan.plan().target().renames().names().reversed();
         before.objects().forEach((id, old) -> {
-            SortedSet<Grant> lacking = SortedCollections.set(
-                    Stream.ofNullable(checkedPlan.desiredState().objects().get(newIds.formerId(id)))
-                            .flatMap(declared -> declared.grants().stream())
-                            .filter(grant -> old.grants().stream().noneMatch(existing -> existing.covers(grant))));
+            SortedSet<Grant> lacking = SortedCollections.set(Stream.concat(
+                            Stream.ofNullable(
+                                    checkedPlan.desiredState().objects().get(newIds.formerId(id))),
+                            nextRoot(old).stream())
+                    .flatMap(declared -> declared.grants().stream())
+                    .filter(grant -> old.grants().stream().noneMatch(existing -> existing.covers(grant))));
             if (touched.contains(id) && !lacking.isEmpty()) {
                 given.put(id, lacking);
             }
         });
         return given;
+    }
+
+    /** Returns the task that replaces this one as the root of its TASK GRAPH object, and whose grants the object gets. */
+    private Optional<ObjectSpec> nextRoot(ObjectSpec old) {
+        return old.graphObject()
+                .flatMap(graph -> checkedPlan.plan().steps(Step.Phase.COMMIT).stream()
+                        .filter(commit -> commit.subject().equals(graph)
+                                && !commit.object().equals(old.id()))
+                        .findAny())
+                .map(commit -> checkedPlan.plan().target().spec(commit.object()));
     }
 
     /**

@@ -91,7 +91,7 @@ public final class TaskGraphListings {
             TaskLinks links = TaskLinks.among(graph.key().parent(), members);
             for (CatalogEntry task : members) {
                 graphByTask.put(task.key(), graph);
-                relations.put(task.key(), TaskListings.relations(task, links));
+                relations.put(task.key(), TaskListings.relations(task, links, List.of()));
                 if (request.access().canSee(request.catalog().find(task.key()).orElse(task))) {
                     tasks.add(task);
                 }

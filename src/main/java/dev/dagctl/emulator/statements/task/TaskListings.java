@@ -6,6 +6,7 @@ import dev.dagctl.emulator.catalog.ObjectCatalog;
 import dev.dagctl.emulator.catalog.ObjectKey;
 import dev.dagctl.emulator.catalog.ParameterDefinition;
 import dev.dagctl.emulator.catalog.TaskDetail;
+import dev.dagctl.emulator.catalog.TaskGraphMembers;
 import dev.dagctl.emulator.catalog.TaskLinks;
 import dev.dagctl.emulator.parsing.QualifiedName;
 import dev.dagctl.emulator.result.ColumnType;
@@ -42,6 +43,7 @@ public final class TaskListings {
             return ShowColumns.terse(task -> null).text("schedule", task -> task.property("SCHEDULE"));
         }
         Map<ObjectKey, TaskLinks> links = new HashMap<>();
+        Map<ObjectKey, List<CatalogEntry>> graphs = new HashMap<>();
         return new ResultBuilder<CatalogEntry>()
                 .time("created_on", CatalogEntry::createdOn)
                 .text("name", CatalogEntry::name)
@@ -74,7 +76,9 @@ public final class TaskListings {
                         "task_relations",
                         task -> relations(
                                 task,
-                                links.computeIfAbsent(task.key().parent(), schema -> new TaskLinks(catalog, schema))))
+                                links.computeIfAbsent(task.key().parent(), schema -> new TaskLinks(catalog, schema)),
+                                graphs.computeIfAbsent(
+                                        task.key().parent(), schema -> catalog.list(CatalogKind.TASK_GRAPH, schema))))
                 .text("last_suspended_reason", task -> task.task().state().reason())
                 .text("success_integration", task -> task.property("SUCCESS_INTEGRATION", "null"))
                 .constant(null, "scheduling_mode")
@@ -154,7 +158,17 @@ public final class TaskListings {
         return task.task().predecessors().isEmpty() ? "[]" : "[\n  " + String.join(",\n  ", parents(task)) + "\n]";
     }
 
-    static String relations(CatalogEntry task, TaskLinks links) {
+    /** Of the members of a TASK GRAPH object, only the root and the finalizer name it. */
+    static String relations(CatalogEntry task, TaskLinks links, List<CatalogEntry> graphs) {
+        StringBuilder graphKeys = new StringBuilder();
+        for (CatalogEntry graph : graphs) {
+            String name = SqlText.jsonString(graph.key().toString());
+            if (task.name().equals(graph.property(TaskGraphMembers.ROOTS))) {
+                graphKeys.append(",\"TaskGraph\":").append(name);
+            } else if (task.name().equals(graph.property(TaskGraphMembers.FINALIZER))) {
+                graphKeys.append(",\"FinalizedGraph\":").append(name);
+            }
+        }
         String root = task.property("FINALIZE");
         return "{"
                 + (root == null
@@ -166,7 +180,7 @@ public final class TaskListings {
                         .map(finalizer -> ",\"FinalizerTask\":"
                                 + SqlText.jsonString(finalizer.key().toString()))
                         .orElse("")
-                + "}";
+                + graphKeys + "}";
     }
 
     private static List<String> parents(CatalogEntry task) {
