@@ -66,7 +66,7 @@ final class ChainedStart {
     private void awaitIdle(RunRequest request) {
         RunPoller poller = new RunPoller(timer, interrupt);
         boolean noted = false;
-        while (!history.executing(graph.root().task()).isEmpty()) {
+        while (!history.executing(graph.root().observed()).isEmpty()) {
             if (!noted) {
                 listener.note("waiting for a run of %s to end".formatted(graph.name()));
             }
