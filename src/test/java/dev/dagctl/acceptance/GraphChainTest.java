@@ -216,6 +216,30 @@ class GraphChainTest {
     }
 
     @Test
+    @Tag("slow")
+    void aFailedManualRunCanBeRetriedAndAFailedRemovalOfAfterKeepsTheSignal() {
+        String chain = CHAIN.replace("COUNT(*) FROM raw", "1 / MAX(n) FROM divisor")
+                        .replace("after: load", "after: [load, other]")
+                + OTHER;
+        dagctl.deploy(chain).assertSucceeded();
+        run("load");
+        dagctl.sql("UPDATE divisor SET n = 0");
+        dagctl.run("run-root", "marts").assertExit(3);
+        dagctl.sql("UPDATE divisor SET n = 1");
+        dagctl.run("run-root", "marts", "--retry").assertSucceeded();
+        dagctl.run("run-root", "marts", "--no-wait").assertSucceeded();
+        assertThat(martRuns()).hasSize(2);
+
+        dagctl.intercept(SentStatements.failingUntilRollback("CREATE TASK DB.S.TOTAL"));
+        dagctl.deploy(chain.replace("after: [load, other]", ""))
+                .assertExit(1)
+                .assertOutputContains("It was rolled back");
+        dagctl.intercept(StatementInterceptor.NONE);
+        run("other");
+        assertThat(martRuns()).hasSize(3);
+    }
+
+    @Test
     void deployRunsEachGraphOnceAndInOrder() {
         dagctl.deploy(
                         "a_last: {after: marts, nodes: {mark: {sql: INSERT INTO mart SELECT 100 + COUNT(*) FROM mart}}}\n"
