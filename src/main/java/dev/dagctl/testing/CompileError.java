@@ -175,7 +175,7 @@ final class CompileError {
     }
 
     private static boolean isSame(Token one, Token other) {
-        return one.isName() && other.isName()
+        return (one.isName() && other.isName())
                 ? one.identifier().equals(other.identifier())
                 : one.text().equals(other.text());
     }

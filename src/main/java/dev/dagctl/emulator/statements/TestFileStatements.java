@@ -58,7 +58,7 @@ final class TestFileStatements {
                             .toList(),
                     rows);
         } catch (IOException | SQLException failure) {
-            throw SqlErrors.withUnknownCode("the file cannot be read: %s", failure.getMessage());
+            throw SqlErrors.withUnknownCode("the file cannot be read: %s", String.valueOf(failure.getMessage()));
         }
     }
 

@@ -4,7 +4,7 @@ import dev.dagctl.sql.name.Identifier;
 import java.util.List;
 
 /**
- * A table's {@code key} and {@code ignore}, which say how a preview compares its rows. They are never deployed.
+ * A table's key and ignored columns, which say how a preview compares its rows. They are never deployed.
  *
  * @param key empty if the primary key is to be used
  */

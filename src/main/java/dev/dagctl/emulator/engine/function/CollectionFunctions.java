@@ -26,11 +26,15 @@ final class CollectionFunctions {
     private interface ArgumentRule extends BiFunction<FunctionCall, Integer, TypedSql> {}
 
     private static final ArgumentRule CONTAINER = VariantFunctions::container;
-    private static final ArgumentRule ANY_VALUE = (call, index) -> call.argument(index, VARIANT);
-    private static final ArgumentRule INTEGER = (call, index) -> call.argument(index, COUNT);
-    private static final ArgumentRule FLAG = (call, index) -> call.argument(index, BOOLEAN);
+    private static final ArgumentRule ANY_VALUE = convertedTo(VARIANT);
+    private static final ArgumentRule INTEGER = convertedTo(COUNT);
+    private static final ArgumentRule FLAG = convertedTo(BOOLEAN);
 
     private CollectionFunctions() {}
+
+    private static ArgumentRule convertedTo(ColumnType type) {
+        return (call, index) -> call.argument(index, type);
+    }
 
     static void addTo(BuiltinFunctions registry) {
         registry.add("ARRAY_CONSTRUCT", 0, ANY_NUMBER, call -> array(call, 0));

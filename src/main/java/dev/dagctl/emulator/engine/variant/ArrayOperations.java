@@ -97,7 +97,7 @@ final class ArrayOperations {
         if (position(call) != null) {
             return true;
         }
-        return call.isNull(0) || !call.text(1).startsWith("[") ? null : Boolean.FALSE;
+        return (call.isNull(0) || !call.text(1).startsWith("[")) ? null : Boolean.FALSE;
     }
 
     static boolean overlap(CallArguments call) {
