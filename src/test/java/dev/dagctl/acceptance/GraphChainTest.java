@@ -240,6 +240,19 @@ class GraphChainTest {
     }
 
     @Test
+    @Tag("slow")
+    void atomicGraphsSignalAndWaitToo() {
+        dagctl.deploy(CHAIN.replace("  nodes:", "  strategy: atomic\n  nodes:")).assertSucceeded();
+        dagctl.assertPlanIsEmpty();
+        run("load");
+        assertThat(martRuns()).containsExactly("1");
+        run("marts");
+        dagctl.run("backfill", "load", "--from", "2026-03-01", "--to", "2026-03-01")
+                .assertSucceeded();
+        assertThat(martRuns()).containsExactly("1", "1");
+    }
+
+    @Test
     void deployRunsEachGraphOnceAndInOrder() {
         dagctl.deploy(
                         "a_last: {after: marts, nodes: {mark: {sql: INSERT INTO mart SELECT 100 + COUNT(*) FROM mart}}}\n"
