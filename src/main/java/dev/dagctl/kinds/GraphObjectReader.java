@@ -126,26 +126,13 @@ public final class GraphObjectReader {
     private ObservedObject readRoot(ObservedObject root) {
         ObjectSpec listed =
                 ShowRowReader.read(Kinds.TASK, root.id(), graph, graph.text(Property.COMMENT), TaskEdges.NONE);
-        ObjectSpec spec = root.spec()
-                .withoutProperties(GraphObjectDdl::isSetting)
-                .withProperties(GraphObjectDdl.settings(listed));
-        Optional<String> ownCondition = root.spec()
-                .text(TaskKind.WHEN)
-                .filter(own -> !listed.text(TaskKind.WHEN).equals(Optional.of(own)));
-        if (ownCondition.isPresent()) {
-            String both = listed.text(TaskKind.WHEN)
-                    .map(other -> Sql.of(
-                                    "(%s) AND (%s)",
-                                    Sql.fromUser(new UserSql(other)), Sql.fromUser(new UserSql(ownCondition.get())))
-                            .toString())
-                    .orElse(ownCondition.get());
-            spec = ShowRowReader.with(spec, Map.of(TaskKind.WHEN, both));
-        }
+        ObjectSpec spec = withSettings(root.spec(), listed);
+        boolean hasOwnCondition = !spec.text(TaskKind.WHEN).equals(listed.text(TaskKind.WHEN));
         GraphObject object = new GraphObject(
                 spec.graphObject().orElseThrow(),
                 graph.text("id"),
                 new OwnershipMarker.ParsedComment(listed.text(Property.COMMENT).orElse(""), listed.marker()),
-                !defaults.isEmpty() || ownCondition.isPresent(),
+                !defaults.isEmpty() || hasOwnCondition,
                 committedVersion(),
                 graph.text("has_pending_changes").equalsIgnoreCase("true"),
                 new TreeSet<>());
@@ -161,7 +148,7 @@ public final class GraphObjectReader {
 
     private ObservedObject member(ObservedObject listed, ObjectSpec spec, boolean hasKnownState, TaskState state) {
         return new ObservedObject(
-                        withDefaults(spec),
+                        withListedDefaults(spec),
                         listed.owner(),
                         hasKnownState && spec.text(TaskKind.BODY).isPresent(),
                         state)
@@ -189,33 +176,57 @@ public final class GraphObjectReader {
     }
 
     /** Adds what the task inherits from TASK_DEFAULTS. Its own parameters are read later, and then replace these. */
-    private ObjectSpec withDefaults(ObjectSpec task) {
+    private ObjectSpec withListedDefaults(ObjectSpec task) {
         if (defaults.isEmpty()) {
             return task;
         }
-        Map<String, String> inherited = new TreeMap<>();
-        defaults.properties().forEach(entry -> {
-            String name = entry.getKey().toUpperCase(Locale.ROOT);
-            Property property = Kinds.TASK.properties().stream()
-                    .filter(known -> known.keyword().replace(' ', '_').equals(name))
-                    .findFirst()
-                    .or(() -> Kinds.TASK.parameter(name))
-                    .orElseThrow();
-            if (!entry.getValue().isNull()
-                    && !property.key().equals(Property.COMMENT)
-                    && task.text(property.key()).isEmpty()) {
-                inherited.put(property.key(), entry.getValue().asText());
-            }
-        });
-        // A member with a size of its own stays serverless, which only the committed version shows.
+        Map<String, String> values = new TreeMap<>();
+        defaults.properties().stream()
+                .filter(entry -> !entry.getValue().isNull())
+                .forEach(entry -> {
+                    String name = entry.getKey().toUpperCase(Locale.ROOT).replace(' ', '_');
+                    Kinds.TASK.properties().stream()
+                            .filter(known -> known.keyword().replace(' ', '_').equals(name))
+                            .findFirst()
+                            .or(() -> Kinds.TASK.parameter(name))
+                            .ifPresent(property ->
+                                    values.put(property.key(), entry.getValue().asText()));
+                });
+        // A member with a size of its own stays serverless, which a listing shows only in the committed version.
         Row running = committed.get(task.id());
         if (running != null && running.text(TaskKind.WAREHOUSE).isEmpty()) {
-            inherited.remove(TaskKind.WAREHOUSE);
+            values.remove(TaskKind.WAREHOUSE);
         }
-        if (task.text(TaskKind.WAREHOUSE).isPresent() || inherited.containsKey(TaskKind.WAREHOUSE)) {
-            inherited.keySet().removeIf(key -> key.startsWith("serverless."));
-        }
-        return ShowRowReader.with(task, inherited);
+        return withDefaults(task, ShowRowReader.with(task.withoutProperties(key -> true), values));
+    }
+
+    /** Returns a member with the properties of {@code defaults} that it inherits. */
+    public static ObjectSpec withDefaults(ObjectSpec task, ObjectSpec defaults) {
+        Predicate<String> isServerless = key -> key.startsWith("serverless.");
+        boolean hasWarehouse = task.text(TaskKind.WAREHOUSE).isPresent()
+                || (defaults.text(TaskKind.WAREHOUSE).isPresent()
+                        && task.properties().keySet().stream().noneMatch(isServerless));
+        return task.withProperties(
+                defaults.withoutProperties(key -> task.text(key).isPresent()
+                                || key.equals(Property.COMMENT)
+                                || (hasWarehouse ? isServerless.test(key) : key.equals(TaskKind.WAREHOUSE)))
+                        .properties());
+    }
+
+    /** Returns a root with the settings of its object. A run starts only if the conditions of both are true. */
+    public static ObjectSpec withSettings(ObjectSpec root, ObjectSpec graph) {
+        ObjectSpec merged =
+                root.withoutProperties(GraphObjectDdl::isSetting).withProperties(GraphObjectDdl.settings(graph));
+        Optional<String> ofGraph = graph.text(TaskKind.WHEN);
+        return root.text(TaskKind.WHEN)
+                .filter(own -> !ofGraph.equals(Optional.of(own)))
+                .map(own -> ofGraph.map(other -> Sql.of(
+                                        "(%s) AND (%s)",
+                                        Sql.fromUser(new UserSql(other)), Sql.fromUser(new UserSql(own)))
+                                .toString())
+                        .orElse(own))
+                .map(condition -> ShowRowReader.with(merged, Map.of(TaskKind.WHEN, condition)))
+                .orElse(merged);
     }
 
     /**

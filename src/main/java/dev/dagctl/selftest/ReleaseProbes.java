@@ -63,17 +63,47 @@ final class ReleaseProbes {
                                 Optional.empty(),
                                 Optional.empty(),
                                 PlanSettings.DEFAULT);
-                return pending(context, 10);
+                return pending(context, definition(context, 10));
+            }));
+
+    /** These follow {@link #ALL}, and convert its graph. */
+    static final List<Assumption> ATOMIC = List.of(
+            required(
+                    "atomic-convert",
+                    "A graph can be converted to a graph object",
+                    EMPTY_PLAN,
+                    context -> deployAtomic(context, "10")),
+            required(
+                    "atomic-change",
+                    "Its tasks can be changed, and it then runs as run-root follows it",
+                    "[an empty plan, SUCCEEDED]",
+                    context -> List.of(
+                            deployAtomic(context, "changed"), run(context).get(0))),
+            required("atomic-convert-back", "It can be converted back", EMPTY_PLAN, context -> {
+                GraphObjectAssumptions.requireFeature(context);
+                return deploy(context, 10, DeployStrategy.IN_PLACE);
             }));
 
     private ReleaseProbes() {}
 
     static Definition definition(ProbeContext context, int factor) {
+        return definition(context, factor, Integer.toString(factor), DeployStrategy.REPLACE);
+    }
+
+    private static Definition definition(ProbeContext context, int factor, String tag, DeployStrategy strategy) {
         Map<String, String> variables = Map.of(
-                "database", context.scratch().schema().database().toString(),
-                "schema", context.scratch().schema().schema().toString(),
-                "warehouse", context.scratch().warehouse().toString(),
-                "factor", Integer.toString(factor));
+                "database",
+                context.scratch().schema().database().toString(),
+                "schema",
+                context.scratch().schema().schema().toString(),
+                "warehouse",
+                context.scratch().warehouse().toString(),
+                "factor",
+                Integer.toString(factor),
+                "tag",
+                tag,
+                "strategy",
+                strategy.code());
         Path file = Path.of("pipeline.yaml");
         return NewFileWriter.withTemporaryFiles(
                         Map.of(file, TextFile.readResource(ReleaseProbes.class, file.toString())),
@@ -105,15 +135,19 @@ final class ReleaseProbes {
                         "selftest",
                         DesiredState.of(definition(context, factor)),
                         new PlanSettings(Optional.of(strategy), false, Set.of(), List.of()));
-        return pending(context, factor);
+        return pending(context, definition(context, factor));
     }
 
-    private static String pending(ProbeContext context, int factor) {
+    private static String deployAtomic(ProbeContext context, String tag) {
+        GraphObjectAssumptions.requireFeature(context);
+        Definition definition = definition(context, 10, tag, DeployStrategy.ATOMIC);
+        deployer(context).deploy("selftest", DesiredState.of(definition), PlanSettings.DEFAULT);
+        return pending(context, definition);
+    }
+
+    private static String pending(ProbeContext context, Definition definition) {
         return new PlanningService(context.transport())
-                        .planReadOnly(DesiredState.of(definition(context, factor)), PlanSettings.DEFAULT)
-                        .plan()
-                        .steps()
-                        .stream()
+                .planReadOnly(DesiredState.of(definition), PlanSettings.DEFAULT).plan().steps().stream()
                         .findFirst()
                         .map(step -> "a plan that begins with " + step.sql())
                         .orElse(EMPTY_PLAN);

@@ -110,9 +110,14 @@ final class RunAssumptions {
 
     /** Executes a root task, and returns once it has started. */
     static TaskRun execute(ProbeContext context, String root) {
+        return await(context, root, "EXECUTE TASK ~." + root);
+    }
+
+    /** Sends a statement that starts a run of this root task, and returns once it has started. */
+    static TaskRun await(ProbeContext context, String root, String statement) {
         TaskHistory history = new TaskHistory(context.transport());
         Instant since = history.now().minusSeconds(60);
-        context.run("EXECUTE TASK ~." + root);
+        context.run(statement);
         return context.await(
                 "a run in TASK_HISTORY",
                 () -> history.ofTask(context.name(root), since).stream()

@@ -45,7 +45,9 @@ public final class Selftest {
                     GateAssumptions.ALL,
                     Assumption.allUsedBy("notify", NotifyAssumptions.ALL),
                     Assumption.allUsedBy("after between graphs", SignalAssumptions.ALL),
-                    Assumption.allUsedBy("deploy, run-root and rollback", ReleaseProbes.ALL))
+                    Assumption.allUsedBy("deploy, run-root and rollback", ReleaseProbes.ALL),
+                    Assumption.allUsedBy("strategy: atomic", GraphObjectAssumptions.ALL),
+                    Assumption.allUsedBy("strategy: atomic", ReleaseProbes.ATOMIC))
             .flatMap(List::stream)
             .toList();
 

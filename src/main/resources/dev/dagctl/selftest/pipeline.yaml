@@ -6,6 +6,7 @@ warehouse: <% warehouse %>
 
 graphs:
   trial:
+    strategy: <% strategy %>
     schedule: 8d
     overlap: children
     timeout: 20m
@@ -21,7 +22,7 @@ graphs:
         gate: {trial_table: {min_rows: 1}}
       '"Trial Load"':
         after: trial_gate
-        parameters: {QUERY_TAG: selftest <% factor %>, LOG_LEVEL: INFO}
+        parameters: {QUERY_TAG: selftest <% tag %>, LOG_LEVEL: INFO}
         sql: |
           BEGIN
             -- A comment; with a semicolon.

@@ -332,4 +332,113 @@ class AtomicStrategyTest {
         dagctl.run("status").assertSucceeded();
         assertThat(asked).noneMatch(text -> text.matches("(?is).*(TASK GRAPH|COMMITTED|\\bGRAPH_ID).*"));
     }
+
+    @Test
+    void importsAnObjectFromAScript() {
+        dagctl.write("graph.sql", """
+                USE SCHEMA db.s;
+                CREATE TASK r WHEN 1 = 1 AS INSERT INTO log SELECT 'r';
+                CREATE TASK a AFTER r AS INSERT INTO log SELECT 'a';
+                CREATE TASK f AS INSERT INTO log SELECT 'f';
+                CREATE TASK GRAPH nightly SCHEDULE = '5 MINUTES' ROOTS = (r) CONFIG = '{}' TASK_DEFAULTS (WAREHOUSE = wh) WHEN 2 = 2;
+                ALTER TASK GRAPH nightly SET FINALIZER = f, SCHEDULE = 'USING CRON 0 * * * * UTC';
+                ALTER TASK GRAPH nightly UNSET CONFIG;
+                ALTER TASK GRAPH nightly COMMIT;
+                ALTER TASK GRAPH nightly RESUME;
+                """);
+        dagctl.run("import", "--script", "graph.sql").assertSucceeded();
+        assertThat(dagctl.directory().resolve("graphs/nightly.yaml"))
+                .content()
+                .contains("strategy: atomic", "warehouse: WH", "(2 = 2) AND (1 = 1)", "finalizer: true")
+                .doesNotContain("config");
+        dagctl.deployFiles().assertSucceeded();
+        assertThat(nextScheduledRun()).containsExactly("a", "f", "r");
+    }
+
+    @Test
+    void keepsRunningWhileItsGeneratedTasksChange() {
+        dagctl.sql("CREATE NOTIFICATION INTEGRATION mail TYPE = EMAIL ENABLED = TRUE");
+        String graph = """
+                g:
+                  strategy: atomic
+                  schedule: 0 * * * * UTC
+                  root: auto
+                  retries: 1
+                  nodes:
+                    a: {sql: INSERT INTO log SELECT 'a'}
+                """;
+        String notifying = graph.replace("  nodes:", "  notify: {integration: mail, to: ops@example.com}\n  nodes:");
+        dagctl.deploy(graph).assertSucceeded();
+        dagctl.deploy(notifying + "    b: {sql: SELECT 1 / 0}\n").assertSucceeded();
+        assertThat(nextScheduledRun()).containsExactly("a");
+        dagctl.deploy(notifying.replace("a: {", "c: {")).assertSucceeded();
+        assertThat(nextScheduledRun()).containsExactly("a");
+
+        assertThat(writes()).noneMatch(statement -> statement.contains("SUSPEND"));
+        assertThat(dagctl.rows("SHOW SENT NOTIFICATIONS", "message"))
+                .satisfiesExactly(
+                        failure -> assertThat(failure).contains("graph g failed", "Failed node: b"),
+                        recovery -> assertThat(recovery).contains("graph g recovered"));
+        dagctl.assertPlanIsEmpty();
+    }
+
+    @Test
+    void givesAnOperatorWhatItNeedsThroughTheRootsGrants() {
+        dagctl.sql(
+                "CREATE ROLE ops",
+                "GRANT ROLE ops TO ROLE SYSADMIN",
+                "GRANT USAGE ON DATABASE db TO ROLE ops",
+                "GRANT USAGE ON SCHEMA db.s TO ROLE ops",
+                "GRANT USAGE ON WAREHOUSE wh TO ROLE ops");
+        dagctl.deploy(GRAPH.replace("r: {sql", "r: {grants: {operate: [ops]}, sql"))
+                .assertSucceeded();
+        dagctl.assertPlanIsEmpty();
+        dagctl.useRole("ops");
+        dagctl.run("pause", "g").assertSucceeded();
+        assertThat(graphs()).containsExactly("G SUSPENDED false");
+
+        dagctl.useRole("accountadmin");
+        dagctl.deploy(GRAPH, "--revoke").assertSucceeded();
+        assertThat(dagctl.rows("SHOW GRANTS TO ROLE ops", "privilege")).doesNotContain("OPERATE");
+    }
+
+    @Test
+    void startsAnotherAtomicGraphAndIsBackfilled() {
+        String later = """
+                h:
+                  strategy: atomic
+                  after: g
+                  nodes:
+                    x: {sql: INSERT INTO log SELECT 'x1'}
+                """;
+        dagctl.deploy(GRAPH + later).assertSucceeded();
+        dagctl.deploy(CHANGED + later.replace("x1", "x2")).assertSucceeded();
+        assertThat(writes()).noneMatch(statement -> statement.contains("SUSPEND"));
+        nextScheduledRun();
+        dagctl.timer().advance(Duration.ofMinutes(1));
+        dagctl.emulator().tick();
+        dagctl.emulator().awaitIdle();
+        assertThat(dagctl.rows("SELECT entry FROM log ORDER BY 1")).containsExactly("a2", "c2", "f1", "monday", "x2");
+
+        dagctl.sql("DELETE FROM log");
+        dagctl.run("backfill", "g", "--key", "day", "--from", "2026-03-01", "--to", "2026-03-02")
+                .assertSucceeded();
+        dagctl.run("run-root", "h").assertSucceeded();
+        assertThat(dagctl.rows("SELECT entry FROM log WHERE entry LIKE '2026%' OR entry = 'x2' ORDER BY 1"))
+                .containsExactly("2026-03-01", "2026-03-02", "x2");
+        assertThat(graphs()).containsExactly("G STARTED false", "H STARTED false");
+        dagctl.assertPlanIsEmpty();
+    }
+
+    @Test
+    void startsInACloneOnlyAfterADeploy() {
+        dagctl.deploy(GRAPH).assertSucceeded();
+        dagctl.sql("CREATE DATABASE dev CLONE db");
+        dagctl.write("graphs/pipeline.yaml", CliHarness.HEADER.replace("DB", "DEV") + "graphs:\n" + GRAPH.indent(2));
+        dagctl.run("run-root", "g").assertExit(1).assertOutputContains("is a clone");
+        dagctl.deployFiles().assertSucceeded();
+        assertThat(dagctl.rows("SHOW TASK GRAPHS IN DATABASE dev", "state", "has_pending_changes"))
+                .containsExactly("STARTED false");
+        dagctl.assertPlanIsEmpty();
+    }
 }

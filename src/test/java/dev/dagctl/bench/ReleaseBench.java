@@ -3,7 +3,11 @@ package dev.dagctl.bench;
 import dev.dagctl.acceptance.CliHarness;
 import dev.dagctl.emulator.DirectSession;
 import dev.dagctl.emulator.Emulator;
+import dev.dagctl.emulator.fault.RequestInterceptor;
+import dev.dagctl.emulator.fault.StatementInterceptor;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -14,7 +18,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * Measures four commands on one generated project. The plain path is the baseline: no batches, no parallel requests and
+ * Measures five commands on one generated project. The plain path is the baseline: no batches, no parallel requests and
  * no parameter cache.
  */
 record ReleaseBench(GraphShape shape, int size, boolean plain, Duration perRequest, Duration perStatement)
@@ -65,13 +69,40 @@ record ReleaseBench(GraphShape shape, int size, boolean plain, Duration perReque
                 if (plain) {
                     invalidateParameterCache(admin);
                 }
-                SimulatedLatency latency = new SimulatedLatency(account, perRequest, perStatement, !plain);
-                BenchWorkspace.Cost cost =
-                        workspace.dagctl((work.command() + (plain ? " --one-by-one" : "")).split(" ", -1));
-                rows.add("| %s, %s | %s | %s | %s |"
-                        .formatted(size, shape, work.name(), plain ? "plain" : "dagctl", latency.cells(cost)));
+                rows.add(measure(workspace, account, work.name(), work.command()));
             }
+            // The conversion is not measured, so it runs with no latency.
+            account.interceptRequests(request -> RequestInterceptor.RequestAction.PROCEED);
+            account.intercept(StatementInterceptor.NONE);
+            defineAtomic(workspace, task -> 3);
+            workspace.dagctl("deploy", "--yes");
+            defineAtomic(workspace, task -> task == size / 2 ? 4 : 3);
+            if (plain) {
+                // Any new version invalidates the parameter cache.
+                admin.execute("SHOW TASK GRAPHS IN DATABASE DB")
+                        .rows()
+                        .forEach(graph -> admin.execute(
+                                "ALTER TASK GRAPH DB.%s.%s COMMIT".formatted(graph.get(4), graph.get(1))));
+            }
+            rows.add(measure(workspace, account, "one task, atomic", "deploy --yes"));
             return rows;
+        }
+    }
+
+    private String measure(BenchWorkspace workspace, Emulator account, String work, String command)
+            throws IOException, InterruptedException {
+        SimulatedLatency latency = new SimulatedLatency(account, perRequest, perStatement, !plain);
+        BenchWorkspace.Cost cost = workspace.dagctl((command + (plain ? " --one-by-one" : "")).split(" ", -1));
+        return "| %s, %s | %s | %s | %s |"
+                .formatted(size, shape, work, plain ? "plain" : "dagctl", latency.cells(cost));
+    }
+
+    private void defineAtomic(BenchWorkspace workspace, IntUnaryOperator version) throws IOException {
+        define(workspace, "graphs", shape, size, version);
+        for (int schema = 0; schema < schemas(size); schema++) {
+            Path file = workspace.directory().resolve("graphs/s%s.yaml".formatted(schema));
+            Files.writeString(
+                    file, Files.readString(file).replace("    nodes:\n", "    strategy: atomic\n    nodes:\n"));
         }
     }
 

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
  * result and saves hours.
  */
 final class SimulatedLatency {
-    private static final Pattern ROOT_SWITCH = Pattern.compile("ALTER TASK \\S+_0 (SUSPEND|RESUME)");
+    private static final Pattern ROOT_SWITCH = Pattern.compile("ALTER TASK (?:GRAPH \\S+|\\S+_0) (SUSPEND|RESUME)");
 
     private record Moment(long nanos, int requests) {}
 

@@ -154,8 +154,9 @@ class AtomicSchedulePropertiesTest {
     /** Runs what is due, and stops clear of a full minute, so that it is certain which ticks have fired. */
     private synchronized void runSchedules(Duration elapsed) {
         long second = account.timer().instant().plus(elapsed).getEpochSecond() % 60;
-        account.runSchedules(elapsed.plusSeconds(second >= 50 ? 61 - second : 0));
+        account.timer().advance(elapsed.plusSeconds(second >= 50 ? 61 - second : 0));
         lastCheck = account.timer().instant();
+        account.runSchedules();
     }
 
     private StatementInterceptor firingSchedules(StatementInterceptor inner) {

@@ -231,15 +231,10 @@ public final class ReleaseFixture implements BeforeEachCallback, AfterEachCallba
         return tasks;
     }
 
-    /** Moves the clock, and waits for the runs that are then due. */
-    void runSchedules(Duration elapsed) {
-        timer.advance(elapsed);
+    /** Starts the runs that are due, and waits for them. */
+    void runSchedules() {
         emulator.tick();
         emulator.awaitIdle();
-    }
-
-    Emulator emulator() {
-        return emulator;
     }
 
     public List<String> grants() {

@@ -89,6 +89,20 @@ class SelftestTest {
                         found.status() == Status.BROKEN && !found.observed().startsWith("refused with"));
     }
 
+    @Test
+    void anAccountWithoutGraphObjectsLeavesTheirProbesUnchecked() {
+        dagctl.emulator().setTaskGraphs(false);
+        String[] ids = Selftest.ASSUMPTIONS.stream()
+                .filter(assumption -> assumption.usedBy().equals("strategy: atomic"))
+                .map(Assumption::id)
+                .toArray(String[]::new);
+
+        assertThat(observe(statement -> statement, ids))
+                .isNotEmpty()
+                .allMatch(found ->
+                        found.status() == Status.UNCHECKED && found.observed().contains("in preview"));
+    }
+
     /** Runs the given probes, and also asserts that they leave nothing in the database. */
     private List<ProbeResult> observe(UnaryOperator<String> rewrite, String... ids) {
         List<Assumption> assumptions = Selftest.ASSUMPTIONS.stream()

@@ -99,18 +99,22 @@ final class ClauseReader {
         return list.isPresent();
     }
 
+    void readClause() {
+        if (!cursor.accept(",")
+                && !readList()
+                && !readLoadingClause()
+                && !readSpecialClause()
+                && !readGovernance()
+                && !readUnsupported()
+                && !readChoice()
+                && !readProperty()) {
+            readUnlisted();
+        }
+    }
+
     void readAll() {
         while (!cursor.atEnd()) {
-            if (!cursor.accept(",")
-                    && !readList()
-                    && !readLoadingClause()
-                    && !readSpecialClause()
-                    && !readGovernance()
-                    && !readUnsupported()
-                    && !readChoice()
-                    && !readProperty()) {
-                readUnlisted();
-            }
+            readClause();
         }
         if (!repositoryPackages.isEmpty()) {
             // ARTIFACT_REPOSITORY_PACKAGES is the older spelling of PACKAGES combined with ARTIFACT_REPOSITORY.

@@ -50,6 +50,7 @@ public final class ScriptImporter {
                         unreadable.hint().orElse("")));
             }
         }
+        dispatcher.finish();
     }
 
     /** {@code paths} are files and folders, relative to {@code directory}. */

@@ -6,6 +6,7 @@ import dev.dagctl.kinds.Kind;
 import dev.dagctl.kinds.TableKind;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
+import dev.dagctl.model.object.ObjectType;
 import dev.dagctl.sql.ScriptSplitter;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.parse.DdlHeader;
@@ -32,12 +33,19 @@ final class StatementDispatcher {
     private final ScriptState state;
     private final List<DataKind> kinds;
     private final PlainTableInterpreter tables;
+    private final GraphObjectInterpreter graphObjects;
     private boolean inBranch;
 
     StatementDispatcher(ScriptState state, List<DataKind> kinds) {
         this.kinds = kinds;
         this.state = state;
         this.tables = new PlainTableInterpreter(state);
+        this.graphObjects = new GraphObjectInterpreter(state);
+    }
+
+    /** Completes the state after the last script. */
+    void finish() {
+        graphObjects.finish();
     }
 
     void run(String text, ScriptLocation origin, int depth) {
@@ -95,12 +103,12 @@ final class StatementDispatcher {
     }
 
     private void replayDdl(DdlHeader header, TokenCursor cursor, String text, ScriptLocation location) {
-        boolean isGraphObject = header.objectType().equals("TASK GRAPH");
-        if (isGraphObject || (header.isDynamicTable() && header.modifiers().contains("ICEBERG"))) {
-            location.warn(
-                    "dagctl does not manage this kind of object, a %s, so it is skipped"
-                            .formatted(isGraphObject ? "TASK GRAPH" : "DYNAMIC ICEBERG TABLE"),
-                    "");
+        if (header.objectType().equals(ObjectType.TASK_GRAPH.keywords())) {
+            graphObjects.apply(header, cursor, text, location);
+            return;
+        }
+        if (header.isDynamicTable() && header.modifiers().contains("ICEBERG")) {
+            location.warn("dagctl does not manage this kind of object, a DYNAMIC ICEBERG TABLE, so it is skipped", "");
             return;
         }
         Optional<Kind> kind =

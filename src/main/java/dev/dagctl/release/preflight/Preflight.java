@@ -170,7 +170,11 @@ public final class Preflight {
                                         .formatted(id)),
                         severity == Finding.Severity.ERROR
                                 ? "deploy as the role that owns it"
-                                : "grant this role MONITOR on it"))
+                                : "grant this role MONITOR on it"
+                                        + account.spec(id)
+                                                .flatMap(ObjectSpec::graphObject)
+                                                .map(graph -> " and on " + graph)
+                                                .orElse("")))
                 .toList();
     }
 
