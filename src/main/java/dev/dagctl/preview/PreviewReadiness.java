@@ -60,12 +60,7 @@ public final class PreviewReadiness {
     }
 
     private List<Finding> warehouse() {
-        return transport
-                        .execute(Sql.of("SELECT CURRENT_WAREHOUSE() AS NAME"))
-                        .rows()
-                        .get(0)
-                        .text("name")
-                        .isEmpty()
+        return transport.session().warehouse().isEmpty()
                 ? List.of(Finding.error(
                         "the session has no warehouse, and a preview needs one",
                         "give the connection a warehouse that this role may use"))

@@ -1,13 +1,13 @@
 package dev.dagctl.release;
 
 import dev.dagctl.account.state.JournalTable;
+import dev.dagctl.account.state.StateListing;
 import dev.dagctl.account.state.StateTables;
 import dev.dagctl.account.transport.ScopeGuard;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
-import dev.dagctl.common.system.ParallelRequests;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.FormerNames;
 import dev.dagctl.model.pipeline.DesiredState;
@@ -30,12 +30,11 @@ import dev.dagctl.sql.name.SchemaName;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedSet;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Runs a deploy or a rollback from start to end: plans, gets approval, takes the lock, plans again, and applies. */
@@ -51,14 +50,13 @@ public final class Deployer {
 
     private final ReleaseContext context;
     private final Transport transport;
-    private final PlanningService planning;
+
     private final Limits limits;
     private final Review review;
 
     public Deployer(ReleaseContext context, Limits limits, Review review) {
         this.context = context;
         this.transport = context.transport();
-        this.planning = new PlanningService(transport);
         this.limits = limits;
         this.review = review;
     }
@@ -72,14 +70,14 @@ public final class Deployer {
 
     /** Deploys the desired state. Returns empty if there was nothing to do. */
     public Optional<ReleaseResult> deploy(String command, DesiredState desiredState, PlanSettings settings) {
-        return release(command, desiredState, () -> planning.planForDeploy(desiredState, settings));
+        return release(command, desiredState, planning -> planning.planForDeploy(desiredState, settings));
     }
 
     public Optional<ReleaseResult> deploy(SavedPlan saved) {
         return release(
                 "deploy",
                 saved.desired(),
-                () -> saved.confirm(planning.planForDeploy(saved.desired(), saved.settings())));
+                planning -> saved.confirm(planning.planForDeploy(saved.desired(), saved.settings())));
     }
 
     /**
@@ -89,7 +87,7 @@ public final class Deployer {
      */
     public Optional<ReleaseResult> rollback(
             DesiredState scope, Optional<Integer> to, Optional<SchemaName> in, PlanSettings settings) {
-        return release("rollback", scope, () -> {
+        return release("rollback", scope, planning -> {
             JournalReader journals = JournalReader.readForRollback(transport, scope);
             ProjectScope allowed = ProjectScope.of(scope.withTableSchemas(journals.tableSchemas()));
             requireBothSchemas(
@@ -168,25 +166,21 @@ public final class Deployer {
                 });
     }
 
-    private Optional<ReleaseResult> release(String command, DesiredState scope, Supplier<CheckedPlan> planner) {
+    private Optional<ReleaseResult> release(
+            String command, DesiredState scope, Function<PlanningService, CheckedPlan> planner) {
         for (int round = 0; round < MAX_REPLANS; round++) {
             // A plan made while another deploy is running would be based on a partial state.
             Instant deadline = context.now().plus(limits.lockTimeout());
-            Set<SchemaName> withJournal = ConcurrentHashMap.newKeySet();
-            ParallelRequests.forEach(
-                    scope.schemas(),
-                    schema -> ProjectLock.awaitFree(context, scope.project(), schema, deadline)
-                            .flatMap(StateTables::head)
-                            .ifPresent(head -> withJournal.add(schema)));
-            CheckedPlan planned = planner.get();
+            StateListing listing = ProjectLock.awaitFree(context, scope.project(), scope.schemas(), deadline);
+            CheckedPlan planned = planner.apply(new PlanningService(transport, listing));
             SortedSet<SchemaName> tableSchemas = planned.desiredState().tableSchemas();
             ScopeGuard.addTableSchemas(transport, tableSchemas);
             ProjectScope.of(scope.withTableSchemas(tableSchemas))
                     .require(
                             planned.plan().steps().stream().flatMap(step -> ScopeGuard.targets(step.sql()).stream()),
                             "the plan");
-            CheckedPlan shown =
-                    planned.withFindings(new Preflight(transport, planned).forDeploy(limits.allowOptions(), false));
+            CheckedPlan shown = planned.withFindings(
+                    new Preflight(transport, planned, listing).forDeploy(limits.allowOptions(), false));
             review.approve(shown);
             if (shown.isRefused()) {
                 long errors = shown.findings().stream().filter(Finding::isError).count();
@@ -198,8 +192,11 @@ public final class Deployer {
             }
             // From here on, Ctrl-C takes effect only after the lock is freed.
             context.interrupt().defer();
+            Map<SchemaName, StateTables> listed = listing.visible(scope.project(), shown.schemas());
             shown.schemas().stream()
-                    .filter(schema -> !withJournal.contains(schema))
+                    .filter(schema -> listed.getOrDefault(schema, StateTables.EMPTY)
+                            .head()
+                            .isEmpty())
                     .forEach(schema -> createJournal(scope, schema));
             try (ProjectLock projectLock = ProjectLock.acquire(
                     context, scope.project(), shown.schemas(), context.now().plus(limits.lockTimeout()))) {
@@ -207,7 +204,7 @@ public final class Deployer {
                         .values()
                         .forEach(actor -> InFlightStatements.cancel(
                                 context, scope.schemas().first(), actor));
-                CheckedPlan current = planner.get();
+                CheckedPlan current = planner.apply(new PlanningService(transport, projectLock.listing()));
                 if (current.isPending()
                         && !current.isRefused()
                         && current.schemas().equals(shown.schemas())

@@ -5,6 +5,7 @@ import dev.dagctl.account.inspect.DependentFinder;
 import dev.dagctl.account.inspect.GraphObjectInspector;
 import dev.dagctl.account.inspect.ObjectInspector;
 import dev.dagctl.account.inspect.RolePrivileges;
+import dev.dagctl.account.state.StateListing;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.system.ParallelRequests;
 import dev.dagctl.kinds.Kinds;
@@ -39,7 +40,6 @@ import dev.dagctl.release.execute.TaskParameterCache;
 import dev.dagctl.release.journal.JournalReader;
 import dev.dagctl.release.preflight.Preflight;
 import dev.dagctl.release.preflight.VisibilityCheck;
-import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.SchemaName;
 import java.time.Duration;
 import java.time.Instant;
@@ -67,8 +67,19 @@ public final class PlanningService {
 
     private final Transport transport;
     private final ObjectInspector inspector;
+    private final Function<Set<SchemaName>, StateListing> stateListing;
 
     public PlanningService(Transport transport) {
+        this(transport, schemas -> new StateListing(transport, schemas));
+    }
+
+    /** Creates a service for one plan, from a listing of the state tables that the caller has just made. */
+    PlanningService(Transport transport, StateListing listing) {
+        this(transport, schemas -> listing);
+    }
+
+    private PlanningService(Transport transport, Function<Set<SchemaName>, StateListing> stateListing) {
+        this.stateListing = stateListing;
         this.transport = transport;
         this.inspector = new ObjectInspector(transport);
     }
@@ -159,12 +170,7 @@ public final class PlanningService {
                 || (plan.steps().isEmpty() && account.openRelease().isEmpty())) {
             return plan;
         }
-        Instant now = transport
-                .execute(Sql.of("SELECT CURRENT_TIMESTAMP() AS NOW"))
-                .rows()
-                .get(0)
-                .instant("now")
-                .orElseThrow();
+        Instant now = transport.session().now();
         return BackupSteps.withExpiry(
                 plan,
                 account,
@@ -225,9 +231,12 @@ public final class PlanningService {
     }
 
     private AccountSnapshot list(DesiredState desiredState, PlanSettings settings) {
+        DesiredState withFormer =
+                desiredState.withSchemas(desiredState.formerNames().formerSchemas());
         return inspector.snapshot(
-                desiredState.withSchemas(desiredState.formerNames().formerSchemas()),
-                settings.removals().contains(PlanSettings.Removal.UNDECLARED_DATA));
+                withFormer,
+                settings.removals().contains(PlanSettings.Removal.UNDECLARED_DATA),
+                stateListing.apply(withFormer.schemas()));
     }
 
     private AccountSnapshot withComparisonDetails(

@@ -99,13 +99,13 @@ final class Release {
     }
 
     private PlanExecutor.ExecutionResult apply(PlanExecutor executor) {
+        journalWriter.begin();
         if (!checkedPlan.plan().steps(Step.Phase.PREPARE).isEmpty()) {
-            journalWriter.beginPreparing();
             executor.prepare();
             requireTaskStatesUnchanged();
             requirePipeStatesUnchanged();
+            journalWriter.beginCutover();
         }
-        journalWriter.beginCutover();
         return executor.cutOver(limits.drainTimeout(), this::beginIrreversible);
     }
 

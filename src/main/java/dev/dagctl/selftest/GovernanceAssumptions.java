@@ -92,18 +92,24 @@ final class GovernanceAssumptions {
                             "[]",
                             GovernanceAssumptions::settingsThatDiffer)
                     .usedBy("an empty plan after deploying initialization_warehouse, retention or frozen_where"),
-            required("task-contacts", "GET_CONTACTS shows the contact of a task", "[STEWARD]", context -> {
-                        context.prerequisite("CREATE CONTACT ~.desk URL = 'https://example.com'");
-                        context.createTask("attended", "AS SELECT 1");
-                        context.prerequisite("ALTER TASK ~.attended SET CONTACT STEWARD = ~.desk");
-                        AttachmentReader reader =
-                                new AttachmentReader(context.transport(), ObjectId.task(context.name("attended")));
-                        return names(
-                                SqlErrorException.unlessMissing(reader::contacts)
-                                        .orElseThrow(
-                                                () -> new NotCheckedException("this role may not call GET_CONTACTS")),
-                                List.of());
-                    })
+            required(
+                            "task-contacts",
+                            "GET_CONTACTS shows the contact of a task, also in one query with its tags",
+                            "[[STEWARD], false]",
+                            context -> {
+                                context.prerequisite("CREATE CONTACT ~.desk URL = 'https://example.com'");
+                                context.createTask("attended", "AS SELECT 1");
+                                context.prerequisite("ALTER TASK ~.attended SET CONTACT STEWARD = ~.desk");
+                                AttachmentReader reader = new AttachmentReader(
+                                        context.transport(), ObjectId.task(context.name("attended")));
+                                return List.of(
+                                        names(
+                                                SqlErrorException.unlessMissing(reader::contacts)
+                                                        .orElseThrow(() -> new NotCheckedException(
+                                                                "this role may not call GET_CONTACTS")),
+                                                List.of()),
+                                        reader.hasNoTagsOrContacts());
+                            })
                     .usedBy("refusing to replace a task that would lose its contacts"));
 
     private GovernanceAssumptions() {}

@@ -5,6 +5,7 @@ import static dev.dagctl.selftest.Assumption.required;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.inspect.DependentFinder;
 import dev.dagctl.account.inspect.ObjectInspector;
+import dev.dagctl.account.state.StateListing;
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.kinds.Kind;
@@ -16,6 +17,8 @@ import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.QualifiedName;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Assumptions about what SHOW lists across schemas and in a clone. The account's other objects never appear in the
@@ -77,6 +80,20 @@ final class ListingAssumptions {
                                     .toList())
                     .usedBy("finding readers where the account has too many objects to list"),
             required(
+                            "show-schemas-at-once",
+                            "SHOW ... IN DATABASE gives the same rows for a schema's tasks and state tables as SHOW ... IN SCHEMA",
+                            "[true, true]",
+                            context -> {
+                                context.createTask("listed_task", "AS SELECT 1");
+                                context.run("CREATE TABLE ~.dagctl_listed (n INT) COMMENT = 'kept'");
+                                return Stream.of(Kinds.TASK.listing().plural(), StateListing.TABLES)
+                                        .map(objects -> ownCells(
+                                                        context, objects, context.sql("DATABASE %s", database(context)))
+                                                .equals(ownCells(context, objects, context.sql("SCHEMA ~"))))
+                                        .toList();
+                            })
+                    .usedBy("reading a project that has three or more schemas in one database"),
+            required(
                             "show-root-only",
                             "SHOW TASKS IN DATABASE ... ROOT ONLY lists a root, and not its child",
                             "[true, false]",
@@ -109,6 +126,17 @@ final class ListingAssumptions {
                 .filter(row -> row.text("schema_name")
                         .equals(context.scratch().schema().schema().name()))
                 .map(row -> row.text("name")));
+    }
+
+    private static Set<List<String>> ownCells(ProbeContext context, Sql objects, Sql container) {
+        return list(context, Sql.of("SHOW %s IN %s LIMIT %s", objects, container, Sql.number(MAX_ROWS))).stream()
+                .filter(row ->
+                        row.qualifiedName().schema().equals(context.scratch().schema()))
+                .filter(row -> Set.of("LISTED_TASK", "DAGCTL_LISTED").contains(row.text("name")))
+                .map(row -> Stream.of("name", "owner", "comment", "state", "definition", "predecessors")
+                        .map(row::text)
+                        .toList())
+                .collect(Collectors.toSet());
     }
 
     private static List<Row> list(ProbeContext context, Sql show) {

@@ -2,31 +2,57 @@ package dev.dagctl.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.dagctl.emulator.fault.StatementInterceptor;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.api.Test;
+import dev.dagctl.emulator.fault.RequestInterceptor;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** Counts what a whole command sends, including the set-up of its session. */
+/** Pins the number of HTTP requests in the everyday deploy, which changes one task in place. */
 class RequestCountTest {
     @RegisterExtension
-    final CliHarness dagctl = new CliHarness();
+    final CliHarness cli = new CliHarness();
 
-    @Test
-    void aPlanWithNoChangesSendsTwoListingsAndSelectsNoWarehouse() {
-        dagctl.useTransport("jdbc");
-        dagctl.useQuirks();
-        dagctl.deploy("g: {schedule: 1h, nodes: {a: {sql: SELECT 1}, b: {after: a, sql: SELECT 2}}}")
-                .assertSucceeded();
-        List<String> sent = new CopyOnWriteArrayList<>();
-        dagctl.intercept(statement -> {
-            sent.add(statement.text());
-            return StatementInterceptor.StatementAction.PROCEED;
+    @ParameterizedTest
+    @CsvSource({"jdbc, 1, 30", "sql-api, 1, 36", "jdbc, 10, 49"})
+    void oneChangedTaskTakesAFixedNumberOfRequests(String transport, int schemas, int expected) {
+        cli.useQuirks();
+        cli.useTransport(transport);
+        for (int schema = 0; schema < schemas; schema++) {
+            cli.sql("CREATE SCHEMA DB.S" + schema);
+            write(schema, 1);
+        }
+        cli.deployFiles().assertSucceeded();
+        write(0, 2);
+        AtomicInteger requests = new AtomicInteger();
+        cli.emulator().interceptRequests(request -> {
+            requests.incrementAndGet();
+            return RequestInterceptor.RequestAction.PROCEED;
         });
 
-        dagctl.assertPlanIsEmpty();
+        cli.deployFiles("--strategy", "in-place").assertSucceeded();
 
-        assertThat(sent).hasSize(2).allMatch(sql -> sql.startsWith("SHOW "));
+        assertThat(requests).hasValue(expected);
+        assertThat(cli.rows("SHOW TASKS LIKE 'LOAD' IN SCHEMA DB.S0", "state", "definition"))
+                .containsExactly("started CALL step(2)");
+        cli.assertPlanIsEmpty();
+    }
+
+    private void write(int schema, int version) {
+        cli.write("graphs/s%s.yaml".formatted(schema), """
+                project: shop
+                database: DB
+                schema: S%1$s
+                warehouse: WH
+                graphs:
+                  nightly%1$s:
+                    schedule: 0 3 * * * UTC
+                    nodes:
+                      first: {sql: SELECT 1}
+                      load:
+                        sql: CALL step(%2$s)
+                        parameters: {query_tag: load}
+                        after: [first]
+                """.formatted(schema, version));
     }
 }

@@ -78,9 +78,24 @@ public final class Bench implements Callable<Integer> {
             for (GraphShape shape : size > 1000 ? shapes.subList(shapes.size() - 1, shapes.size()) : shapes) {
                 for (boolean plain : size > plainUpTo ? List.of(false) : List.of(false, true)) {
                     results.add(threads.submit(new ReleaseBench(
-                            shape, size, plain, Duration.ofMillis(requestMillis), Duration.ofMillis(statementMillis))));
+                            shape,
+                            size,
+                            ReleaseBench.schemas(size),
+                            plain,
+                            Duration.ofMillis(requestMillis),
+                            Duration.ofMillis(statementMillis))));
                 }
             }
+        }
+        // The everyday project with many schemas: a graph of ten tasks in each of ten.
+        for (boolean plain : List.of(false, true)) {
+            results.add(threads.submit(new ReleaseBench(
+                    shapes.get(shapes.size() - 1),
+                    100,
+                    10,
+                    plain,
+                    Duration.ofMillis(requestMillis),
+                    Duration.ofMillis(statementMillis))));
         }
         for (Future<List<String>> result : results) {
             result.get().forEach(System.out::println);

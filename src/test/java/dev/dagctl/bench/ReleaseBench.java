@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
  * Measures five commands on one generated project. The plain path is the baseline: no batches, no parallel requests and
  * no parameter cache.
  */
-record ReleaseBench(GraphShape shape, int size, boolean plain, Duration perRequest, Duration perStatement)
+record ReleaseBench(GraphShape shape, int size, int schemas, boolean plain, Duration perRequest, Duration perStatement)
         implements Callable<List<String>> {
     static final String HEADER = """
             | Tasks | Work | Path | Requests | Statements | Seconds | Seconds off | Requests off | Peak MB |
@@ -34,18 +34,23 @@ record ReleaseBench(GraphShape shape, int size, boolean plain, Duration perReque
     /** Writes the project. More tasks than one graph may hold are split into graphs of 100, ten to a schema. */
     static void define(BenchWorkspace workspace, String folder, GraphShape shape, int size, IntUnaryOperator version)
             throws IOException {
-        for (int schema = 0; schema < schemas(size); schema++) {
-            int first = schema * MAX_GRAPH;
+        define(workspace, folder, shape, size, schemas(size), version);
+    }
+
+    private static void define(
+            BenchWorkspace workspace, String folder, GraphShape shape, int size, int schemas, IntUnaryOperator version)
+            throws IOException {
+        int graphs = size <= MAX_GRAPH ? 1 : GRAPHS_IN_A_SCHEMA;
+        int tasks = size <= MAX_GRAPH ? size / schemas : SMALL_GRAPH;
+        for (int schema = 0; schema < schemas; schema++) {
+            int first = schema * graphs * tasks;
             workspace.write(
                     "%s/s%s.yaml".formatted(folder, schema),
-                    size <= MAX_GRAPH
-                            ? shape.yaml(schema, 1, size, version)
-                            : shape.yaml(
-                                    schema, GRAPHS_IN_A_SCHEMA, SMALL_GRAPH, task -> version.applyAsInt(first + task)));
+                    shape.yaml(schema, graphs, tasks, task -> version.applyAsInt(first + task)));
         }
     }
 
-    private static int schemas(int size) {
+    static int schemas(int size) {
         return Math.max(1, size / MAX_GRAPH);
     }
 
@@ -56,7 +61,7 @@ record ReleaseBench(GraphShape shape, int size, boolean plain, Duration perReque
                 DirectSession admin = account.openSession(Map.of())) {
             workspace.environment().putAll(CliHarness.connectByDefault(workspace.directory(), account.endpoint()));
             List.of("CREATE DATABASE DB", "CREATE WAREHOUSE WH").forEach(admin::execute);
-            IntStream.range(0, schemas(size)).forEach(schema -> admin.execute("CREATE SCHEMA DB.S" + schema));
+            IntStream.range(0, schemas).forEach(schema -> admin.execute("CREATE SCHEMA DB.S" + schema));
 
             List<String> rows = new ArrayList<>();
             for (Work work : List.of(
@@ -65,7 +70,7 @@ record ReleaseBench(GraphShape shape, int size, boolean plain, Duration perReque
                     new Work(
                             "one task, in-place", task -> task == size / 2 ? 2 : 1, "deploy --yes --strategy in-place"),
                     new Work("full replace", task -> 3, "deploy --yes"))) {
-                define(workspace, "graphs", shape, size, work.version());
+                define(workspace, "graphs", shape, size, schemas, work.version());
                 if (plain) {
                     invalidateParameterCache(admin);
                 }
@@ -94,12 +99,17 @@ record ReleaseBench(GraphShape shape, int size, boolean plain, Duration perReque
         SimulatedLatency latency = new SimulatedLatency(account, perRequest, perStatement, !plain);
         BenchWorkspace.Cost cost = workspace.dagctl((command + (plain ? " --one-by-one" : "")).split(" ", -1));
         return "| %s, %s | %s | %s | %s |"
-                .formatted(size, shape, work, plain ? "plain" : "dagctl", latency.cells(cost));
+                .formatted(
+                        schemas == 1 ? size : "%s in %s schemas".formatted(size, schemas),
+                        shape,
+                        work,
+                        plain ? "plain" : "dagctl",
+                        latency.cells(cost));
     }
 
     private void defineAtomic(BenchWorkspace workspace, IntUnaryOperator version) throws IOException {
-        define(workspace, "graphs", shape, size, version);
-        for (int schema = 0; schema < schemas(size); schema++) {
+        define(workspace, "graphs", shape, size, schemas, version);
+        for (int schema = 0; schema < schemas; schema++) {
             Path file = workspace.directory().resolve("graphs/s%s.yaml".formatted(schema));
             Files.writeString(
                     file, Files.readString(file).replace("    nodes:\n", "    strategy: atomic\n    nodes:\n"));
@@ -110,7 +120,7 @@ record ReleaseBench(GraphShape shape, int size, boolean plain, Duration perReque
 
     /** Invalidates the parameter cache: once a root has been suspended, each task's parameters must be read again. */
     private void invalidateParameterCache(DirectSession admin) {
-        for (int schema = 0; schema < schemas(size); schema++) {
+        for (int schema = 0; schema < schemas; schema++) {
             for (List<Object> root : admin.execute("SHOW TASKS IN SCHEMA DB.S%s ROOT ONLY".formatted(schema))
                     .rows()) {
                 admin.execute("ALTER TASK DB.S%s.%s SUSPEND".formatted(schema, root.get(1)));

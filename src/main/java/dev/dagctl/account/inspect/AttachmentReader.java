@@ -1,6 +1,7 @@
 package dev.dagctl.account.inspect;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.Json;
 import dev.dagctl.kinds.Kinds;
@@ -56,9 +57,22 @@ public final class AttachmentReader {
     }
 
     public List<Attachment> tags() {
-        return read(Sql.of(
+        return read(tagsQuery());
+    }
+
+    private Sql tagsQuery() {
+        return Sql.of(
                 "SELECT TAG_NAME AS NAME FROM TABLE(%s.TAG_REFERENCES(%s, %s)) WHERE LEVEL = %s",
-                functions, name, domain, domain));
+                functions, name, domain, domain);
+    }
+
+    /** Whether one query shows that a task has no tags and no contacts. If it fails, read each of them separately. */
+    public boolean hasNoTagsOrContacts() {
+        try {
+            return read(Sql.of("%s UNION ALL %s", tagsQuery(), contactsQuery())).isEmpty();
+        } catch (SqlErrorException refused) {
+            return false;
+        }
     }
 
     /** Omits tags that were propagated from a source, because Snowflake propagates them again. */
@@ -94,11 +108,13 @@ public final class AttachmentReader {
      * contacts.
      */
     public List<Attachment> contacts() {
-        return object.isTask() || Kinds.of(object).governance().takesPolicies()
-                ? read(Sql.of(
-                        "SELECT PURPOSE AS NAME FROM TABLE(SNOWFLAKE.CORE.GET_CONTACTS(%s, %s)) WHERE LEVEL = %s",
-                        name, domain, domain))
-                : List.of();
+        return object.isTask() || Kinds.of(object).governance().takesPolicies() ? read(contactsQuery()) : List.of();
+    }
+
+    private Sql contactsQuery() {
+        return Sql.of(
+                "SELECT PURPOSE AS NAME FROM TABLE(SNOWFLAKE.CORE.GET_CONTACTS(%s, %s)) WHERE LEVEL = %s",
+                name, domain, domain);
     }
 
     /** Uses DESCRIBE, which reports masking policies even to a role that has no privilege on them. */

@@ -1,7 +1,9 @@
 package dev.dagctl.account.inspect;
 
 import dev.dagctl.account.SqlErrorException;
+import dev.dagctl.account.state.StateListing;
 import dev.dagctl.account.state.StateTables;
+import dev.dagctl.account.transport.DatabaseListing;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.common.SortedCollections;
@@ -57,14 +59,14 @@ public final class ObjectInspector {
      * the project's, because a copy of a table has the comment of the original.
      */
     public AccountSnapshot snapshot(DesiredState desired, boolean everyKind) {
+        return snapshot(desired, everyKind, new StateListing(transport, desired.schemas()));
+    }
+
+    /** The same, with a listing of the state tables that the caller shares with other steps. */
+    public AccountSnapshot snapshot(DesiredState desired, boolean everyKind, StateListing stateListing) {
         String project = desired.project();
         Set<SchemaName> schemas = desired.schemas();
-        SortedMap<SchemaName, StateTables> stateTables = new TreeMap<>();
-        ParallelRequests.map(
-                        schemas,
-                        schema -> SqlErrorException.unlessMissing(
-                                () -> Map.entry(schema, StateTables.read(transport, project, schema))))
-                .forEach(read -> read.ifPresent(entry -> stateTables.put(entry.getKey(), entry.getValue())));
+        SortedMap<SchemaName, StateTables> stateTables = stateListing.visible(project, schemas);
         Set<ObjectId> known = Stream.concat(
                         desired.objects().keySet().stream(),
                         stateTables.values().stream()
@@ -141,15 +143,32 @@ public final class ObjectInspector {
             return new Listing(Kinds.of(id), id.name().schema());
         }
 
+        boolean isOfTasks() {
+            return kind.equals(Kinds.TASK);
+        }
+
         static Stream<Listing> all(List<? extends Kind> kinds, Collection<SchemaName> schemas) {
             return schemas.stream().flatMap(schema -> kinds.stream().map(kind -> new Listing(kind, schema)));
         }
     }
 
     private SortedMap<ObjectId, ObservedObject> list(Stream<Listing> listings, Predicate<ObjectSpec> wanted) {
+        List<Listing> distinct = listings.distinct().toList();
+        // Every schema's tasks are listed. Other kinds are rarer in a project, and may be many more in its database.
+        Map<SchemaName, List<Row>> tasks = DatabaseListing.bySchema(
+                transport,
+                Kinds.TASK.listing().plural(),
+                distinct.stream()
+                        .filter(Listing::isOfTasks)
+                        .map(Listing::schema)
+                        .toList());
+        Function<Listing, Collection<Row>> rows = listing -> listing.isOfTasks() && tasks.containsKey(listing.schema())
+                ? tasks.get(listing.schema())
+                : rows(listing.kind(), listing.schema());
         return SortedCollections.index(
                 ParallelRequests.map(
-                                listings.distinct().toList(), listing -> list(listing.kind(), listing.schema(), wanted))
+                                distinct,
+                                listing -> read(listing.kind(), listing.schema(), rows.apply(listing), wanted))
                         .stream()
                         .flatMap(List::stream),
                 ObservedObject::id);
@@ -162,11 +181,19 @@ public final class ObjectInspector {
 
     /** The same, with the choice of the tasks whose TASK GRAPH objects are read, which takes more requests. */
     public List<ObservedObject> list(Kind kind, SchemaName schema, Predicate<ObjectSpec> wanted) {
-        Collection<Row> rows = kind.listing().paged()
+        return read(kind, schema, rows(kind, schema), wanted);
+    }
+
+    private Collection<Row> rows(Kind kind, SchemaName schema) {
+        return kind.listing().paged()
                 ? show(kind.listing().plural(), schema)
                 : transport
                         .execute(Sql.of("SHOW %s IN SCHEMA %s", kind.listing().plural(), Sql.name(schema)))
                         .rows();
+    }
+
+    private List<ObservedObject> read(
+            Kind kind, SchemaName schema, Collection<Row> rows, Predicate<ObjectSpec> wanted) {
         String statement = "SHOW " + kind.listing().plural();
         List<String> required = kind.listing().requiredColumns();
         rows.forEach(row -> row.require(statement, required));

@@ -14,9 +14,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The privileges of the session's role, including those inherited from the roles granted to it. */
+/**
+ * The privileges of the session's role, including those inherited from the roles granted to it. Each role takes one
+ * request, so the hierarchy is read only as far as a question needs.
+ */
 public final class RolePrivileges {
     public static final String ACCOUNT = "ACCOUNT";
 
@@ -24,15 +29,22 @@ public final class RolePrivileges {
 
     private record Privilege(String privilege, String on, String name) {}
 
+    private final Transport transport;
     private final Identifier role;
     private final Set<Identifier> databases;
     private final Set<String> roles = new HashSet<>();
     private final Set<Privilege> grantedPrivileges = new HashSet<>();
     private boolean complete = true;
 
-    private RolePrivileges(Identifier role, Set<Identifier> databases) {
+    private final Set<Sql> seen = new HashSet<>();
+    private List<Sql> unread;
+
+    private RolePrivileges(Transport transport, Identifier role, Set<Identifier> databases) {
+        this.transport = transport;
         this.databases = databases;
         this.role = role;
+        this.unread = List.of(Sql.of("ROLE %s", Sql.name(role)));
+        roles.addAll(List.of(role.name(), "PUBLIC"));
     }
 
     /**
@@ -40,28 +52,31 @@ public final class RolePrivileges {
      * privileges there, and PUBLIC has many roles of the SNOWFLAKE database, whose grants may not be readable.
      */
     public static RolePrivileges read(Transport transport, Collection<SchemaName> schemas) {
-        RolePrivileges privileges = new RolePrivileges(
+        return new RolePrivileges(
+                transport,
                 currentRole(transport),
                 schemas.stream().map(SchemaName::database).collect(Collectors.toSet()));
-        Set<Sql> seen = new HashSet<>();
-        List<Sql> next = List.of(Sql.of("ROLE %s", Sql.name(privileges.role)), Sql.of("ROLE PUBLIC"));
-        privileges.roles.addAll(List.of(privileges.role.name(), "PUBLIC"));
-        while (!next.isEmpty() && seen.size() < MAX_ROLES) {
-            List<Sql> level = next.stream().filter(seen::add).toList();
-            next = ParallelRequests.map(level, grantee -> grantsTo(transport, grantee)).stream()
-                    .flatMap(rows -> privileges.add(rows).stream())
-                    .toList();
-        }
-        privileges.complete &= next.isEmpty();
-        return privileges;
     }
 
     public static Identifier currentRole(Transport transport) {
-        return new Identifier(transport
-                .execute(Sql.of("SELECT CURRENT_ROLE() AS NAME"))
-                .rows()
-                .get(0)
-                .text("name"));
+        return new Identifier(transport.session().role());
+    }
+
+    /** Reads the hierarchy level by level, until the condition holds or no role is left. */
+    private synchronized boolean readUntil(BooleanSupplier condition) {
+        while (!condition.getAsBoolean()) {
+            if (unread.isEmpty() || seen.size() >= MAX_ROLES) {
+                return false;
+            }
+            List<Optional<List<Row>>> grants = ParallelRequests.map(unread, grantee -> grantsTo(transport, grantee));
+            seen.addAll(unread);
+            unread = Stream.concat(
+                            grants.stream().flatMap(rows -> add(rows).stream()), Stream.of(Sql.of("ROLE PUBLIC")))
+                    .filter(grantee -> !seen.contains(grantee))
+                    .distinct()
+                    .toList();
+        }
+        return true;
     }
 
     private static Optional<List<Row>> grantsTo(Transport transport, Sql grantee) {
@@ -110,17 +125,17 @@ public final class RolePrivileges {
 
     /** False if some grants could not be read, so the role may have a privilege that seems to be missing. */
     public boolean complete() {
-        return complete;
+        return readUntil(() -> unread.isEmpty()) && complete;
     }
 
     public boolean includes(String otherRole) {
-        return roles.contains(otherRole);
+        return readUntil(() -> roles.contains(otherRole));
     }
 
     /** Whether the role has the privilege on an object. For an account-level privilege, the name is empty. */
     public boolean has(String privilege, String on, Sql name) {
-        return grantedPrivileges.contains(new Privilege(privilege, on, name.toString()))
+        return readUntil(() -> grantedPrivileges.contains(new Privilege(privilege, on, name.toString()))
                 || grantedPrivileges.contains(new Privilege("OWNERSHIP", on, name.toString()))
-                || (on.equals(ACCOUNT) && includes("ACCOUNTADMIN"));
+                || (on.equals(ACCOUNT) && roles.contains("ACCOUNTADMIN")));
     }
 }

@@ -103,8 +103,8 @@ public final class JournalTable {
         return Sql.of("ALTER TABLE %s SET COMMENT = %s", Sql.name(table), comment(head));
     }
 
-    public HeadState readBack(JournalHead written) {
-        Optional<String> comment = StateTables.tables(transport, table.schema()).stream()
+    public HeadState readBack(JournalHead written, StateListing listing) {
+        Optional<String> comment = listing.rows(table.schema()).stream()
                 .filter(row -> row.qualifiedName().equals(table))
                 .map(row -> row.text("comment"))
                 .findAny();

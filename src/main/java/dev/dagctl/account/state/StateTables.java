@@ -13,7 +13,6 @@ import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.model.state.OpenRelease;
 import dev.dagctl.model.state.PauseNote;
 import dev.dagctl.model.state.TaskState;
-import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import java.time.Instant;
@@ -48,7 +47,10 @@ public record StateTables(
             new StateTables(Optional.empty(), List.of(), List.of(), List.of(), Optional.empty(), List.of(), List.of());
 
     public static StateTables read(Transport transport, String project, SchemaName schema) {
-        List<Row> tables = tables(transport, schema);
+        return of(project, schema, new StateListing(transport, List.of(schema)).rows(schema));
+    }
+
+    static StateTables of(String project, SchemaName schema, List<Row> tables) {
         Optional<WithOriginSchema<JournalHead>> journal = tables.stream()
                 .flatMap(table -> JournalTable.readHead(project, table).stream())
                 .findAny();
@@ -91,15 +93,6 @@ public record StateTables(
                 tables.stream()
                         .flatMap(table -> Backup.read(project, table).stream())
                         .toList());
-    }
-
-    static List<Row> tables(Transport transport, SchemaName schema) {
-        List<Row> tables = transport
-                .execute(Sql.of("SHOW TABLES LIKE 'DAGCTL%%' IN SCHEMA %s", Sql.name(schema)))
-                .rows();
-        tables.forEach(
-                table -> table.require("SHOW TABLES", List.of("name", "database_name", "schema_name", "comment")));
-        return tables;
     }
 
     /**

@@ -107,6 +107,11 @@ public final class ScopeGuard implements Transport {
     }
 
     @Override
+    public SessionInfo session() {
+        return transport.session();
+    }
+
+    @Override
     public List<ResultColumn> describe(Sql query) {
         return transport.describe(query);
     }

@@ -6,8 +6,6 @@ import dev.dagctl.account.connection.ConnectionSettings;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.common.Json;
 import dev.dagctl.sql.Sql;
-import dev.dagctl.sql.name.Identifier;
-import java.util.List;
 import java.util.Locale;
 
 /** Applies the session settings that cannot be passed in the login. */
@@ -24,8 +22,13 @@ public final class SessionSetup {
             throw settings.error("secondary_roles is neither ALL nor NONE", null);
         }
         // A session whose token is restricted to one role rejects USE, even if it would change nothing.
-        String current =
-                Json.parse(current(transport, "SECONDARY_ROLES")).path("value").asText();
+        String current = Json.parse(transport
+                        .execute(Sql.of("SELECT CURRENT_SECONDARY_ROLES() AS NAME"))
+                        .rows()
+                        .get(0)
+                        .text("name"))
+                .path("value")
+                .asText();
         if (configured.equalsIgnoreCase(current.isEmpty() ? "NONE" : current)) {
             return;
         }
@@ -39,33 +42,5 @@ public final class SessionSetup {
                             .formatted(configured.equals("ALL") ? "'ALL'" : ""),
                     error);
         }
-    }
-
-    /**
-     * If the session has no warehouse, selects the first candidate that it may use. The user's default warehouse is
-     * preferred, because on the pipeline's warehouse dagctl's statements would queue behind the pipeline's.
-     */
-    public static void ensureWarehouse(Transport transport, ConnectionSettings settings, List<Identifier> candidates) {
-        if (settings.has(ConnectionKey.WAREHOUSE)
-                || candidates.isEmpty()
-                || !current(transport, "WAREHOUSE").isEmpty()) {
-            return;
-        }
-        for (Identifier warehouse : candidates) {
-            try {
-                transport.useWarehouse(warehouse);
-                return;
-            } catch (SqlErrorException unusable) {
-                // Try the next one. Many commands need no warehouse, and the preflight checks report a missing one.
-            }
-        }
-    }
-
-    private static String current(Transport transport, String what) {
-        return transport
-                .execute(Sql.of("SELECT CURRENT_%s() AS NAME", Sql.keywords(what)))
-                .rows()
-                .get(0)
-                .text("name");
     }
 }

@@ -35,6 +35,11 @@ public interface Transport extends AutoCloseable {
         execute(Sql.of("USE WAREHOUSE %s", Sql.name(warehouse)));
     }
 
+    /** Returns the session's user, role and warehouse, and the account's time. */
+    default SessionInfo session() {
+        return SessionInfo.read(this);
+    }
+
     /** Returns the columns of a query without running it. */
     List<ResultColumn> describe(Sql query);
 

@@ -116,7 +116,7 @@ public final class PlanCommand extends Subcommand {
     }
 
     private CheckedPlan planAgainstAccount(Definition definition, PlanSettings settings) {
-        try (Transport transport = target.connectWithLazyWarehouse(context(), definition)) {
+        try (Transport transport = target.connect(context(), definition)) {
             return new PlanningService(transport)
                     .planReadOnly(DesiredState.of(definition), settings)
                     .withFindings(new SourceInspector(transport).drift(definition.sources()));

@@ -53,7 +53,7 @@ public final class SourcesCommand extends Subcommand {
         SourceImporter importer = new SourceImporter(definition, context().directory());
         Path file = Optional.ofNullable(out).or(importer::fileWithSources).orElseGet(this::defaultFile);
         List<SourceImporter.ImportedSource> sources;
-        try (Transport transport = target.connectWithLazyWarehouse(context(), definition)) {
+        try (Transport transport = target.connect(context(), definition)) {
             sources = importer.write(transport, new ProjectCatalog(definition).undeclaredTables(), file);
         }
         boolean ok = sources.stream().noneMatch(source -> source.outcome() == SourceImporter.Outcome.SKIPPED);

@@ -85,7 +85,6 @@ public final class TargetOptions {
     private @Nullable CommandSpec command;
 
     private @Nullable ConnectionSettings resolvedSettings;
-    private boolean lazyWarehouse;
 
     public Transport connect(ProcessContext context) {
         return open(context, new SessionOptions(null, null, List.of()));
@@ -94,12 +93,6 @@ public final class TargetOptions {
     /** Connects with the definition's role. The session is restricted to the definition's account and schemas. */
     public Transport connect(ProcessContext context, Definition definition) {
         return connect(context, ProjectHeader.of(definition));
-    }
-
-    /** The same for a command that often only lists objects, which needs no warehouse. */
-    public Transport connectWithLazyWarehouse(ProcessContext context, Definition definition) {
-        lazyWarehouse = true;
-        return connect(context, definition);
     }
 
     public Transport connect(ProcessContext context, ProjectHeader header) {
@@ -194,16 +187,12 @@ public final class TargetOptions {
                 AccountGuard.require(account, settings, transport);
             }
             SessionSetup.applySecondaryRoles(transport, settings);
-            Runnable selectWarehouse = () -> SessionSetup.ensureWarehouse(transport, settings, session.warehouses());
-            if (lazyWarehouse) {
-                return new LazyWarehouseTransport(transport, selectWarehouse);
-            }
-            selectWarehouse.run();
         } catch (RuntimeException failed) {
             transport.close();
             throw failed;
         }
-        return transport;
+        return new LazyWarehouseTransport(
+                transport, settings.has(ConnectionKey.WAREHOUSE) ? List.of() : session.warehouses(), context.timer());
     }
 
     private Logger logger(ProcessContext context) {

@@ -1,10 +1,9 @@
 package dev.dagctl.release.context;
 
+import dev.dagctl.account.transport.SessionInfo;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.system.ExternalPrograms;
-import dev.dagctl.model.result.Row;
 import dev.dagctl.model.state.Actor;
-import dev.dagctl.sql.Sql;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,12 +23,9 @@ public final class ActorResolver {
      * directory.
      */
     public static Actor resolve(Transport transport, Map<String, String> environment, Path directory) {
-        Row session = transport
-                .execute(Sql.of("SELECT CURRENT_USER() AS NAME, CURRENT_TIMESTAMP() AS NOW"))
-                .rows()
-                .get(0);
+        SessionInfo session = transport.session();
         String person = first(environment, "GITHUB_ACTOR", "GITLAB_USER_LOGIN", "USER", "USERNAME")
-                .orElse(session.text("name"));
+                .orElse(session.user());
         String place = first(environment, "GITHUB_RUN_ID", "CI_JOB_ID")
                 .map(deployer -> " in CI job " + deployer)
                 .or(() -> first(environment, "HOSTNAME", "COMPUTERNAME").map(machine -> "@" + machine))
@@ -38,9 +34,9 @@ public final class ActorResolver {
         return new Actor(
                 person + place,
                 commit.substring(0, Math.min(12, commit.length())),
-                session.text("name"),
+                session.user(),
                 transport.tag(),
-                session.instant("now").orElseThrow());
+                session.now());
     }
 
     private static Optional<String> first(Map<String, String> environment, String... names) {

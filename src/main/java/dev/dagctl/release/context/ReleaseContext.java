@@ -20,8 +20,8 @@ public final class ReleaseContext {
     private static final Backoff POLLING = new Backoff(Duration.ofMillis(50), Duration.ofSeconds(2), 1);
 
     /**
-     * The fewest statements that are sent as a batch. A batch needs a warehouse, and may queue there while the roots
-     * are suspended, which is not worth it for fewer.
+     * A release uses batches if one of its phases has this many statements on tasks. A batch needs a warehouse, and may
+     * queue there while the roots are suspended, which is not worth it for fewer.
      */
     public static final int SMALLEST_BATCH = 10;
 

@@ -34,6 +34,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Sends steps to the account in as few requests as possible. Many task steps are sent in batches: in order within a
@@ -58,6 +59,10 @@ final class StepExecutor {
     private final Runnable checkpoint;
     private final ObjectInspector inspector;
     private final SentSteps sent;
+
+    /** Once one phase has to wait for the warehouse, sending the smaller ones singly only adds downtime. */
+    private final boolean usesBatches;
+
     private volatile Instant lastDataAlter = Instant.EPOCH;
     private volatile boolean mayHaveLostData;
     /** The steps that an earlier request may already have carried out. */
@@ -73,6 +78,11 @@ final class StepExecutor {
         this.checkpoint = checkpoint;
         this.inspector = new ObjectInspector(context.transport());
         this.sent = new SentSteps(checkedPlan);
+        this.usesBatches = Stream.of(Step.Phase.values())
+                .anyMatch(phase -> checkedPlan.plan().steps(phase).stream()
+                                .filter(step -> step.object().isTask())
+                                .count()
+                        >= context.smallestBatch());
         target.linkedTasks(checkedPlan.account())
                 .forEach(group -> group.forEach(task -> groupOf.put(task, group.first())));
     }
@@ -112,7 +122,7 @@ final class StepExecutor {
     }
 
     private void send(SendMode mode, List<Step> steps) {
-        switch (mode == SendMode.BATCHED && steps.size() < context.smallestBatch() ? SendMode.ALONE : mode) {
+        switch (mode == SendMode.BATCHED && !usesBatches ? SendMode.ALONE : mode) {
             case ALONE -> steps.forEach(this::sendAlone);
             case BATCHED ->
                 ParallelRequests.forEach(

@@ -2,7 +2,6 @@ package dev.dagctl.release.journal;
 
 import dev.dagctl.account.inspect.ObjectInspector;
 import dev.dagctl.common.SortedCollections;
-import dev.dagctl.common.system.ParallelRequests;
 import dev.dagctl.kinds.Fingerprints;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.model.object.FormerNames;
@@ -33,10 +32,12 @@ import dev.dagctl.release.execute.PipeJournal;
 import dev.dagctl.release.execute.PlanExecutor;
 import dev.dagctl.release.execute.TaskParameterCache;
 import dev.dagctl.release.lock.LockedSession;
+import dev.dagctl.release.lock.StateWrite;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -121,19 +122,25 @@ public final class JournalWriter implements PipeJournal {
         return before;
     }
 
-    /** Writes the release's rows. They have no effect until a journal head refers to them. */
+    /** Writes the release's rows, and sends the heads of its first stage with them. */
     public void writeRows(String command) {
         String summary = checkedPlan.isUndo()
                 ? "undoes release " + account.openRelease().orElseThrow().number()
                 : checkedPlan.plan().summary();
         DesiredState after = after();
-        ParallelRequests.forEach(schemas(), schema -> {
+        List<StateWrite> rows = new ArrayList<>();
+        for (SchemaName schema : schemas()) {
             JournalHead head = journals.head(schema);
             int finishes = head.open().map(OpenRelease::number).orElse(0);
             JournalEntry entry = new JournalEntry(
                     number, schemas(), command, open.actor(), summary, finishes, renames(), JournalEntry.Outcome.OPEN);
-            session.write(schema, journals.in(schema).begin(head, entry, before.in(schema), after.in(schema)));
-        });
+            rows.add(new StateWrite(
+                    schema, journals.in(schema).begin(head, entry, before.in(schema), after.in(schema))));
+        }
+        if (checkedPlan.plan().steps(Step.Phase.PREPARE).isEmpty()) {
+            open = openRelease(OpenRelease.Stage.CUTOVER, checkedPlan.plan().touchedObjects());
+        }
+        heads.writeRows(rows, openHeads());
     }
 
     /** Returns the renames of this release, including those already made by an unfinished one. */
@@ -165,11 +172,12 @@ public final class JournalWriter implements PipeJournal {
         return new FormerNames(objects, all.graphs(), all.schemas(), columns);
     }
 
-    /** Opens the release for creating new objects. It touches no task yet, so it has no task status to restore. */
-    public void beginPreparing() {
+    /** Opens the release: for creating new objects if it has any, and otherwise for the cutover. */
+    public void begin() {
         writeOpenHeads();
     }
 
+    /** Moves on from creating new objects, which touches no task and so has no task status to restore. */
     public void beginCutover() {
         OpenRelease preparing = open;
         open = openRelease(OpenRelease.Stage.CUTOVER, checkedPlan.plan().touchedObjects());
@@ -231,6 +239,7 @@ public final class JournalWriter implements PipeJournal {
         Set<ObjectId> declared =
                 rolledBack ? Set.of() : checkedPlan.desiredState().objects().keySet();
         SortedMap<ObjectId, AlteredTable> altered = AlteredTables.after(last, applied, open);
+        Map<SchemaName, JournalHead> closedHeads = new LinkedHashMap<>();
         for (SchemaName schema : schemas().stream()
                 .sorted(Comparator.comparing(tablePlaces::areRecordedIn))
                 .toList()) {
@@ -260,8 +269,9 @@ public final class JournalWriter implements PipeJournal {
                     reformattedValues,
                     tablePlaces.after(schema, last),
                     Optional.empty());
-            heads.write(schema, journals.in(schema).end(number, outcome), closed);
+            closedHeads.put(schema, closed);
         }
+        heads.close(closedHeads, journal -> journal.end(number, outcome));
     }
 
     private SortedMap<ObjectId, SortedSet<Grant>> earlierGrants(SchemaName schema) {
@@ -325,6 +335,10 @@ public final class JournalWriter implements PipeJournal {
     }
 
     private void writeOpenHeads() {
+        heads.writeAll(openHeads());
+    }
+
+    private Map<SchemaName, JournalHead> openHeads() {
         Map<SchemaName, JournalHead> opened = new LinkedHashMap<>();
         schemas().stream()
                 .sorted(Comparator.comparing(schema -> !tablePlaces.areRecordedIn(schema)))
@@ -333,7 +347,7 @@ public final class JournalWriter implements PipeJournal {
                         account.head(schema)
                                 .withTablesElsewhere(tablePlaces.whileOpen(schema))
                                 .withOpenRelease(open.in(schema))));
-        heads.writeAll(opened);
+        return opened;
     }
 
     private OpenRelease openRelease(OpenRelease.Stage stage, SortedSet<ObjectId> touched) {

@@ -3,14 +3,12 @@ package dev.dagctl.release.lock;
 import dev.dagctl.account.OutcomeUnknownException;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.transport.MultiStatementRequest;
-import dev.dagctl.account.transport.StatementBatches;
 import dev.dagctl.release.context.ReleaseContext;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.SchemaName;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -65,26 +63,42 @@ public final class LockedSession {
 
     /** Writes to dagctl's own state tables. The statements must be idempotent, since a failed batch is sent again. */
     public void write(SchemaName schema, List<Sql> statements) {
-        for (List<Sql> batch : StatementBatches.of(statements, Function.identity())) {
-            try {
-                // A renewal checks the lock too, and saves one that might fall due while the roots are suspended.
-                lock.renewWith(
-                        schema,
-                        renewal -> context.transport()
-                                .executeBatch(Stream.concat(Stream.of(renewal), batch.stream())
-                                        .toList()));
-            } catch (SqlErrorException | OutcomeUnknownException failure) {
-                if (failure instanceof OutcomeUnknownException) {
-                    // If the batch arrived late, it could overwrite what is written next.
-                    InFlightStatements.await(context, schema, () -> {});
-                }
-                for (Sql statement : batch) {
-                    context.retryThroughOutage(() -> {
-                        lock.check(schema);
-                        return ImmediateRetry.execute(context.transport(), statement);
-                    });
-                }
+        write(List.of(new StateWrite(schema, statements)));
+    }
+
+    /** The same for several schemas, in as few requests as possible. */
+    public void write(List<StateWrite> writes) {
+        for (List<StateWrite> request : StateWrite.requests(writes)) {
+            if (!trySend(request)) {
+                request.forEach(this::sendOneByOne);
             }
+        }
+    }
+
+    /** Like {@link #write(List)}, but sends nothing twice. If it returns false, any first part may have been written. */
+    public boolean tryWrite(List<StateWrite> writes) {
+        return StateWrite.requests(writes).stream().allMatch(this::trySend);
+    }
+
+    private boolean trySend(List<StateWrite> request) {
+        try {
+            lock.sendRenewing(request);
+            return true;
+        } catch (SqlErrorException failure) {
+            return false;
+        } catch (OutcomeUnknownException noReply) {
+            // If the batch arrived late, it could overwrite what is written next.
+            InFlightStatements.await(context, request.get(0).schema(), () -> {});
+            return false;
+        }
+    }
+
+    private void sendOneByOne(StateWrite write) {
+        for (Sql statement : write.statements()) {
+            context.retryThroughOutage(() -> {
+                lock.check(write.schema());
+                return ImmediateRetry.execute(context.transport(), statement);
+            });
         }
     }
 }

@@ -5,10 +5,13 @@ import dev.dagctl.account.QueryResult;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.state.LockTable;
 import dev.dagctl.account.state.PauseNoteTables;
+import dev.dagctl.account.state.StateListing;
 import dev.dagctl.account.state.StateTables;
+import dev.dagctl.account.transport.StatementBatches;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.common.Durations;
 import dev.dagctl.common.TimeFormats;
+import dev.dagctl.common.system.ParallelRequests;
 import dev.dagctl.model.state.Actor;
 import dev.dagctl.release.context.ReleaseContext;
 import dev.dagctl.sql.Sql;
@@ -16,16 +19,22 @@ import dev.dagctl.sql.name.SchemaName;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The lock on a project in each of its schemas, stored as a {@link LockTable}. This class acquires, checks and frees
@@ -45,6 +54,14 @@ public final class ProjectLock implements AutoCloseable {
     private final List<Actor> displacedHolders = new ArrayList<>();
 
     private final LockRenewer renewer;
+
+    /** The earlier generations that their holders freed. No one relies on them, so they are dropped with the next write. */
+    private final Map<SchemaName, List<Sql>> pendingDrops = new ConcurrentHashMap<>();
+
+    /** The generations that this process took out of order and freed again, which a stale listing may show as held. */
+    private final Map<SchemaName, Long> givenUp = new HashMap<>();
+
+    private @Nullable StateListing listing;
 
     private ProjectLock(ReleaseContext context, String project, Duration renewalLimit) {
         this.context = context;
@@ -67,7 +84,7 @@ public final class ProjectLock implements AutoCloseable {
         ProjectLock projectLock = new ProjectLock(context, project, renewalLimit);
         projectLock.renewer.startHeartbeat(projectLock::schemasDueForRenewal);
         try {
-            schemas.forEach(schema -> projectLock.acquire(schema, deadline));
+            projectLock.acquireIfFree(schemas).forEach(schema -> projectLock.acquire(schema, deadline));
             return projectLock;
         } catch (RuntimeException failure) {
             projectLock.close();
@@ -75,56 +92,148 @@ public final class ProjectLock implements AutoCloseable {
         }
     }
 
-    /** Waits, without writing, until no one else holds the lock. Returns empty if this role cannot see the schema. */
-    public static Optional<StateTables> awaitFree(
-            ReleaseContext context, String project, SchemaName schema, Instant deadline) {
+    /** Waits, without writing, until no one else holds the lock in any of the schemas. Returns the listing that shows it. */
+    public static StateListing awaitFree(
+            ReleaseContext context, String project, Set<SchemaName> schemas, Instant deadline) {
         Set<Actor> announced = new HashSet<>();
-        AtomicReference<Optional<StateTables>> latest = new AtomicReference<>(Optional.empty());
+        AtomicReference<StateListing> latest = new AtomicReference<>();
         boolean free = context.await(Duration.between(context.now(), deadline), () -> {
             context.interrupt().throwIfRequested();
-            Optional<StateTables> stateTables =
-                    SqlErrorException.unlessMissing(() -> StateTables.read(context.transport(), project, schema));
-            latest.set(stateTables);
-            Optional<Actor> other = stateTables
-                    .flatMap(read -> read.lockHolder(context.now()))
-                    .filter(holder -> !context.isThisProcess(holder));
-            other.filter(holder -> context.now().isBefore(deadline) && announced.add(holder))
-                    .ifPresent(holder ->
-                            context.report("Waiting for the lock on %s, held by %s".formatted(schema, holder)));
+            StateListing listing = new StateListing(context.transport(), schemas);
+            latest.set(listing);
+            Optional<LockTable> other =
+                    heldByOther(context, listing.visible(project, schemas).values());
+            other.filter(lock -> context.now().isBefore(deadline)
+                            && announced.add(lock.holder().orElseThrow()))
+                    .ifPresent(lock -> context.report("Waiting for the lock on %s, held by %s"
+                            .formatted(lock.schema(), lock.holder().orElseThrow())));
             return other.isEmpty();
         });
-        Optional<StateTables> stateTables = Objects.requireNonNull(latest.get());
+        StateListing listing = Objects.requireNonNull(latest.get());
         if (!free) {
-            throw new LockHeldException(stateTables.flatMap(StateTables::lock).orElseThrow());
+            heldByOther(context, listing.visible(project, schemas).values()).ifPresent(lock -> {
+                throw new LockHeldException(lock);
+            });
         }
-        return stateTables;
+        return listing;
+    }
+
+    private static Optional<LockTable> heldByOther(ReleaseContext context, Collection<StateTables> schemas) {
+        return schemas.stream()
+                .filter(tables -> tables.lockHolder(context.now())
+                        .filter(holder -> !context.isThisProcess(holder))
+                        .isPresent())
+                .flatMap(tables -> tables.lock().stream())
+                .findFirst();
+    }
+
+    /**
+     * Takes the locks that are free, with one listing before and one after all of them. Returns the schemas from the
+     * first one where that did not work, which have to be acquired one by one.
+     */
+    private SortedSet<SchemaName> acquireIfFree(SortedSet<SchemaName> schemas) {
+        Map<SchemaName, StateTables> before = new StateListing(context.transport(), schemas).visible(project, schemas);
+        for (SchemaName schema : schemas) {
+            StateTables tables = before.getOrDefault(schema, StateTables.EMPTY);
+            if (tables.lockHolder(context.now()).isPresent()) {
+                break;
+            }
+            try {
+                create(nextLock(schema, tables));
+            } catch (SqlErrorException | OutcomeUnknownException triedAgainAlone) {
+                break;
+            }
+        }
+        if (held.isEmpty()) {
+            return schemas;
+        }
+        StateListing after = context.readUntil(this::listHeld, this::showsHeld);
+        for (SchemaName schema : schemas) {
+            StateTables tables = stateIn(after, schema);
+            if (!held.containsKey(schema) || !isOurs(tables)) {
+                // Waiting for this schema while holding a later one could deadlock.
+                List<LockTable> later = held.tailMap(schema).values().stream()
+                        .filter(lock -> !lock.schema().equals(schema))
+                        .toList();
+                later.forEach(this::giveUp);
+                return schemas.tailSet(schema);
+            }
+            takeOver(tables);
+        }
+        // A displaced holder may have written since.
+        listing = displacedHolders.isEmpty() ? after : null;
+        return new TreeSet<>();
+    }
+
+    private StateListing listHeld() {
+        StateListing now = new StateListing(context.transport(), held.keySet());
+        ParallelRequests.forEach(held.keySet(), now::rows);
+        return now;
+    }
+
+    private boolean showsHeld(StateListing now) {
+        return held.values().stream()
+                .allMatch(lock -> stateIn(now, lock.schema())
+                        .lock()
+                        .filter(last -> last.generation() >= lock.generation())
+                        .isPresent());
+    }
+
+    private StateTables stateIn(StateListing now, SchemaName schema) {
+        return now.visible(project, List.of(schema)).getOrDefault(schema, StateTables.EMPTY);
+    }
+
+    private boolean isOurs(StateTables tables) {
+        return tables.lock()
+                .filter(last -> last.generation() > givenUp.getOrDefault(last.schema(), 0L))
+                .flatMap(LockTable::holder)
+                .filter(context::isThisProcess)
+                .isPresent();
+    }
+
+    private LockTable nextLock(SchemaName schema, StateTables tables) {
+        return tables.lock()
+                .orElse(new LockTable(project, schema, 0, Optional.empty(), Instant.EPOCH))
+                .next()
+                .heldBy(context.actor(), context.now().plus(LENGTH));
+    }
+
+    private void create(LockTable lock) {
+        context.transport().execute(lock.create());
+        hold(lock);
+    }
+
+    private void giveUp(LockTable lock) {
+        held.remove(lock.schema());
+        givenUp.put(lock.schema(), lock.generation());
+        free(lock);
+    }
+
+    /** Returns a listing of the state tables that was made under the lock, and that no earlier holder can have outdated. */
+    public StateListing listing() {
+        return listing != null ? listing : new StateListing(context.transport(), held.keySet());
     }
 
     private void acquire(SchemaName schema, Instant deadline) {
         DagctlException failure = new DagctlException("the lock on %s keeps changing hands".formatted(schema));
-        long created = 0;
+        long created = held.containsKey(schema) ? lock(schema).generation() : 0;
         Set<Long> awaited = new HashSet<>();
         // Whether CREATE succeeds, fails or gets no reply, the next listing shows who holds the lock.
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            Optional<StateTables> stateTables = awaitFree(context, project, schema, deadline);
-            List<LockTable> locks = stateTables.map(StateTables::locks).orElse(List.of());
-            LockTable last = locks.isEmpty()
-                    ? new LockTable(project, schema, 0, Optional.empty(), Instant.EPOCH)
-                    : locks.get(locks.size() - 1);
-            if (last.holder().filter(context::isThisProcess).isPresent()) {
-                hold(last);
-                stateTables.ifPresent(this::takeOver);
+            StateTables tables = stateIn(awaitFree(context, project, Set.of(schema), deadline), schema);
+            if (isOurs(tables)) {
+                hold(tables.lock().orElseThrow());
+                takeOver(tables);
                 return;
             }
-            LockTable next = last.next().heldBy(context.actor(), context.now().plus(LENGTH));
+            LockTable next = nextLock(schema, tables);
             if (next.generation() == created && awaited.add(created)) {
                 // The listing is stale, or that lock is hidden from this role.
                 awaitListed(next);
                 continue;
             }
             try {
-                context.transport().execute(next.create());
-                hold(next);
+                create(next);
                 created = next.generation();
             } catch (SqlErrorException | OutcomeUnknownException exception) {
                 failure = exception;
@@ -154,10 +263,16 @@ public final class ProjectLock implements AutoCloseable {
         stateTables.writers().stream()
                 .filter(writer -> !context.isThisProcess(writer))
                 .forEach(displacedHolders::add);
-        stateTables
-                .locks()
-                .subList(0, stateTables.locks().size() - 1)
-                .forEach(earlier -> context.retryThroughOutage(() -> sendRepeatable(earlier.drop())));
+        for (LockTable earlier :
+                stateTables.locks().subList(0, stateTables.locks().size() - 1)) {
+            if (earlier.holder().isPresent()) {
+                context.retryThroughOutage(() -> sendRepeatable(earlier.drop()));
+            } else {
+                pendingDrops
+                        .computeIfAbsent(earlier.schema(), schema -> new ArrayList<>())
+                        .add(earlier.drop());
+            }
+        }
         // A pause note in format 1 names no schema, and would seem to belong here once this schema has its own journal.
         stateTables
                 .foreignNotes()
@@ -193,11 +308,21 @@ public final class ProjectLock implements AutoCloseable {
         return lock(schema).lockCheck();
     }
 
-    /** Renews the lease with a statement that the caller sends, usually as part of a batch. */
-    void renewWith(SchemaName schema, Consumer<Sql> sender) {
-        LockTable renewed = renewed(schema);
-        sender.accept(renewed.update());
-        hold(renewed);
+    /** Sends the writes as one request. Each follows a renewal of its schema's lease, which checks the lock too. */
+    void sendRenewing(List<StateWrite> writes) {
+        List<Sql> statements = new ArrayList<>();
+        Map<SchemaName, LockTable> renewed = new HashMap<>();
+        for (StateWrite write : writes) {
+            LockTable lock = renewed(write.schema());
+            statements.add(lock.update());
+            if (renewed.put(write.schema(), lock) == null) {
+                statements.addAll(pendingDrops.getOrDefault(write.schema(), List.of()));
+            }
+            statements.addAll(write.statements());
+        }
+        context.transport().executeBatch(statements);
+        renewed.values().forEach(this::hold);
+        pendingDrops.keySet().removeAll(renewed.keySet());
     }
 
     private LockTable lock(SchemaName schema) {
@@ -248,18 +373,42 @@ public final class ProjectLock implements AutoCloseable {
     @Override
     public void close() {
         renewer.close();
-        for (LockTable lock : held.values()) {
-            try {
-                // There is no point in retrying after the lease has expired.
-                context.outageRetry(TimeFormats.between(context.now(), lock.expires()))
-                        .run(() -> sendRepeatable(lock.freed().update()));
-            } catch (DagctlException failure) {
-                if (!(failure instanceof SqlErrorException sqlError && sqlError.isAccessError())) {
-                    context.report("warning: the lock on %s could not be freed; it expires within %s"
-                            .formatted(lock.schema(), Durations.format(LENGTH)));
-                }
-            }
+        if (held.size() == 1 || !freeAtOnce()) {
+            held.values().forEach(this::free);
         }
         held.clear();
+        try {
+            pendingDrops.values().stream().flatMap(List::stream).forEach(this::sendRepeatable);
+        } catch (DagctlException leftBehind) {
+            // The next holder drops them.
+        }
+        pendingDrops.clear();
+    }
+
+    private boolean freeAtOnce() {
+        try {
+            StatementBatches.of(
+                            held.values().stream()
+                                    .map(lock -> lock.freed().update())
+                                    .toList(),
+                            Function.identity())
+                    .forEach(context.transport()::executeBatch);
+            return true;
+        } catch (DagctlException failure) {
+            return false;
+        }
+    }
+
+    private void free(LockTable lock) {
+        try {
+            // There is no point in retrying after the lease has expired.
+            context.outageRetry(TimeFormats.between(context.now(), lock.expires()))
+                    .run(() -> sendRepeatable(lock.freed().update()));
+        } catch (DagctlException failure) {
+            if (!(failure instanceof SqlErrorException sqlError && sqlError.isAccessError())) {
+                context.report("warning: the lock on %s could not be freed; it expires within %s"
+                        .formatted(lock.schema(), Durations.format(LENGTH)));
+            }
+        }
     }
 }

@@ -110,6 +110,10 @@ public final class AttachmentCheck {
     }
 
     private void checkRecreated(boolean copiesTags) {
+        // A replace may recreate thousands of tasks, and hardly any has an attachment.
+        if (id.isTask() && reader.hasNoTagsOrContacts()) {
+            return;
+        }
         if (Kinds.of(id).governance().takesPolicies()) {
             // COPY TAGS matches columns by name and type.
             Set<Identifier> changed = SortedCollections.set(Stream.concat(

@@ -3,6 +3,7 @@ package dev.dagctl.release.preflight;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.account.inspect.ObjectInspector;
 import dev.dagctl.account.inspect.RolePrivileges;
+import dev.dagctl.account.state.StateListing;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
@@ -48,8 +49,15 @@ public final class Preflight {
     private final CheckedPlan checkedPlan;
     private final AccountSnapshot account;
     private final Plan plan;
+    private final StateListing stateListing;
 
     public Preflight(Transport transport, CheckedPlan checkedPlan) {
+        this(transport, checkedPlan, new StateListing(transport, checkedPlan.schemas()));
+    }
+
+    /** The same, with the listing that the plan was made from. */
+    public Preflight(Transport transport, CheckedPlan checkedPlan, StateListing stateListing) {
+        this.stateListing = stateListing;
         this.transport = transport;
         this.checkedPlan = checkedPlan;
         this.account = checkedPlan.account();
@@ -93,7 +101,7 @@ public final class Preflight {
                                 checkedPlan.desiredState().schemas().stream(),
                                 Stream.concat(sourceAccess.schemas(), governance.schemas()))
                         .toList());
-        PrivilegeCheck privilegeCheck = new PrivilegeCheck(transport, privileges, checkedPlan);
+        PrivilegeCheck privilegeCheck = new PrivilegeCheck(transport, privileges, checkedPlan, stateListing);
         findings.addAll(nameClashes());
         findings.addAll(NewGraphObjectCheck.errors(transport, checkedPlan));
         findings.addAll(DuplicateGraphCheck.warnings(transport, checkedPlan));

@@ -2,6 +2,7 @@ package dev.dagctl.release.preflight;
 
 import dev.dagctl.account.inspect.ObjectInspector;
 import dev.dagctl.account.inspect.RolePrivileges;
+import dev.dagctl.account.state.StateListing;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
@@ -34,10 +35,13 @@ final class PrivilegeCheck {
     private final Transport transport;
     private final RolePrivileges privileges;
     private final CheckedPlan checkedPlan;
+    private final StateListing stateListing;
     private final Sql role;
+    private final Map<Identifier, List<Row>> futureGrantsInDatabase = new HashMap<>();
     private final Map<String, Boolean> rolesInSession = new HashMap<>();
 
-    PrivilegeCheck(Transport transport, RolePrivileges privileges, CheckedPlan checkedPlan) {
+    PrivilegeCheck(Transport transport, RolePrivileges privileges, CheckedPlan checkedPlan, StateListing stateListing) {
+        this.stateListing = stateListing;
         this.transport = transport;
         this.privileges = privileges;
         this.checkedPlan = checkedPlan;
@@ -117,7 +121,7 @@ final class PrivilegeCheck {
         String project = checkedPlan.desiredState().project();
         String names =
                 "%s|%s".formatted(StateTableNames.of("JOURNAL", project), StateTableNames.of("LOCK[0-9]+", project));
-        return transport.execute(Sql.of("SHOW TABLES LIKE 'DAGCTL%%' IN SCHEMA %s", Sql.name(schema))).rows().stream()
+        return stateListing.rows(schema).stream()
                 .filter(row -> row.text("name").matches(names)
                         && !row.text("owner").isEmpty()
                         && !isActiveRole(row.text("owner")))
@@ -135,9 +139,11 @@ final class PrivilegeCheck {
                 .execute(Sql.of("SHOW FUTURE GRANTS IN SCHEMA %s", Sql.name(schema)))
                 .rows();
         Set<String> types = SortedCollections.set(own.stream().map(row -> row.text("grant_on")));
-        List<Row> inherited = transport
-                .execute(Sql.of("SHOW FUTURE GRANTS IN DATABASE %s", Sql.name(schema.database())))
-                .rows();
+        List<Row> inherited = futureGrantsInDatabase.computeIfAbsent(
+                schema.database(),
+                database -> transport
+                        .execute(Sql.of("SHOW FUTURE GRANTS IN DATABASE %s", Sql.name(database)))
+                        .rows());
         return Stream.concat(own.stream(), inherited.stream().filter(row -> !types.contains(row.text("grant_on"))));
     }
 
@@ -181,10 +187,16 @@ final class PrivilegeCheck {
     }
 
     private List<Finding> warehouses(List<ObjectSpec> written) {
-        Set<String> visible = SortedCollections.set(
-                transport.execute(Sql.of("SHOW WAREHOUSES")).rows().stream().map(row -> row.text("name")));
+        // A privilege on a warehouse shows that it exists.
+        List<String> doubtful = SortedCollections.set(written.stream().flatMap(this::warehousesOf)).stream()
+                .filter(name -> !privileges.has("USAGE", "WAREHOUSE", Sql.name(new Identifier(name))))
+                .toList();
+        Set<String> visible = doubtful.isEmpty()
+                ? Set.of()
+                : SortedCollections.set(transport.execute(Sql.of("SHOW WAREHOUSES")).rows().stream()
+                        .map(row -> row.text("name")));
         List<Finding> findings = new ArrayList<>();
-        for (String name : SortedCollections.set(written.stream().flatMap(this::warehousesOf))) {
+        for (String name : doubtful) {
             Sql warehouse = Sql.name(new Identifier(name));
             findings.addAll(
                     visible.contains(name)
@@ -194,13 +206,7 @@ final class PrivilegeCheck {
                                     "CREATE WAREHOUSE %1$s; or GRANT USAGE ON WAREHOUSE %1$s TO ROLE %2$s;"
                                             .formatted(warehouse, role))));
         }
-        if (findings.isEmpty()
-                && transport
-                        .execute(Sql.of("SELECT CURRENT_WAREHOUSE() AS NAME"))
-                        .rows()
-                        .get(0)
-                        .text("name")
-                        .isEmpty()) {
+        if (findings.isEmpty() && transport.session().warehouse().isEmpty()) {
             findings.add(Finding.error(
                     "the session has no warehouse, and needs one to write the journal and to see which graphs are running",
                     "give the connection a warehouse that this role may use"));

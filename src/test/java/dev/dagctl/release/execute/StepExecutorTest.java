@@ -72,17 +72,20 @@ class StepExecutorTest {
     }
 
     @Test
-    void aSmallPhaseGoesStatementByStatementAndSoNeedsNoWarehouse() {
+    void aSmallReleaseGoesStatementByStatementAndALargerOneBatchesEveryPhase() {
         account.deploy(chains(1, 9));
         TestDeployer deployer = account.deployer().withTheRealBatchSize();
+        TestDeployer larger = account.deployer().withTheRealBatchSize();
 
-        deployer.deploy(chains(2, 10));
+        deployer.deploy(chains(2, 9));
+        larger.deploy(chains(3, 10));
 
         assertThat(deployer.transport().requests())
                 .filteredOn(request -> request.stream().anyMatch(sql -> sql.startsWith("DROP TASK")))
                 .hasSize(9)
                 .allMatch(request -> request.size() == 1);
-        assertThat(requestsWith("CREATE TASK DB", deployer)).containsExactly(10L);
+        assertThat(requestsWith("DROP TASK", larger)).containsExactly(9L);
+        assertThat(requestsWith("CREATE TASK DB", larger)).containsExactly(10L);
     }
 
     @Test

@@ -15,6 +15,7 @@ import dev.dagctl.account.state.LockTable;
 import dev.dagctl.account.state.StateTables;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.SortedCollections;
+import dev.dagctl.emulator.fault.StatementInterceptor;
 import dev.dagctl.model.state.Actor;
 import dev.dagctl.model.state.OpenRelease;
 import dev.dagctl.plan.PlanSettings;
@@ -85,7 +86,7 @@ class ProjectLockTest {
         take(account.deployer(), 0).close();
 
         try (ProjectLock projectLock = take(account.deployer(), 0)) {
-            assertThat(stateTables().locks()).map(LockTable::generation).containsExactly(2L);
+            assertThat(lock().generation()).isEqualTo(2L);
             assertThat(projectLock.displacedHolders()).isEmpty();
             TestDeployer second = account.deployer();
             assertThatThrownBy(() -> take(second, 0))
@@ -93,7 +94,42 @@ class ProjectLockTest {
                     .hasMessageContaining("tester");
             assertThat(second.progress()).isEmpty();
         }
+        assertThat(stateTables().locks()).map(LockTable::generation).containsExactly(2L);
         assertThat(lock().holder()).isEmpty();
+    }
+
+    @Test
+    void aLaterSchemaIsNotHeldWhileWaitingForAnEarlierOne() {
+        account.sql("CREATE SCHEMA DB.T");
+        SchemaName later = SchemaName.parse("DB.T");
+        ReleaseContext other = account.deployer().context();
+        ReleaseContext context = account.deployer(statement -> {
+                    if (statement.text().startsWith("CREATE TABLE DB.S.DAGCTL_LOCK1_")) {
+                        other.transport()
+                                .execute(new LockTable(
+                                                "shop",
+                                                SCHEMA,
+                                                2,
+                                                Optional.of(other.actor()),
+                                                other.now().plusSeconds(60))
+                                        .create());
+                    }
+                    return StatementInterceptor.StatementAction.PROCEED;
+                })
+                .context();
+
+        try (ProjectLock projectLock = ProjectLock.acquire(
+                context,
+                "shop",
+                SortedCollections.set(List.of(SCHEMA, later)),
+                context.now().plusSeconds(120))) {
+            assertThat(projectLock.displacedHolders()).hasSize(1);
+            assertThat(lock().generation()).isEqualTo(3L);
+            // The first generation was freed for the wait.
+            assertThat(StateTables.read(other.transport(), "shop", later).lock())
+                    .map(LockTable::generation)
+                    .contains(2L);
+        }
     }
 
     @Test

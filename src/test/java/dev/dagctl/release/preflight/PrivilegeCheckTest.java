@@ -93,7 +93,7 @@ class PrivilegeCheckTest {
     @Test
     void theSessionNeedsAWarehouseOfItsOwn() {
         assertThat(account.deployer()
-                        .settingColumn("CURRENT_WAREHOUSE", "NAME", "")
+                        .settingColumn("CURRENT_WAREHOUSE", "WAREHOUSE_NAME", "")
                         .preflight(CHAIN))
                 .singleElement()
                 .asString()
@@ -230,7 +230,9 @@ class PrivilegeCheckTest {
         assertThat(RolePrivileges.read(deployer.transport(), List.of(SchemaName.parse("DB.S")))
                         .complete())
                 .isTrue();
-        RolePrivileges.read(deployer.transport(), List.of(SchemaName.parse("OTHER.S")));
+        assertThat(RolePrivileges.read(deployer.transport(), List.of(SchemaName.parse("OTHER.S")))
+                        .includes("NOBODY"))
+                .isFalse();
 
         assertThat(deployer.sent("DATABASE ROLE")).containsExactly("SHOW GRANTS TO DATABASE ROLE OTHER.READER");
     }
