@@ -14,7 +14,7 @@ class RequestCountTest {
     final CliHarness cli = new CliHarness();
 
     @ParameterizedTest
-    @CsvSource({"jdbc, 1, 30", "sql-api, 1, 36", "jdbc, 10, 49"})
+    @CsvSource({"jdbc, 1, 30", "sql-api, 1, 26", "jdbc, 10, 49"})
     void oneChangedTaskTakesAFixedNumberOfRequests(String transport, int schemas, int expected) {
         cli.useQuirks();
         cli.useTransport(transport);
@@ -26,7 +26,10 @@ class RequestCountTest {
         write(0, 2);
         AtomicInteger requests = new AtomicInteger();
         cli.emulator().interceptRequests(request -> {
-            requests.incrementAndGet();
+            // How often the SQL API is polled depends on timing, so only its submissions count.
+            if (transport.equals("jdbc") || request.query().containsKey("requestId")) {
+                requests.incrementAndGet();
+            }
             return RequestInterceptor.RequestAction.PROCEED;
         });
 

@@ -3,12 +3,12 @@ package dev.dagctl.release;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dagctl.common.DagctlException;
-import dev.dagctl.model.pipeline.DesiredState;
-import java.util.List;
 import dev.dagctl.definition.TestDefinitions;
 import dev.dagctl.emulator.fault.StatementInterceptor;
 import dev.dagctl.emulator.fault.StatementInterceptor.StatementAction;
+import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.release.journal.JournalReader;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
@@ -78,27 +78,31 @@ class SeveralSchemasFaultTest {
     void anAccountThatRefusesToListADatabaseIsListedSchemaBySchema() {
         version++;
 
-        assertThat(deploy(statement -> statement.text().matches("SHOW T.* IN DATABASE .*") ? StatementAction.REFUSE : StatementAction.PROCEED)).isTrue();
+        assertThat(deploy(statement -> statement.text().matches("SHOW T.* IN DATABASE .*")
+                        ? StatementAction.REFUSE
+                        : StatementAction.PROCEED))
+                .isTrue();
 
         assertIsDeployed();
     }
 
     private DesiredState files() {
-        return TestDefinitions.files(SCHEMAS.stream()
-                .map(schema -> """
+        return TestDefinitions.files(
+                SCHEMAS.stream().map(schema -> """
                         project: shop
                         database: DB
                         schema: %1$s
                         warehouse: WH
                         graphs:
                           g%1$s: {schedule: 0 3 1 1 * UTC, nodes: {r: {sql: SELECT %2$s}}}
-                        """.formatted(schema, version))
-                .toArray(String[]::new));
+                        """.formatted(schema, version)).toArray(String[]::new));
     }
 
     private boolean deploy(StatementInterceptor interceptor) {
         try {
-            return account.deployer(interceptor).deploy(files(), TestDeployer.IN_PLACE).isPresent();
+            return account.deployer(interceptor)
+                    .deploy(files(), TestDeployer.IN_PLACE)
+                    .isPresent();
         } catch (DagctlException failure) {
             return false;
         }
@@ -112,7 +116,8 @@ class SeveralSchemasFaultTest {
 
     private void assertIsDeployed() {
         assertThat(tasks()).hasSameSizeAs(SCHEMAS).containsOnly("started SELECT " + version);
-        assertThat(JournalReader.read(account.deployer().transport(), files()).openRelease()).isEmpty();
+        assertThat(JournalReader.read(account.deployer().transport(), files()).openRelease())
+                .isEmpty();
     }
 
     private List<String> tasks() {
