@@ -119,9 +119,14 @@ public final class SqlBodies {
         return Lexer.tokens(sql).stream().limit(1).anyMatch(first -> first.is("BEGIN") || first.is("DECLARE"));
     }
 
+    /** The arguments of a routine; empty for any other object. */
+    public static List<SignatureFormat.Slot> argumentSlots(ObjectSpec object) {
+        return SignatureFormat.ARGUMENTS.slots(object.text(RoutineKind.ARGS).orElse(""));
+    }
+
     private static Map<Identifier, DataType> arguments(ObjectSpec routine) {
         Map<Identifier, DataType> arguments = new TreeMap<>();
-        SignatureFormat.ARGUMENTS.slots(routine.text(RoutineKind.ARGS).orElse("")).stream()
+        argumentSlots(routine).stream()
                 .filter(slot -> !slot.name().isEmpty() && slot.type().isKnown())
                 .forEach(slot -> arguments.put(Identifier.parse(slot.name()), slot.type()));
         return arguments;

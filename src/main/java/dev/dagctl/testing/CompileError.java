@@ -1,5 +1,8 @@
 package dev.dagctl.testing;
 
+import dev.dagctl.sql.parse.TokenList;
+import java.util.ArrayList;
+import java.util.Map;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.common.Messages;
 import dev.dagctl.model.Finding;
@@ -18,17 +21,38 @@ import java.util.stream.Stream;
 /** The emulator's refusal of a statement, with the name and the position that its message gives. */
 final class CompileError {
     private static final int NOT_GROUPED = 979;
+    private static final int TOO_FEW_ARGUMENTS = 938;
+    private static final int TOO_MANY_ARGUMENTS = 939;
+    private static final int ARGUMENT_TYPES = 1044;
+    private static final int UNION_WIDTH = 1789;
+    private static final int INSERT_WIDTH = 2020;
+    private static final int BAD_POSITION = 2024;
+    private static final int DUPLICATE_COLUMN = 2025;
     private static final int AMBIGUOUS_COLUMN = 2028;
+    private static final int UNORDERED_WINDOW = 2061;
     private static final int UNKNOWN_FUNCTION = 2140;
     private static final int UNKNOWN_TABLE_FUNCTION = 2143;
 
+    private static final String COUNT_COLUMNS = "look for a missing comma, or a * whose table has changed";
+
     /**
-     * Errors that Snowflake would give too: too few or too many arguments, a column that is not grouped, a wrong number
-     * of columns in a UNION or an INSERT, a position beyond the select list, and a duplicate column. Errors about types
-     * are left out, because the emulator converts fewer values implicitly.
+     * The errors that Snowflake would give too, each with its hint. Errors about types are left out, because the emulator
+     * converts fewer values implicitly.
      */
-    private static final Set<Integer> STRUCTURAL =
-            Set.of(938, 939, NOT_GROUPED, 1789, 2020, 2024, 2025, AMBIGUOUS_COLUMN);
+    private static final Map<Integer, String> STRUCTURAL = Map.of(
+            TOO_FEW_ARGUMENTS, "look for a missing comma or a misplaced bracket",
+            TOO_MANY_ARGUMENTS, "look for a stray comma or a misplaced bracket",
+            NOT_GROUPED, "add it to GROUP BY, or aggregate it",
+            UNION_WIDTH, COUNT_COLUMNS,
+            INSERT_WIDTH, COUNT_COLUMNS,
+            BAD_POSITION, "a number there is a position in the select list",
+            DUPLICATE_COLUMN, "remove one, or give it another name with AS",
+            AMBIGUOUS_COLUMN, "put its table's name or alias before it",
+            UNORDERED_WINDOW, "add ORDER BY inside OVER (...)");
+
+    private static final Set<String> AGGREGATES = Set.of("COUNT", "COUNT_IF", "SUM", "AVG", "MIN", "MAX");
+    private static final Set<String> AFTER_WHERE = Set.of(
+            ")", "GROUP", "HAVING", "QUALIFY", "ORDER", "UNION", "EXCEPT", "MINUS", "INTERSECT", "SELECT", ";");
 
     private static final Pattern POSITION = Pattern.compile("line (\\d{1,7}) at position (\\d{1,7})");
     private static final Pattern PREFIX =
@@ -59,14 +83,40 @@ final class CompileError {
     }
 
     String hint() {
-        if (isSyntaxError()) {
-            return "look for a missing or stray word, comma or bracket, here or just before";
+        return STRUCTURAL.getOrDefault(
+                error.code(), "look for a missing or stray word, comma or bracket, here or just before");
+    }
+
+    boolean isAboutArguments() {
+        return error.code() == ARGUMENT_TYPES;
+    }
+
+    /**
+     * Finds the aggregates and window functions in a WHERE clause, if that is what the error is about. The message alone
+     * proves nothing, because the emulator turns some other functions into window functions.
+     */
+    List<SqlMistake> misplacedInWhere(CompileUnit unit) {
+        if (!error.reason().contains("WHERE clause cannot contain")) {
+            return List.of();
         }
-        return switch (error.code()) {
-            case AMBIGUOUS_COLUMN -> "put its table's name or alias before it";
-            case NOT_GROUPED -> "add it to GROUP BY, or aggregate it";
-            default -> "if a source has changed, update it with dagctl sources";
-        };
+        TokenList tokens = new TokenList(unit.sql());
+        List<SqlMistake> found = new ArrayList<>();
+        for (int where = 0; where < tokens.size(); where++) {
+            int end = tokens.is(where, "WHERE") ? tokens.find(where, tokens.size(), AFTER_WHERE) : where;
+            for (int index = where; index < end; index = tokens.after(index)) {
+                boolean isWindow = tokens.is(tokens.after(index + 1), "OVER");
+                if (tokens.isGroup(index + 1) && (isWindow || tokens.isAny(index, AGGREGATES))) {
+                    found.add(new SqlMistake(
+                            Finding.error(
+                                            "WHERE cannot contain " + (isWindow ? "a window function" : "an aggregate"),
+                                            "move the condition to " + (isWindow ? "QUALIFY" : "HAVING"))
+                                    .withCode("sql-compile"),
+                            unit.range().start() + tokens.get(index).start(),
+                            unit.range().start() + tokens.get(index).end()));
+                }
+            }
+        }
+        return found;
     }
 
     boolean isAmbiguousColumn() {
@@ -87,11 +137,14 @@ final class CompileError {
 
     /** Whether the SQL itself is at fault, and not a limit of the emulator or an object that is missing there. */
     boolean isMistake() {
-        return missingColumn().isPresent() || isSyntaxError() || STRUCTURAL.contains(error.code());
+        return missingColumn().isPresent() || isSyntaxError() || STRUCTURAL.containsKey(error.code());
     }
 
     /** The tokens of the name or symbol that the message is about. */
     List<Token> subject() {
+        if (error.code() == INSERT_WIDTH) {
+            return Lexer.tokens("INSERT");
+        }
         Matcher found = SUBJECT.matcher(error.reason());
         return !found.find()
                 ? List.of()
@@ -146,9 +199,10 @@ final class CompileError {
                     .findFirst();
         }
         // In a quoted body, lines are counted from the opening quote, which has a line of its own.
+        boolean isQuoted = embedded < 0 || sent.substring(0, embedded).stripTrailing().endsWith("$$");
         return Stream.of(
                         inSent - Math.max(0, embedded),
-                        offset(written, line - 1, column),
+                        offset(written, isQuoted ? line - 1 : line, column),
                         offset(written, line, column))
                 .flatMap(start -> matches.stream().filter(match -> match.get(0).start() == start))
                 .findFirst()

@@ -67,7 +67,11 @@ final class CompileReport {
     }
 
     private void explain(CompileUnit unit, CompileError error) {
-        if (error.isMistake()) {
+        List<SqlMistake> found =
+                error.isAboutArguments() ? CallCheck.functions(unit, catalog.index()) : error.misplacedInWhere(unit);
+        if (!found.isEmpty()) {
+            addAll(unit, found);
+        } else if (error.isMistake()) {
             doubtAbout(unit, error)
                     .ifPresentOrElse(
                             doubt -> leaveUnchecked(unit.object(), "%s, but %s".formatted(error.message(), doubt)),
@@ -118,7 +122,17 @@ final class CompileReport {
         add(finding, unit, place);
     }
 
+    void addAll(CompileUnit unit, List<SqlMistake> mistakes) {
+        mistakes.forEach(mistake -> add(
+                mistake.finding(),
+                unit,
+                new Finding.PropertyLocation(unit.range().key(), mistake.start(), mistake.end())));
+    }
+
     private String columnHint(CompileUnit unit, Identifier missing) {
+        if (unit.variables().contains(missing) || catalog.arguments(unit.object()).contains(missing)) {
+            return "in a SQL statement, write a variable with a colon, as :" + missing;
+        }
         List<String> columns = unit.references().stream()
                 .filter(reference -> reference.namespace().equals(ObjectReference.Namespace.TABLE))
                 .flatMap(table -> columnsOf.apply(table.name()).stream())
@@ -183,23 +197,41 @@ final class CompileReport {
             leaveUnchecked(unit.object(), inherited);
             return;
         }
-        String kind = reference.namespace().name().toLowerCase(Locale.ROOT);
         boolean isTable = reference.namespace().equals(ObjectReference.Namespace.TABLE);
-        String problem = isTable
-                ? "%s is in neither the project nor its sources".formatted(reference.name())
-                : reference.namespace().equals(ObjectReference.Namespace.FUNCTION)
-                        ? "neither the project nor the local emulator has the function "
-                                + reference.name().name()
-                        : "the %s %s is not in the project".formatted(kind, reference.name());
-        Optional<String> meant = suggestion(reference);
-        leaveUnchecked(unit.object(), isTable ? problem + "; run dagctl sources" : problem);
+        leaveUnchecked(unit.object(), describeUnknown(reference) + (isTable ? "; run dagctl sources" : ""));
         // With no sources, any table outside the project is unknown, so a similar name is no sign of a mistake.
-        if (meant.isPresent() && (!isTable || catalog.hasSources())) {
-            add(
-                    Finding.warning(problem, meant.get()).withCode("unknown-" + kind.replace(' ', '-')),
-                    unit,
-                    unit.placeOf(Optional.of(reference.name().name())));
+        if (!isTable || catalog.hasSources()) {
+            warnIfSimilar(unit, reference);
         }
+    }
+
+    /** Stages and sequences that the project only uses are created empty, so the emulator never misses one. */
+    void warnOfSimilarNames(CompileUnit unit) {
+        unit.references().stream()
+                .filter(reference -> EmulatorSetup.getsSubstitute(reference) && !catalog.isProvided(reference))
+                .forEach(reference -> warnIfSimilar(unit, reference));
+    }
+
+    private void warnIfSimilar(CompileUnit unit, ObjectReference reference) {
+        suggestion(reference)
+                .ifPresent(meant -> add(
+                        Finding.warning(describeUnknown(reference), meant)
+                                .withCode("unknown-" + kindOf(reference).replace(' ', '-')),
+                        unit,
+                        unit.placeOf(Optional.of(reference.name().name()))));
+    }
+
+    private static String describeUnknown(ObjectReference reference) {
+        if (reference.namespace().equals(ObjectReference.Namespace.TABLE)) {
+            return "%s is in neither the project nor its sources".formatted(reference.name());
+        }
+        return reference.namespace().equals(ObjectReference.Namespace.FUNCTION)
+                ? "neither the project nor the local emulator has the function " + reference.name().name()
+                : "the %s %s is not in the project".formatted(kindOf(reference), reference.name());
+    }
+
+    private static String kindOf(ObjectReference reference) {
+        return reference.namespace().name().toLowerCase(Locale.ROOT);
     }
 
     private Optional<String> suggestion(ObjectReference reference) {

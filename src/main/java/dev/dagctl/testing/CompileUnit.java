@@ -1,5 +1,7 @@
 package dev.dagctl.testing;
 
+import java.util.regex.Pattern;
+import dev.dagctl.sql.parse.TokenList;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.sql.lineage.ObjectReference;
@@ -37,11 +39,23 @@ record CompileUnit(
     Finding.PropertyLocation placeOf(Optional<Identifier> name) {
         List<Token> tokens = Lexer.tokens(sql());
         return tokens.stream()
-                .filter(token -> token.isName() && name.equals(Optional.of(token.identifier())))
+                .filter(token -> name.filter(wanted -> isNamed(token, wanted)).isPresent())
                 .findFirst()
                 .or(() -> tokens.stream().findFirst())
                 .map(token -> new Finding.PropertyLocation(
                         range.key(), range.start() + token.start(), range.start() + token.end()))
                 .orElse(range);
+    }
+
+    private static boolean isNamed(Token token, Identifier name) {
+        return token.type() == Token.Type.STAGE
+                ? token.text().matches("(?is)@([^/]*\\.)?\"?" + Pattern.quote(name.name()) + "\"?(/.*)?")
+                : token.isName() && token.identifier().equals(name);
+    }
+
+    /** Whether the SQL is a query in brackets inside a Scripting expression, and not a statement of its own. */
+    boolean isInExpression() {
+        TokenList tokens = new TokenList(text);
+        return tokens.is(tokens.indexAt(range.start()) - 1, "(");
     }
 }

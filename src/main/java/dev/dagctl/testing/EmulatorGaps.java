@@ -43,8 +43,11 @@ final class EmulatorGaps {
             return Optional.empty();
         }
         TokenList tokens = new TokenList(unit.sql());
-        if (unit.variables().contains(name)
-                || (name.name().startsWith("NULL") && error.missingColumn().isEmpty())) {
+        // A statement needs a colon before a variable. Whether a subquery in an expression does is not documented.
+        boolean mayBeVariable = error.missingColumn().isPresent()
+                ? unit.variables().contains(name) && unit.isInExpression()
+                : unit.variables().contains(name) || name.name().startsWith("NULL");
+        if (mayBeVariable) {
             return Optional.of("that may be a variable");
         }
         if (DATE_PART.matcher(name.name()).matches() && isArgumentOf(TAKE_A_DATE_PART, name, tokens)) {

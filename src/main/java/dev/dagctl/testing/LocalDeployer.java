@@ -145,6 +145,9 @@ public final class LocalDeployer {
             if (gate != null && key.equals(TaskKind.BODY)) {
                 gate.forEach(check -> compileRules(object.id(), object.name().schema(), check));
             } else {
+                CompileUnit unit = unitOf(object, key);
+                report.addAll(unit, VariableCheck.find(unit.text(), catalog.arguments(object.id())));
+                report.addAll(unit, CallCheck.procedures(unit, catalog.index()));
                 bodies.compile(object, key, body, this::visitAll);
             }
         });
@@ -157,6 +160,7 @@ public final class LocalDeployer {
             report.leaveUnchecked(object.id(), "its code is not SQL");
         }
         report.explainMissing(whole);
+        report.warnOfSimilarNames(whole);
         whole.references().stream()
                 .flatMap(reference -> catalog.index().named(reference).stream())
                 .filter(other -> report.isUnchecked(other.id()) && !other.name().equals(object.name()))

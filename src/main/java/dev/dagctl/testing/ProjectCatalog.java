@@ -1,5 +1,6 @@
 package dev.dagctl.testing;
 
+import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.ObjectIndex;
@@ -92,6 +93,15 @@ public final class ProjectCatalog {
 
     SortedMap<String, BodyStatements> bodies(ObjectSpec object) {
         return bodies.getOrDefault(object.id(), new TreeMap<>());
+    }
+
+    /** The names of a routine's arguments; empty for any other object. */
+    Set<Identifier> arguments(ObjectId id) {
+        return SortedCollections.set(objects.stream()
+                .filter(object -> id.arguments().isPresent() && object.id().equals(id))
+                .flatMap(object -> SqlBodies.argumentSlots(object).stream())
+                .filter(slot -> !slot.name().isEmpty())
+                .map(slot -> Identifier.parse(slot.name())));
     }
 
     SortedSet<ObjectReference> references(ObjectSpec object) {

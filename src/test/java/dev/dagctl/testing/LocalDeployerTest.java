@@ -95,7 +95,7 @@ class LocalDeployerTest {
                 .map(LocalDeployerTest::describe)
                 .containsExactly(
                         "block.sql:5:34 unknown-column did you mean \"BATCH\"?",
-                        "block.sql:6:3 sql-compile if a source has changed, update it with dagctl sources",
+                        "block.sql:6:3 sql-compile look for a missing comma, or a * whose table has changed",
                         "merge.sql:3:35 unknown-column did you mean \"TOTAL\"?",
                         "project.yaml:16:93 unknown-column did you mean \"ID\"?",
                         "project.yaml:27:55 unknown-column did you mean \"TOTAL\"?",
@@ -107,6 +107,70 @@ class LocalDeployerTest {
                         "syntax.sql:2:17 sql-syntax look for a missing or stray word, comma or bracket, here or just before",
                         "view.sql:3:8 unknown-column did you mean \"AMOUNT\"?");
         assertThat(unchecked(deployed)).containsExactly("READER: it depends on DB.S.PRICED, which does not compile");
+    }
+
+    @Test
+    void findsMistakesInVariablesAndCalls() throws IOException {
+        write("block.sql", """
+                DECLARE total NUMBER; stop EXCEPTION (-20001, 'stop');
+                BEGIN
+                  SELECT COUNT(*) INTO :totl FROM raw.orders;
+                  toatl := 1;
+                  IF (amount > 0) THEN RAISE stopp; END IF;
+                  DELETE FROM raw.orders WHERE id = total;
+                  DELETE FROM raw.orders WHERE id = :lowest OR id = :lowst;
+                  UPDATE raw.orders SET id = lowest;
+                  CALL purge(1, 2, 3);
+                  SELECT half(id, 2) FROM raw.orders;
+                  EXECUTE IMMEDIATE $$ BEGIN RETURN nothing; END $$;
+                END""");
+
+        assertThat(deploy(SOURCES + """
+                        functions:
+                          half: { args: { x: NUMBER }, returns: NUMBER, body: x / 2 }
+                        procedures:
+                          purge: { args: { lowest: NUMBER, top: NUMBER DEFAULT 1 }, returns: NUMBER, body: block.sql }
+                        graphs:
+                          g: { nodes: { right: { sql: "CALL purge(half(2))" } } }
+                        """).diagnostics())
+                .map(LocalDeployerTest::describe)
+                .containsExactly(
+                        "block.sql:3:25 undeclared-variable did you mean \"TOTAL\"?",
+                        "block.sql:4:3 undeclared-variable did you mean \"TOTAL\"?",
+                        "block.sql:5:7 undeclared-variable declare it under DECLARE, or with LET",
+                        "block.sql:5:30 undeclared-variable did you mean \"STOP\"?",
+                        "block.sql:6:37 unknown-column in a SQL statement, write a variable with a colon, as :TOTAL",
+                        "block.sql:7:54 undeclared-variable did you mean \"LOWEST\"?",
+                        "block.sql:8:30 unknown-column in a SQL statement, write a variable with a colon, as :LOWEST",
+                        "block.sql:9:8 sql-compile the project declares procedure DB.S.PURGE(NUMBER, NUMBER)",
+                        "block.sql:10:10 sql-compile the project declares function DB.S.HALF(NUMBER)",
+                        "block.sql:11:37 undeclared-variable declare it under DECLARE, or with LET");
+    }
+
+    @Test
+    void pointsAtTheClauseThatIsWrong() throws IOException {
+        write("a.sql", "SELECT id FROM raw.orders\nWHERE id > 1\nWHERE id < 4");
+        write("b.sql", "SELECT MAX(id) FROM raw.orders\nWHERE SUM(amount) > 1");
+        write("c.sql", "SELECT id FROM raw.orders\nWHERE ROW_NUMBER() OVER (ORDER BY id) = 1");
+        write("d.sql", "MERGE INTO raw.orders USING (SELECT 1 n) ON id = n\nWHEN NOT MATCHED THEN INSERT VALUES (n)");
+        write("e.sql", "SELECT id,\nROW_NUMBER() OVER (PARTITION BY id) FROM raw.orders");
+        write("f.sql", "COPY INTO raw.orders\nFROM @landng/orders/");
+
+        assertThat(deploy(SOURCES + """
+                        stages: { landing: {} }
+                        graphs:
+                          <% n %>:
+                            for_each: { n: [a, b, c, d, e, f] }
+                            nodes: { <% n %>: { sql: <% n %>.sql } }
+                        """).diagnostics())
+                .map(finding -> describe(finding).replaceFirst("(\\S+ \\S+) .*", "$1"))
+                .containsExactly(
+                        "a.sql:3:1 sql-syntax",
+                        "b.sql:2:7 sql-compile",
+                        "c.sql:2:7 sql-compile",
+                        "d.sql:2:23 sql-compile",
+                        "e.sql:2:1 sql-compile",
+                        "f.sql:2:6 unknown-stage");
     }
 
     @Test
@@ -180,6 +244,16 @@ class LocalDeployerTest {
                 "DECLARE t VARCHAR; BEGIN SELECT x FROM IDENTIFIER(:t); EXECUTE IMMEDIATE :t; END",
                 "BEGIN USE SCHEMA raw; SELECT amount FROM orders; END",
                 "BEGIN ASYNC (DELETE FROM raw.orders); AWAIT ALL; END",
+                "BEGIN FOR i IN 1 TO 3 DO LET j := i * 2; DELETE FROM raw.orders WHERE id = :j + :i; END FOR; END",
+                "DECLARE c CURSOR FOR SELECT id FROM raw.orders; BEGIN FOR r IN c DO RETURN r.id + 1; END FOR; END",
+                "BEGIN RETURN SQLROWCOUNT; EXCEPTION WHEN STATEMENT_ERROR OR EXPRESSION_ERROR THEN RETURN :sqlerrm; END",
+                "BEGIN LET d := DATEADD(day, -1, CURRENT_DATE); RETURN EXTRACT(year FROM d) + DATE_PART(month, d); END",
+                "BEGIN LET v := [1]::ARRAY(INT); RETURN CASE WHEN NOT TRUE THEN NULL ELSE TRANSFORM(v, x -> x + 1) END; END",
+                "BEGIN LET n := 1; IF ((SELECT MAX(id) FROM raw.orders WHERE id > n) > $limit) THEN RETURN n; END IF; END",
+                "SELECT PARSE_JSON(status) :kind, PARSE_JSON(status):a:b, {'k' :id} FROM raw.orders",
+                "BEGIN LET n := 1; RETURN n NOT BETWEEN -1 AND 1; END",
+                "SELECT return:reason FROM (SELECT PARSE_JSON(status) AS return FROM raw.orders)",
+                "SELECT id FROM raw.orders WHERE SEQ4() < 3",
                 "SELECT TRUNC(CURRENT_DATE, month)",
                 "SELECT index FROM raw.orders, LATERAL FLATTEN([1]) f (index)",
                 "SELECT added_later FROM evolving",
