@@ -1,8 +1,5 @@
 package dev.dagctl.testing;
 
-import dev.dagctl.sql.parse.TokenList;
-import java.util.ArrayList;
-import java.util.Map;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.common.Messages;
 import dev.dagctl.model.Finding;
@@ -10,7 +7,10 @@ import dev.dagctl.release.compile.SqlCompiler;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.parse.Lexer;
 import dev.dagctl.sql.parse.Token;
+import dev.dagctl.sql.parse.TokenList;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -51,8 +51,8 @@ final class CompileError {
             UNORDERED_WINDOW, "add ORDER BY inside OVER (...)");
 
     private static final Set<String> AGGREGATES = Set.of("COUNT", "COUNT_IF", "SUM", "AVG", "MIN", "MAX");
-    private static final Set<String> AFTER_WHERE = Set.of(
-            ")", "GROUP", "HAVING", "QUALIFY", "ORDER", "UNION", "EXCEPT", "MINUS", "INTERSECT", "SELECT", ";");
+    private static final Set<String> AFTER_WHERE =
+            Set.of(")", "GROUP", "HAVING", "QUALIFY", "ORDER", "UNION", "EXCEPT", "MINUS", "INTERSECT", "SELECT", ";");
 
     private static final Pattern POSITION = Pattern.compile("line (\\d{1,7}) at position (\\d{1,7})");
     private static final Pattern PREFIX =
@@ -92,8 +92,8 @@ final class CompileError {
     }
 
     /**
-     * Finds the aggregates and window functions in a WHERE clause, if that is what the error is about. The message alone
-     * proves nothing, because the emulator turns some other functions into window functions.
+     * Finds the aggregates and window functions in a WHERE clause, if that is what the error is about. The message names
+     * neither the function nor its position.
      */
     List<SqlMistake> misplacedInWhere(CompileUnit unit) {
         if (!error.reason().contains("WHERE clause cannot contain")) {
@@ -199,7 +199,8 @@ final class CompileError {
                     .findFirst();
         }
         // In a quoted body, lines are counted from the opening quote, which has a line of its own.
-        boolean isQuoted = embedded < 0 || sent.substring(0, embedded).stripTrailing().endsWith("$$");
+        boolean isQuoted =
+                embedded < 0 || sent.substring(0, embedded).stripTrailing().endsWith("$$");
         return Stream.of(
                         inSent - Math.max(0, embedded),
                         offset(written, isQuoted ? line - 1 : line, column),

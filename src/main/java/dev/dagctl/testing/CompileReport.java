@@ -130,7 +130,8 @@ final class CompileReport {
     }
 
     private String columnHint(CompileUnit unit, Identifier missing) {
-        if (unit.variables().contains(missing) || catalog.arguments(unit.object()).contains(missing)) {
+        if (unit.variables().contains(missing)
+                || catalog.arguments(unit.object()).contains(missing)) {
             return "in a SQL statement, write a variable with a colon, as :" + missing;
         }
         List<String> columns = unit.references().stream()
@@ -226,7 +227,8 @@ final class CompileReport {
             return "%s is in neither the project nor its sources".formatted(reference.name());
         }
         return reference.namespace().equals(ObjectReference.Namespace.FUNCTION)
-                ? "neither the project nor the local emulator has the function " + reference.name().name()
+                ? "neither the project nor the local emulator has the function "
+                        + reference.name().name()
                 : "the %s %s is not in the project".formatted(kindOf(reference), reference.name());
     }
 

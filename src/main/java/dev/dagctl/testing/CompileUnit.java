@@ -1,7 +1,5 @@
 package dev.dagctl.testing;
 
-import java.util.regex.Pattern;
-import dev.dagctl.sql.parse.TokenList;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.sql.lineage.ObjectReference;
@@ -9,10 +7,12 @@ import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.SchemaName;
 import dev.dagctl.sql.parse.Lexer;
 import dev.dagctl.sql.parse.Token;
+import dev.dagctl.sql.parse.TokenList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /**
  * A piece of the user's SQL that is compiled on its own: an object's definition, a statement of a body, or a rule.

@@ -6,6 +6,7 @@ import dev.dagctl.kinds.TableKind;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
+import dev.dagctl.model.pipeline.DataObject;
 import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.plan.BrokenReader;
@@ -35,6 +36,15 @@ public final class OfflineColumnCheck {
                         && new ProjectCatalog(definition).undeclaredTables().isEmpty());
     }
 
+    /** Whether a source has changed, which can break its readers although the plan is empty. */
+    public static boolean sourcesDiffer(Optional<Definition> base, Definition definition) {
+        return !base.map(OfflineColumnCheck::sourceSpecs).orElse(List.of()).equals(sourceSpecs(definition));
+    }
+
+    private static List<ObjectSpec> sourceSpecs(Definition definition) {
+        return definition.sources().stream().map(DataObject::spec).toList();
+    }
+
     /**
      * Compiles what the draft plan affects.
      *
@@ -54,8 +64,7 @@ public final class OfflineColumnCheck {
                 : ColumnCheck.run(
                         emulator, definition.project(), draft.target().renames().applyTo(before), draft);
         // A reader of something that changes is a hazard, as it is against an account. Any other mistake refuses the
-        // plan
-        // only if the plan would deploy it.
+        // plan only if the plan would deploy it.
         List<BrokenReader> brokenReaders = results.brokenReaders().stream()
                 .filter(reader -> !compiled.unchecked().containsKey(reader.reader()))
                 .toList();

@@ -1,6 +1,5 @@
 package dev.dagctl.testing;
 
-import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.ObjectIndex;
@@ -15,6 +14,7 @@ import dev.dagctl.model.pipeline.TableCheck;
 import dev.dagctl.sql.lineage.BodyStatements;
 import dev.dagctl.sql.lineage.Lineage;
 import dev.dagctl.sql.lineage.ObjectReference;
+import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import java.util.ArrayList;
 import java.util.HashMap;

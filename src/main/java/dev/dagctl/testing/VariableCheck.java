@@ -64,7 +64,8 @@ final class VariableCheck {
     private void declare(StatementOutline.Part part) {
         int from = part.span().from();
         int name = tokens.skip(from, "LET");
-        boolean declares = name > from || (!part.isStatement() && tokens.isAny(from - 1, Set.of("DECLARE", ";", "FOR")));
+        boolean declares =
+                name > from || (!part.isStatement() && tokens.isAny(from - 1, Set.of("DECLARE", ";", "FOR")));
         if (declares && tokens.get(name).isName()) {
             declared.add(tokens.get(name).identifier());
         }
@@ -81,7 +82,9 @@ final class VariableCheck {
         IntStream.range(from, to).filter(this::isBind).forEach(colon -> require(colon + 1));
         int expression = expressionStart(part);
         if (IntStream.range(expression, to).noneMatch(index -> tokens.isAny(index, OWN_NAMES))) {
-            IntStream.range(expression, to).filter(index -> isOperand(index, to)).forEach(this::require);
+            IntStream.range(expression, to)
+                    .filter(index -> isOperand(index, to))
+                    .forEach(this::require);
         }
         Token script = tokens.get(from + 2);
         if (tokens.is(from, "EXECUTE", "IMMEDIATE")

@@ -182,6 +182,10 @@ class SourcesTest {
                 .containsExactlyInAnyOrder("renamed GROSS", "added REGION");
         cli.run("plan", "new", "--base", "old", "--format", "markdown")
                 .assertOutputContains("+ region VARCHAR", "FCT_ORDER reads TOTAL", "shop.yaml:11");
+        cli.write("source/shop.yaml", project.formatted("amount AS total").replace("amount:", "price:"));
+        cli.run("plan", "source", "--base", "old")
+                .assertSucceeded()
+                .assertOutputContains("unknown column AMOUNT (source/shop.yaml:10)");
         cli.run("plan", "typo", "--base", "old")
                 .assertExit(1)
                 .assertOutputContains("unknown column AMUONT (typo/shop.yaml:10)", "did you mean \"AMOUNT\"?");

@@ -218,6 +218,38 @@ class TestCommandTest {
     }
 
     @Test
+    void passesNoTestForTheWrongReason() {
+        JsonNode report = test(SHOP + """
+                  dynamic:
+                    nodes:
+                      typo: {sql: "BEGIN LET q := 'SELECT nope FROM order_line'; EXECUTE IMMEDIATE :q; END"}
+                """, """
+                tests:
+                  right_error: {given: {doubled: [{total: 0}]}, fails: {share: division BY zero}}
+                  other_error: {given: {doubled: [{total: 0}]}, fails: [{share: out of range}]}
+                  does_not_compile: {fails: typo}
+                  own_view_rows: {given: {revenue: [{total: 1}]}, expect: {revenue: [{total: 1}]}}
+                  own_table_rows: {given: {paid: [{id: 1}]}, run: orders, expect: {paid: [{id: 1}]}}
+                  misspelt_config: {config: {dya: x, day: y}, expect: {run_log: [{day: y}]}}
+                """, "--format", "json").json();
+
+        assertThat(report.get("tests").findValuesAsText("status"))
+                .containsExactly("passed", "failed", "failed", "invalid", "invalid", "passed");
+        assertThat(report.get("tests").get(1).get("message").asText())
+                .contains("but not with \"out of range\"", "Division by zero");
+        assertThat(report.get("diagnostics").findValuesAsText("code"))
+                .containsSubsequence("nothing-to-run", "nothing-to-run", "unused-config")
+                .containsOnlyOnce("unused-config");
+    }
+
+    @Test
+    void failsOnAMisspeltTableIfStrict() {
+        String project = "sources: {orders: {columns: {id: INT}}}\nviews: {v: {query: SELECT id FROM ordres}}\n";
+
+        test(project, "tests: {}", "--strict").assertExit(3).assertOutputContains("did you mean \"ORDERS\"?");
+    }
+
+    @Test
     void reportsMalformedTestsAtTheirLines() {
         assertThat(diagnostics(test(SHOP, """
                 tests:
@@ -285,6 +317,7 @@ class TestCommandTest {
                 functions:
                   score: {args: {amount: FLOAT}, returns: FLOAT, language: javascript, body: 'return AMOUNT / 100;'}
                 views:
+                  model_name: {query: SELECT UPPER(name) AS name FROM model}
                   top_usage: {query: SELECT MAX(credits) AS credits FROM usage}
                 graphs:
                   nightly:
@@ -309,7 +342,7 @@ class TestCommandTest {
                   notebook: {run: nightly, expect: {model: [{name: stub}]}}
                   handler: {expect: {outcome: [{text: "0.01"}]}}
                   missing_source: {expect: {top_usage: [{credits: 3}]}}
-                  given_instead: {given: {model: [{name: mine}]}, expect: {model: [{name: mine}]}}
+                  given_instead: {given: {model: [{name: mine}]}, expect: {model_name: [{name: MINE}]}}
                 """;
         JsonNode without = test(project, tests + "  hoped_for: {fails: guarded}", "--format", "json")
                 .assertSucceeded()

@@ -134,7 +134,8 @@ public final class PlanCommand extends Subcommand {
                 before.map(DesiredState::of).map(OfflineSnapshotBuilder::after).orElse(AccountSnapshot.EMPTY);
         DesiredState desired = new TableMoves(DesiredState.of(definition), simulated).withMoves();
         Plan plan = Planner.plan(desired, simulated, settings, AccountFacts.NONE);
-        boolean compiles = !plan.steps().isEmpty() && OfflineColumnCheck.isPossible(definition);
+        boolean compiles = (!plan.steps().isEmpty() || OfflineColumnCheck.sourcesDiffer(before, definition))
+                && OfflineColumnCheck.isPossible(definition);
         if (compiles) {
             CompileResults columns = compile(before, definition, simulated, plan);
             plan = Planner.plan(desired, simulated, settings, new AccountFacts(Set.of(), List.of(), columns, false));

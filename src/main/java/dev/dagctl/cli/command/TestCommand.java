@@ -46,7 +46,9 @@ public final class TestCommand extends Subcommand {
     @Option(names = "--only", paramLabel = "NAME", description = "Run only this test; * matches any text; repeatable.")
     private List<String> only = new ArrayList<>();
 
-    @Option(names = "--strict", description = "Also exit with 3 if a test needs something that cannot run here.")
+    @Option(
+            names = "--strict",
+            description = "Also exit with 3 if a test cannot run here, or a table's name looks misspelt.")
     private boolean strict;
 
     @Option(names = "--format", paramLabel = "FORMAT", description = FormatOption.DESCRIPTION)
@@ -63,8 +65,10 @@ public final class TestCommand extends Subcommand {
                         .toList(),
                 outcome.unchecked(),
                 outcome.tests());
-        boolean failed =
-                report.count(TestResult.Status.FAILED) > 0 || (strict && report.count(TestResult.Status.UNCHECKED) > 0);
+        boolean inDoubt = report.count(TestResult.Status.UNCHECKED) > 0
+                || report.diagnostics().stream()
+                        .anyMatch(finding -> finding.code().equals("unknown-table"));
+        boolean failed = report.count(TestResult.Status.FAILED) > 0 || (strict && inDoubt);
         Path directory = context().directory();
         context()
                 .print(

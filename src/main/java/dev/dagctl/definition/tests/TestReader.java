@@ -6,6 +6,7 @@ import dev.dagctl.common.Json;
 import dev.dagctl.definition.source.LocatedText;
 import dev.dagctl.definition.tests.TableRows.WrittenCell;
 import dev.dagctl.definition.tests.TableRows.WrittenRow;
+import dev.dagctl.definition.tests.TestStep.ExpectedFailure;
 import dev.dagctl.definition.tests.TestStep.StageFile;
 import dev.dagctl.definition.tests.TestSuite.Substitute;
 import dev.dagctl.definition.tests.TestSuite.TestCase;
@@ -91,7 +92,7 @@ public final class TestReader {
         boolean expectsSomething = written.stream()
                 .anyMatch(step -> !step.entries(EXPECT).isEmpty()
                         || step.get(FAILS)
-                                .filter(fails -> !fails.items().isEmpty())
+                                .filter(fails -> !fails.items().isEmpty() && !fails.isEmptyMap())
                                 .isPresent());
         if (!expectsSomething && written.stream().allMatch(YamlFields::allKeysKnown)) {
             test.error(
@@ -122,10 +123,22 @@ public final class TestReader {
                         .toList(),
                 fields.get(RUN).map(YamlEntry::list),
                 fields.get(CONFIG).flatMap(TestReader::config),
-                fields.get(FAILS).map(YamlEntry::list).orElse(List.of()),
+                fields.get(FAILS).map(TestReader::failures).orElse(List.of()),
                 fields.entries(EXPECT).stream()
                         .flatMap(table -> rows(table).stream())
                         .toList());
+    }
+
+    /** Reads a list of nodes, in which a map gives each node the text of its error. */
+    private static List<ExpectedFailure> failures(YamlEntry fails) {
+        return fails.items().stream()
+                .flatMap(item -> item.value() instanceof YamlNode.Mapping
+                        ? item.entries().stream()
+                                .map(node -> new ExpectedFailure(
+                                        node.key(),
+                                        node.text().map(LocatedText::value).orElse("")))
+                        : item.text().stream().map(node -> new ExpectedFailure(node, "")))
+                .toList();
     }
 
     private static Instant instant(String written) {

@@ -20,7 +20,7 @@ public record TestStep(
         List<LocatedText> sql,
         Optional<List<LocatedText>> run,
         Optional<String> config,
-        List<LocatedText> fails,
+        List<ExpectedFailure> fails,
         List<TableRows> expect) {
 
     /**
@@ -30,6 +30,13 @@ public record TestStep(
      * @param content the file's path, or its text if {@code inline}
      */
     public record StageFile(LocatedText target, LocatedText content, boolean inline) {}
+
+    /**
+     * A node that must fail.
+     *
+     * @param message text that its error must contain; empty if any error will do
+     */
+    public record ExpectedFailure(LocatedText node, String message) {}
 
     public TestStep {
         given = List.copyOf(given);

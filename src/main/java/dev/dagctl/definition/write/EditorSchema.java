@@ -80,7 +80,8 @@ public final class EditorSchema {
             case TestReader.GIVEN, TestReader.EXPECT ->
                 map(either(scalar(), typed("array").set("items", either(scalar(), map(Json.object())))));
             case TestReader.CONFIG -> either(scalar(), map(Json.object()));
-            case TestReader.SQL, TestReader.RUN, TestReader.FAILS, EnvironmentReader.ONLY_IN -> oneOrList(scalar());
+            case TestReader.FAILS -> oneOrList(either(scalar(), map(scalar())));
+            case TestReader.SQL, TestReader.RUN, EnvironmentReader.ONLY_IN -> oneOrList(scalar());
             default -> scalar();
         };
     }

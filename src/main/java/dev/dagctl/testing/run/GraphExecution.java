@@ -3,6 +3,7 @@ package dev.dagctl.testing.run;
 import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.common.Messages;
 import dev.dagctl.definition.source.SourceRange;
+import dev.dagctl.definition.tests.TestStep;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.pipeline.DataFlow.GraphNode;
@@ -15,6 +16,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -98,17 +100,35 @@ final class GraphExecution {
                 String error = cause(outcome.text("ERROR_MESSAGE"));
                 stopIfUnchecked(node, (int) outcome.number("ERROR_CODE"), error, location);
                 failed.add(node);
-                if (step.fails().containsKey(node)) {
-                    notes.add("the node %s failed as expected: %s".formatted(node, error));
-                } else {
-                    problems.add(TestProblem.at(location, "the node %s failed: %s".formatted(node, error), ""));
-                }
+                judgeFailure(node, error, step, location).ifPresent(problems::add);
             }
         }
         if (!problems.isEmpty()) {
             throw TestStoppedException.failed(problems);
         }
         return failed;
+    }
+
+    private Optional<TestProblem> judgeFailure(GraphNode node, String error, ResolvedStep step, SourceRange location) {
+        TestStep.ExpectedFailure expected = step.fails().get(node);
+        if (expected == null) {
+            return Optional.of(TestProblem.at(location, "the node %s failed: %s".formatted(node, error), ""));
+        }
+        String wanted = Messages.joinLines(expected.message());
+        if (!error.toLowerCase(Locale.ROOT).contains(wanted.toLowerCase(Locale.ROOT))) {
+            return Optional.of(TestProblem.at(
+                    expected.node().location(),
+                    "the node %s failed, but not with \"%s\": %s".formatted(node, wanted, error),
+                    ""));
+        }
+        if (wanted.isEmpty() && error.contains("SQL compilation error")) {
+            return Optional.of(TestProblem.at(
+                    expected.node().location(),
+                    "the node %s failed because its SQL does not compile: %s".formatted(node, error),
+                    "if that is what you expect, write fails: { NODE: a part of the error }"));
+        }
+        notes.add("the node %s failed as expected: %s".formatted(node, error));
+        return Optional.empty();
     }
 
     /** Ends the test as unchecked if a node's failure says more about the emulator than about the project. */

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,15 @@ final class ProjectNames {
 
     List<GraphNode> nodes() {
         return nodes;
+    }
+
+    /** Whether this word occurs in the SQL, code or settings of any object. */
+    boolean isMentioned(String word) {
+        Pattern whole = Pattern.compile("(?<!\\w)" + Pattern.quote(word) + "(?!\\w)");
+        return definition
+                .specs()
+                .flatMap(object -> object.properties().values().stream())
+                .anyMatch(value -> whole.matcher(value.text()).find());
     }
 
     /** The schema in which a file's names resolve. A file that names none takes that of the first graph. */

@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * A step whose names have been resolved.
  *
  * @param graphs those that {@code run} names
- * @param fails the nodes that are expected to fail, each with the place that says so
+ * @param fails the nodes that are expected to fail
  */
 record ResolvedStep(
         TestStep written,
         List<NamedRows> given,
         List<NamedFile> files,
         List<Graph> graphs,
-        Map<GraphNode, SourceRange> fails,
+        Map<GraphNode, TestStep.ExpectedFailure> fails,
         List<NamedRows> expect) {
 
     record NamedRows(QualifiedName table, TableRows rows) {
@@ -60,11 +60,11 @@ record ResolvedStep(
             List<Graph> graphs = step.run().orElse(List.of()).stream()
                     .flatMap(name -> diagnostics.parse("unknown-graph", name, names::graph).stream())
                     .toList();
-            Map<GraphNode, SourceRange> fails = new LinkedHashMap<>();
+            Map<GraphNode, TestStep.ExpectedFailure> fails = new LinkedHashMap<>();
             step.fails()
-                    .forEach(name -> diagnostics
-                            .parse("unknown-node", name, written -> names.node(written, graphs))
-                            .ifPresent(node -> fails.put(node, name.location())));
+                    .forEach(failure -> diagnostics
+                            .parse("unknown-node", failure.node(), written -> names.node(written, graphs))
+                            .ifPresent(node -> fails.put(node, failure)));
             List<NamedFile> files = step.files().stream()
                     .flatMap(file ->
                             diagnostics

@@ -2,6 +2,7 @@ package dev.dagctl.testing.run;
 
 import dev.dagctl.account.QueryResult;
 import dev.dagctl.account.SqlErrorException;
+import dev.dagctl.common.Json;
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.definition.source.FindingCollector;
@@ -25,6 +26,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -62,6 +64,7 @@ final class TestExecution {
             steps = ResolvedStep.of(test, context.names(), diagnostics);
             stopIfInvalid();
             requireBuilders();
+            warnOfUnusedConfig();
             // A first step that only holds what stands before the steps takes its time from the next.
             emulator.restoreState(steps.stream()
                     .limit(2)
@@ -112,6 +115,21 @@ final class TestExecution {
                         "no node is known to write " + named.rows().table().value(),
                         "name the graph under \"run\", or list the table under its node's \"writes\""));
         stopIfInvalid();
+    }
+
+    /** A misspelt key would leave the graph's own value in force. */
+    private void warnOfUnusedConfig() {
+        steps.stream()
+                .flatMap(step -> step.written().config().stream())
+                .flatMap(config -> Json.parse(config).properties().stream())
+                .map(Map.Entry::getKey)
+                .distinct()
+                .filter(key -> !context.names().isMentioned(key))
+                .forEach(key -> diagnostics.warning(
+                        "unused-config",
+                        test.name().location(),
+                        "this test sets \"%s\" in \"config\", and the project never mentions it".formatted(key),
+                        "check its spelling and letter case"));
     }
 
     private static boolean hasOtherInput(ResolvedStep step) {
@@ -274,7 +292,8 @@ final class TestExecution {
                 step.expect().stream().map(ResolvedStep.NamedRows::table).toList();
         SourceRange location = Stream.of(
                         step.written().run().orElse(List.of()).stream().map(LocatedText::location),
-                        step.fails().values().stream(),
+                        step.fails().values().stream()
+                                .map(failure -> failure.node().location()),
                         step.expect().stream().map(ResolvedStep.NamedRows::location))
                 .flatMap(Function.identity())
                 .findFirst()
@@ -310,7 +329,9 @@ final class TestExecution {
         List<TestProblem> problems = step.fails().entrySet().stream()
                 .filter(node -> !failed.contains(node.getKey()))
                 .map(node -> TestProblem.at(
-                        node.getValue(), "the node %s was expected to fail, and did not".formatted(node.getKey()), ""))
+                        node.getValue().node().location(),
+                        "the node %s was expected to fail, and did not".formatted(node.getKey()),
+                        ""))
                 .toList();
         if (!problems.isEmpty()) {
             throw TestStoppedException.failed(problems);
@@ -322,6 +343,13 @@ final class TestExecution {
         graphs.requireDeployed(table, named.location());
         if (!given.contains(table)) {
             graphs.noteSubstitutesBehind(List.of(table));
+        } else if (hasOnlyGivenRows(table)) {
+            diagnostics.error(
+                    "nothing-to-run",
+                    named.location(),
+                    "the given rows stand in for %s, so this would compare them with themselves"
+                            .formatted(named.rows().table().value()),
+                    "give rows for the tables that it is built from instead");
         }
         for (GraphNode writer : context.planner().writers(table)) {
             if (omitted.contains(writer)) {
@@ -339,6 +367,15 @@ final class TestExecution {
                 named.location(),
                 () -> emulator.transport().execute(ExpectedRows.query(table)));
         return ExpectedRows.compare(named, rows, data);
+    }
+
+    /** Whether given rows have replaced all that builds the table, and nothing else in the test can change it. */
+    private boolean hasOnlyGivenRows(QualifiedName table) {
+        List<GraphNode> writers = context.planner().writers(table);
+        return context.planner().isDerived(table)
+                || (!writers.isEmpty()
+                        && omitted.containsAll(writers)
+                        && steps.stream().noneMatch(TestExecution::hasOtherInput));
     }
 
     private void stopIfInvalid() {
