@@ -96,6 +96,20 @@ public final class Preview {
                 : List.of("the scratch schemas could not be dropped; run: " + Sql.join(" ", left));
     }
 
+    private static void reportChangesWithoutPreview(ChangeReach reach, PreviewReport report) {
+        reach.changedPipes()
+                .forEach(pipe ->
+                        report.skipped(pipe, "it loads files, so what it will load from now on is not previewed"));
+        reach.changedConditions()
+                .forEach(task ->
+                        report.note("the condition of %s changes; a preview runs each node as if its condition held"
+                                .formatted(report.label(task))));
+        reach.changedPolicies()
+                .forEach(object ->
+                        report.note("the policies of %s change; a preview does not show what that hides or reveals"
+                                .formatted(report.label(object))));
+    }
+
     private PreviewResult build(
             Definition definition, PreviewOptions options, ScratchSpace space, PreviewReport report) {
         Transport guarded = space.transport();
@@ -110,13 +124,7 @@ public final class Preview {
         VersionGraph base = new VersionGraph(baseVersion, account, nodes);
         VersionGraph files = new VersionGraph(PipelineVersion.of(definition.specs(), FormerNames.NONE), account, nodes);
         ChangeReach reach = new ChangeReach(base, files, account);
-        reach.changedPipes()
-                .forEach(pipe ->
-                        report.skipped(pipe, "it loads files, so what it will load from now on is not previewed"));
-        reach.changedConditions()
-                .forEach(task ->
-                        report.note("the condition of %s changes; a preview runs each node as if its condition held"
-                                .formatted(report.label(task))));
+        reportChangesWithoutPreview(reach, report);
 
         Set<ObjectReference> affected = reach.affected(Set.of());
         Set<ObjectReference> steps = reach.stepsFor(affected);

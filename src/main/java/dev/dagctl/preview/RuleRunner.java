@@ -160,8 +160,7 @@ final class RuleRunner {
 
     /** Rules are measured at the end, when a staging table may have been emptied again. */
     private Optional<String> laterWrite(Node gate, List<ObjectReference> tables) {
-        Set<ObjectReference> later =
-                side.graph().after(PipelineVersion.referenceTo(gate.task().id()));
+        Set<ObjectReference> later = stepsAfter(gate);
         return tables.stream()
                 .filter(table -> side.graph().writers(table).stream()
                         .anyMatch(writer -> writer.isTask() && later.contains(writer.key())))
@@ -169,7 +168,17 @@ final class RuleRunner {
                 .findFirst();
     }
 
+    private Set<ObjectReference> stepsAfter(Node gate) {
+        return side.graph().after(PipelineVersion.referenceTo(gate.task().id()));
+    }
+
     private PreviewResult.RuleResult result(DeclaredRule rule, PreviewResult.RuleStatus status, String observed) {
+        rule.gate()
+                .filter(gate -> status == PreviewResult.RuleStatus.FAILED
+                        && !stepsAfter(gate).isEmpty())
+                .ifPresent(gate ->
+                        report.note("the gate %s fails, so a real run would skip the nodes after it; a preview does not"
+                                .formatted(gate.name())));
         return new PreviewResult.RuleResult(
                 rule.check().name(),
                 rule.gate().map(Node::name).orElse(""),

@@ -189,6 +189,87 @@ class PreviewReachTest {
     }
 
     @Test
+    void aStagingTableThatEndsUpEmptyOnBothSidesDoesNotEndItsBranch() {
+        cli.sql("CREATE TABLE staging (id INT)", "CREATE TABLE result (id INT)");
+        String sections = """
+            views:
+              staged: { query: "SELECT id FROM staging WHERE id > 0" }
+            graphs:
+              load:
+                nodes:
+                  fill: { sql: "INSERT INTO staging SELECT id FROM raw.orders" }
+                  move: { after: fill, sql: "INSERT INTO result SELECT id FROM staged" }
+                  clear: { wait_for: move, sql: TRUNCATE TABLE staging }
+                  near: { after: move, dynamic_table: "SELECT id FROM result" }
+                  middle: { after: near, dynamic_table: "SELECT id FROM near" }
+                  far: { after: middle, dynamic_table: "SELECT id FROM middle" }
+            """;
+        deploy(sections);
+
+        for (String edited : List.of(
+                sections.replace("raw.orders", "raw.orders WHERE id > 1"), sections.replace("id > 0", "id > 1"))) {
+            assertThat(tables(preview(edited)))
+                    .contains("result 3>2 +0 -1 ~0", "near 3>2 +0 -1 ~0", "middle 3>2 +0 -1 ~0", "far 3>2 +0 -1 ~0");
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void theSameTextWithAnotherCollationDoesNotEndItsBranch() {
+        String sections = """
+            views:
+              named: { query: "SELECT id::VARCHAR AS name FROM raw.orders" }
+              passed: { query: "SELECT name FROM named" }
+              counted: { query: "SELECT COUNT(DISTINCT name) AS names FROM passed" }
+            """;
+        deploy(sections);
+
+        assertThat(tables(preview(sections.replace("id::VARCHAR", "COLLATE(id::VARCHAR, '')"))))
+                .contains("counted 1>1 +0 -0 ~0");
+    }
+
+    @Test
+    @Tag("slow")
+    void namesAChangedPolicyOrFrozenRegion() {
+        cli.sql("CREATE ROW ACCESS POLICY few AS (id INT) RETURNS BOOLEAN -> id > 1");
+        String frozen = MART.replace("key: [id],", "key: [id], frozen_where: id < 2,");
+        String guarded = frozen.replace("stg: {", "stg: { row_access_policy: { name: few, on: [id] },");
+        deploy(MART);
+
+        JsonNode result = preview(guarded);
+        assertThat(lines(result.get("skipped"), "node", "reason"))
+                .contains("paid: it has a frozen region, whose rows no query gives");
+        assertThat(result.get("notes").toString()).contains("the policies of stg change");
+
+        deploy(guarded);
+        JsonNode unchanged = preview(guarded);
+        assertThat(unchanged.get("skipped")).isEmpty();
+        assertThat(unchanged.get("notes")).isEmpty();
+        assertThat(preview(frozen).get("notes").toString()).contains("the policies of stg change");
+    }
+
+    @Test
+    @Tag("slow")
+    void showsAMistakeInABlockAndSaysThatAFailingGateWouldStopTheRun() {
+        cli.sql("CREATE TABLE result (id INT)");
+        String sections = MART + """
+                  enough: { after: paid, gate: { paid: { min_rows: 3 } } }
+                  keep: { after: enough, sql: "BEGIN INSERT INTO result SELECT id FROM paid; END" }
+            """;
+        deploy(sections);
+
+        cli.writeDefinition(sections.replace("amount > 0", "amount > 10")
+                .replace("SELECT id FROM paid", "SELECT missing FROM paid"));
+        JsonNode result = probe.preview(3);
+
+        assertThat(lines(result.get("failures"), "message"))
+                .singleElement()
+                .asString()
+                .contains("invalid identifier 'MISSING'");
+        assertThat(result.get("notes").toString()).contains("the gate enough fails");
+    }
+
+    @Test
     @Tag("slow")
     void aChangedFileFormatSkipsWhatLoadsFilesAndAnUnchangedLoadIsAnInput() {
         String sections = """

@@ -1,7 +1,9 @@
 package dev.dagctl.preview.graph;
 
 import dev.dagctl.common.SortedCollections;
+import dev.dagctl.kinds.Governance;
 import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.PolicyOrTag;
 import dev.dagctl.kinds.SqlBodies;
 import dev.dagctl.kinds.TableKind;
 import dev.dagctl.kinds.TaskKind;
@@ -16,12 +18,12 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a change affects, and what must run to show it. Everything is given by its key. */
@@ -33,6 +35,9 @@ public final class ChangeReach {
 
     /** For each object, those that can differ if it does. */
     private final Map<ObjectReference, Set<ObjectReference>> users = new HashMap<>();
+
+    /** For each table or view, the users that can differ even if it ends up with the same rows on both sides. */
+    private final Map<ObjectReference, Set<ObjectReference>> usersIfIdentical = new HashMap<>();
 
     /** For each step, the opaque steps that its graph runs earlier, and that may therefore write its inputs. */
     private final Map<ObjectReference, Set<ObjectReference>> opaqueBefore = new HashMap<>();
@@ -47,6 +52,13 @@ public final class ChangeReach {
             if (side.steps().stream().anyMatch(BuildStep::isOpaque)) {
                 side.steps().forEach(step -> addOpaqueEdges(side, step));
             }
+            side.steps().forEach(step -> addEarlyReads(side, step));
+        }
+        // A comparison does not see collations, and a column passes its own on to every table downstream.
+        if (affected(Set.of()).stream()
+                .flatMap(this::versions)
+                .anyMatch(step -> step.footprint().setsCollation())) {
+            usersIfIdentical.putAll(users);
         }
     }
 
@@ -114,6 +126,22 @@ public final class ChangeReach {
         });
     }
 
+    /** Tables are compared at the end, which says nothing of what a step read before the last write, as in a staging table. */
+    private void addEarlyReads(VersionGraph side, BuildStep reader) {
+        for (ObjectReference input : reader.reads()) {
+            boolean isWrittenLater = Stream.concat(
+                            Stream.of(input),
+                            side.step(input).filter(BuildStep::isView).stream().flatMap(view -> view.reads().stream()))
+                    .flatMap(table -> side.writers(table).stream())
+                    .anyMatch(writer -> !side.runsBefore(writer.key(), reader.key()));
+            if (isWrittenLater && !reader.isView()) {
+                usersIfIdentical
+                        .computeIfAbsent(input, unused -> new TreeSet<>())
+                        .add(reader.key());
+            }
+        }
+    }
+
     private void addEdge(ObjectReference used, ObjectReference user) {
         users.computeIfAbsent(used, unused -> new TreeSet<>()).add(user);
     }
@@ -125,7 +153,8 @@ public final class ChangeReach {
     /** Returns all that may differ between the sides, given the tables that were found not to. */
     public SortedSet<ObjectReference> affected(Set<ObjectReference> identical) {
         return closure(
-                changed, key -> identical.contains(key) ? Stream.of() : users.getOrDefault(key, Set.of()).stream());
+                changed,
+                key -> (identical.contains(key) ? usersIfIdentical : users).getOrDefault(key, Set.of()).stream());
     }
 
     /** Returns the steps that must run for these objects to have their rows, including the steps among them. */
@@ -276,15 +305,18 @@ public final class ChangeReach {
 
     /** Returns the tasks whose condition changes. A preview runs a node as if its condition held. */
     public List<ObjectReference> changedConditions() {
-        return files.version()
-                .specs()
-                .filter(task -> task.id().isTask())
-                .filter(task -> base.version().declared(base.version().ownName(files.keyOf(task))).stream()
-                        .anyMatch(old -> !Objects.equals(
-                                old.properties().get(TaskKind.WHEN),
-                                task.properties().get(TaskKind.WHEN))))
-                .map(files::keyOf)
-                .toList();
+        return ChangedObjects.differingIn(
+                base, files, spec -> Optional.ofNullable(spec.properties().get(TaskKind.WHEN)));
+    }
+
+    /** Returns the objects that gain or lose a declared policy. A preview attaches none, and detaches none. */
+    public List<ObjectReference> changedPolicies() {
+        return ChangedObjects.differingIn(
+                base,
+                files,
+                spec -> Governance.managed(spec).stream()
+                        .filter(PolicyOrTag::isPolicy)
+                        .collect(Collectors.toSet()));
     }
 
     private static SortedSet<ObjectReference> closure(

@@ -1,6 +1,7 @@
 package dev.dagctl.preview.graph;
 
 import dev.dagctl.common.SortedCollections;
+import dev.dagctl.kinds.DynamicTableKind;
 import dev.dagctl.kinds.Governance;
 import dev.dagctl.kinds.Kind;
 import dev.dagctl.kinds.Kinds;
@@ -13,6 +14,7 @@ import dev.dagctl.kinds.TableKind;
 import dev.dagctl.kinds.property.Property;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.object.PropertyValue;
+import dev.dagctl.sql.UserSql;
 import dev.dagctl.sql.lineage.ObjectReference;
 import java.util.HashSet;
 import java.util.List;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -55,7 +58,24 @@ final class ChangedObjects {
                 .filter(step -> changesPlaces(step, base, files))
                 .map(BuildStep::key)
                 .forEach(changed::add);
+        // A table keeps its frozen region if the files leave it out.
+        differingIn(base, files, spec -> spec.text(DynamicTableKind.FROZEN).map(text -> new UserSql(text).normalized()))
+                .stream()
+                .filter(key -> files.version().declared(key).stream()
+                        .anyMatch(table -> table.text(DynamicTableKind.FROZEN).isPresent()))
+                .forEach(changed::add);
         return changed;
+    }
+
+    /** Returns the objects that both versions have, with different values of this setting. */
+    static List<ObjectReference> differingIn(
+            VersionGraph base, VersionGraph files, Function<ObjectSpec, Object> setting) {
+        return files.version()
+                .specs()
+                .filter(spec -> base.version().declared(base.version().ownName(files.keyOf(spec))).stream()
+                        .anyMatch(old -> !setting.apply(old).equals(setting.apply(spec))))
+                .map(files::keyOf)
+                .toList();
     }
 
     /** A deployed table may have columns that a load added, or other differences that a deploy leaves alone. */

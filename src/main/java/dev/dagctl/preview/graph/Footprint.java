@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.stream.IntStream;
 
 /**
  * All that a piece of SQL uses and writes, through any depth of views and routines. Names are those of its own side.
@@ -41,6 +42,12 @@ public record Footprint(
 
     public boolean usesSession() {
         return texts.stream().anyMatch(RedirectableSql::usesSession);
+    }
+
+    boolean setsCollation() {
+        return texts.stream()
+                .map(RedirectableSql::tokens)
+                .anyMatch(tokens -> IntStream.range(0, tokens.size()).anyMatch(index -> tokens.is(index, "COLLATE")));
     }
 
     /** Returns the streams whose offset it would move. */
