@@ -1,29 +1,27 @@
 package dev.dagctl.common;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.jgrapht.Graphs;
-import org.jgrapht.alg.connectivity.ConnectivityInspector;
 import org.jgrapht.alg.connectivity.KosarajuStrongConnectivityInspector;
 import org.jgrapht.alg.shortestpath.BFSShortestPath;
 import org.jgrapht.graph.DefaultDirectedGraph;
 import org.jgrapht.graph.DefaultEdge;
-import org.jgrapht.graph.MaskSubgraph;
-import org.jgrapht.traverse.BreadthFirstIterator;
-import org.jgrapht.traverse.TopologicalOrderIterator;
 
 /**
  * A directed graph of nodes and their parents. It may contain cycles, so that they can be reported, and because
@@ -31,7 +29,20 @@ import org.jgrapht.traverse.TopologicalOrderIterator;
  * order.
  */
 public final class Dag<T extends Comparable<T>> {
-    private final DefaultDirectedGraph<T, DefaultEdge> graph = new DefaultDirectedGraph<>(DefaultEdge.class);
+    /** A node and its edges. The rank is its position in natural order, which is much quicker to compare than names. */
+    private static final class Vertex<T> {
+        final T node;
+        final int rank;
+        final List<Vertex<T>> parents = new ArrayList<>();
+        final List<Vertex<T>> children = new ArrayList<>();
+
+        Vertex(T node, int rank) {
+            this.node = node;
+            this.rank = rank;
+        }
+    }
+
+    private final Map<T, Vertex<T>> vertices = new LinkedHashMap<>();
 
     private Dag() {}
 
@@ -39,24 +50,31 @@ public final class Dag<T extends Comparable<T>> {
     public static <T extends Comparable<T>> Dag<T> of(
             Collection<T> nodes, Function<T, ? extends Collection<T>> parents) {
         Dag<T> dag = new Dag<>();
-        SortedSet<T> sorted = SortedCollections.set(nodes);
-        sorted.forEach(dag.graph::addVertex);
-        for (T child : sorted) {
-            parents.apply(child).stream().filter(sorted::contains).forEach(parent -> dag.graph.addEdge(parent, child));
+        List<T> sorted = new ArrayList<>(nodes);
+        Collections.sort(sorted);
+        sorted.forEach(node -> dag.vertices.putIfAbsent(node, new Vertex<>(node, dag.vertices.size())));
+        for (Vertex<T> child : dag.vertices.values()) {
+            for (T name : parents.apply(child.node)) {
+                Vertex<T> parent = dag.vertices.get(name);
+                if (parent != null) {
+                    child.parents.add(parent);
+                    parent.children.add(child);
+                }
+            }
         }
         return dag;
     }
 
     public SortedSet<T> parents(T node) {
-        return SortedCollections.set(Graphs.predecessorListOf(graph, node));
+        return nodesOf(vertex(node).parents);
     }
 
     public SortedSet<T> children(T node) {
-        return SortedCollections.set(Graphs.successorListOf(graph, node));
+        return nodesOf(vertex(node).children);
     }
 
     public SortedSet<T> descendants(T node) {
-        return reachable(graph, node);
+        return descendantsUpTo(node, other -> false);
     }
 
     /**
@@ -64,12 +82,11 @@ public final class Dag<T extends Comparable<T>> {
      * included.
      */
     public SortedSet<T> descendantsUpTo(T node, Predicate<T> barrier) {
-        return reachable(
-                new MaskSubgraph<>(
-                        graph,
-                        unused -> false,
-                        edge -> !graph.getEdgeSource(edge).equals(node) && barrier.test(graph.getEdgeSource(edge))),
-                node);
+        List<Vertex<T>> reached = reach(
+                vertex(node),
+                new BitSet(),
+                from -> from.node.equals(node) || !barrier.test(from.node) ? from.children : List.of());
+        return nodesOf(reached.subList(1, reached.size()));
     }
 
     /**
@@ -77,33 +94,54 @@ public final class Dag<T extends Comparable<T>> {
      * as a whole.
      */
     public List<T> order() {
-        return order(Comparator.naturalOrder());
+        return orderIfAcyclic().orElseGet(() -> orderWithCycles(Comparator.naturalOrder()));
     }
 
     /** Like {@link #order()}, but the comparator breaks ties among the nodes whose parents have all been listed. */
     public List<T> order(Comparator<T> priority) {
-        // JGraphT's condensation takes quadratic time, so each strongly connected component is represented by its first
-        // member.
-        Map<T, SortedSet<T>> components = new HashMap<>();
-        for (Set<T> members : new KosarajuStrongConnectivityInspector<>(graph).stronglyConnectedSets()) {
-            SortedSet<T> component = SortedCollections.set(members);
-            members.forEach(member -> components.put(member, component));
-        }
-        UnaryOperator<T> first =
-                node -> Objects.requireNonNull(components.get(node)).first();
-        DefaultDirectedGraph<T, DefaultEdge> condensed = new DefaultDirectedGraph<>(DefaultEdge.class);
-        graph.vertexSet().forEach(node -> condensed.addVertex(first.apply(node)));
-        for (DefaultEdge edge : graph.edgeSet()) {
-            T parent = first.apply(graph.getEdgeSource(edge));
-            T child = first.apply(graph.getEdgeTarget(edge));
-            if (!parent.equals(child)) {
-                condensed.addEdge(parent, child);
+        return orderIfAcyclic((one, other) -> priority.compare(one.node, other.node))
+                .orElseGet(() -> orderWithCycles(priority));
+    }
+
+    private Optional<List<T>> orderIfAcyclic() {
+        return orderIfAcyclic((one, other) -> Integer.compare(one.rank, other.rank));
+    }
+
+    /** Runs Kahn's algorithm. A plan orders every task several times, and JGraphT is several times slower at it. */
+    private Optional<List<T>> orderIfAcyclic(Comparator<Vertex<T>> priority) {
+        int[] listedParents = new int[vertices.size()];
+        Queue<Vertex<T>> ready = new PriorityQueue<>(priority);
+        vertices.values().stream().filter(vertex -> vertex.parents.isEmpty()).forEach(ready::add);
+        List<T> order = new ArrayList<>();
+        while (!ready.isEmpty()) {
+            Vertex<T> next = ready.remove();
+            order.add(next.node);
+            for (Vertex<T> child : next.children) {
+                listedParents[child.rank]++;
+                if (listedParents[child.rank] == child.parents.size()) {
+                    ready.add(child);
+                }
             }
         }
-        List<T> order = new ArrayList<>();
-        new TopologicalOrderIterator<>(condensed, priority)
-                .forEachRemaining(node -> order.addAll(Objects.requireNonNull(components.get(node))));
-        return List.copyOf(order);
+        return order.size() == vertices.size() ? Optional.of(List.copyOf(order)) : Optional.empty();
+    }
+
+    /** Orders the strongly connected components, each of which is represented by its first member. */
+    private List<T> orderWithCycles(Comparator<T> priority) {
+        Map<T, SortedSet<T>> components = new HashMap<>();
+        strongComponents(toJGraphT())
+                .forEach(component -> component.forEach(member -> components.put(member, component)));
+        Function<T, SortedSet<T>> componentOf = node -> Objects.requireNonNull(components.get(node));
+        Dag<T> condensed = Dag.of(
+                components.values().stream().map(SortedSet::first).toList(),
+                first -> componentOf.apply(first).stream()
+                        .flatMap(member -> parents(member).stream())
+                        .map(parent -> componentOf.apply(parent).first())
+                        .filter(parent -> !parent.equals(first))
+                        .toList());
+        return condensed.order(priority).stream()
+                .flatMap(first -> componentOf.apply(first).stream())
+                .toList();
     }
 
     /** Groups the nodes into levels, so that each node's parents are all in earlier levels. */
@@ -136,24 +174,32 @@ public final class Dag<T extends Comparable<T>> {
      * node.
      */
     public List<List<T>> cycles() {
-        return new KosarajuStrongConnectivityInspector<>(graph)
-                .stronglyConnectedSets().stream()
-                        .map(SortedCollections::set)
-                        .sorted(Comparator.comparing(SortedSet::first))
-                        .flatMap(component -> shortestCycle(component).stream())
-                        .toList();
+        if (orderIfAcyclic().isPresent()) {
+            return List.of();
+        }
+        DefaultDirectedGraph<T, DefaultEdge> graph = toJGraphT();
+        return strongComponents(graph)
+                .flatMap(component -> shortestCycle(graph, component).stream())
+                .toList();
     }
 
     /** Returns the connected components, ignoring the direction of edges. */
     public List<SortedSet<T>> components() {
-        return new ConnectivityInspector<>(graph)
-                .connectedSets().stream()
-                        .map(SortedCollections::set)
-                        .sorted(Comparator.comparing(SortedSet::first))
-                        .toList();
+        BitSet seen = new BitSet();
+        List<SortedSet<T>> components = new ArrayList<>();
+        for (Vertex<T> first : vertices.values()) {
+            if (!seen.get(first.rank)) {
+                components.add(nodesOf(reach(first, seen, from -> {
+                    List<Vertex<T>> neighbours = new ArrayList<>(from.parents);
+                    neighbours.addAll(from.children);
+                    return neighbours;
+                })));
+            }
+        }
+        return List.copyOf(components);
     }
 
-    private Optional<List<T>> shortestCycle(SortedSet<T> component) {
+    private Optional<List<T>> shortestCycle(DefaultDirectedGraph<T, DefaultEdge> graph, SortedSet<T> component) {
         T start = component.first();
         return children(start).stream()
                 .filter(component::contains)
@@ -163,9 +209,42 @@ public final class Dag<T extends Comparable<T>> {
                 .map(back -> Stream.concat(Stream.of(start), back.stream()).toList());
     }
 
-    private SortedSet<T> reachable(org.jgrapht.Graph<T, DefaultEdge> edges, T start) {
-        List<T> reached = new ArrayList<>();
-        new BreadthFirstIterator<>(edges, start).forEachRemaining(reached::add);
-        return SortedCollections.set(reached.subList(1, reached.size()));
+    private Stream<SortedSet<T>> strongComponents(DefaultDirectedGraph<T, DefaultEdge> graph) {
+        return new KosarajuStrongConnectivityInspector<>(graph)
+                .stronglyConnectedSets().stream()
+                        .map(SortedCollections::set)
+                        .sorted(Comparator.comparing(SortedSet::first));
+    }
+
+    private DefaultDirectedGraph<T, DefaultEdge> toJGraphT() {
+        DefaultDirectedGraph<T, DefaultEdge> graph = new DefaultDirectedGraph<>(DefaultEdge.class);
+        vertices.keySet().forEach(graph::addVertex);
+        vertices.values().forEach(child -> child.parents.forEach(parent -> graph.addEdge(parent.node, child.node)));
+        return graph;
+    }
+
+    /** Returns the start, followed by every vertex not yet seen that it leads to, and marks them as seen. */
+    private List<Vertex<T>> reach(Vertex<T> start, BitSet seen, Function<Vertex<T>, List<Vertex<T>>> next) {
+        List<Vertex<T>> reached = new ArrayList<>(List.of(start));
+        seen.set(start.rank);
+        for (int index = 0; index < reached.size(); index++) {
+            for (Vertex<T> vertex : next.apply(reached.get(index))) {
+                if (!seen.get(vertex.rank)) {
+                    seen.set(vertex.rank);
+                    reached.add(vertex);
+                }
+            }
+        }
+        return reached;
+    }
+
+    private Vertex<T> vertex(T node) {
+        return Objects.requireNonNull(vertices.get(node), () -> node + " is not in the graph");
+    }
+
+    private SortedSet<T> nodesOf(List<Vertex<T>> some) {
+        SortedSet<T> nodes = new TreeSet<>();
+        some.forEach(vertex -> nodes.add(vertex.node));
+        return Collections.unmodifiableSortedSet(nodes);
     }
 }

@@ -10,6 +10,7 @@ import dev.dagctl.sql.name.QualifiedName;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -79,7 +80,7 @@ public record TargetState(
 
     /** Groups the tasks that are connected by edges or by a TASK GRAPH object, either in the account or in this state. */
     public List<SortedSet<ObjectId>> linkedTasks(AccountSnapshot account) {
-        Map<ObjectId, List<ObjectId>> above = new HashMap<>();
+        Map<ObjectId, List<ObjectId>> above = new LinkedHashMap<>();
         Stream.concat(account.specs(), specs.values().stream())
                 .filter(spec -> spec.id().isTask())
                 .forEach(task -> above.computeIfAbsent(task.id(), id -> new ArrayList<>())

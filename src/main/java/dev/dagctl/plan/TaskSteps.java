@@ -1,7 +1,6 @@
 package dev.dagctl.plan;
 
 import dev.dagctl.common.Dag;
-import dev.dagctl.common.SortedCollections;
 import dev.dagctl.kinds.DdlClauses;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.TaskKind;
@@ -17,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -176,15 +176,21 @@ final class TaskSteps {
 
     /** Orders objects graph by graph, with parents before children and finalizers last. */
     static List<ObjectId> rootsFirst(Stream<ObjectSpec> specs) {
-        Map<ObjectId, ObjectSpec> tasks = SortedCollections.index(specs, ObjectSpec::id);
-        Function<ObjectId, TaskEdges> edges =
-                id -> Objects.requireNonNull(tasks.get(id)).edges();
+        Map<ObjectId, TaskEdges> tasks = new LinkedHashMap<>();
+        specs.forEach(spec -> tasks.put(spec.id(), spec.edges()));
+        Function<ObjectId, TaskEdges> edges = id -> Objects.requireNonNull(tasks.get(id));
         Dag<ObjectId> dag = Dag.of(tasks.keySet(), id -> edges.apply(id).prerequisites());
-        Map<ObjectId, ObjectId> graphOf = new HashMap<>();
-        dag.components().forEach(graph -> graph.forEach(id -> graphOf.put(id, graph.first())));
-        return dag.order().stream()
-                .sorted(Comparator.comparing((ObjectId id) -> graphOf.getOrDefault(id, id))
-                        .thenComparing(id -> edges.apply(id).finalizes() != null))
+        List<List<ObjectId>> graphs = new ArrayList<>();
+        Map<ObjectId, List<ObjectId>> graphOf = new HashMap<>();
+        for (Set<ObjectId> members : dag.components()) {
+            List<ObjectId> graph = new ArrayList<>();
+            graphs.add(graph);
+            members.forEach(id -> graphOf.put(id, graph));
+        }
+        dag.order().forEach(id -> Objects.requireNonNull(graphOf.get(id)).add(id));
+        return graphs.stream()
+                .flatMap(graph -> graph.stream()
+                        .sorted(Comparator.comparing(id -> edges.apply(id).finalizes() != null)))
                 .toList();
     }
 

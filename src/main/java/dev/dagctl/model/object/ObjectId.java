@@ -62,9 +62,20 @@ public record ObjectId(ObjectType type, QualifiedName name, Optional<List<DataTy
 
     @Override
     public int compareTo(ObjectId other) {
+        if (this == other) {
+            return 0;
+        }
         int order = name.compareTo(other.name);
-        order = order != 0 ? order : type.keywords().compareTo(other.type.keywords());
-        return order != 0 ? order : signature().compareTo(other.signature());
+        return order != 0 ? order : compareTypeAndSignature(other);
+    }
+
+    private int compareTypeAndSignature(ObjectId other) {
+        if (!type.keywords().equals(other.type.keywords())) {
+            return type.keywords().compareTo(other.type.keywords());
+        }
+        return arguments.isEmpty() && other.arguments.isEmpty()
+                ? 0
+                : signature().compareTo(other.signature());
     }
 
     @Override
@@ -75,7 +86,7 @@ public record ObjectId(ObjectType type, QualifiedName name, Optional<List<DataTy
     // Handwritten because a record's generated equals and hashCode are slower. Identifier does the same.
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof ObjectId id && compareTo(id) == 0;
+        return other instanceof ObjectId id && name.equals(id.name) && compareTypeAndSignature(id) == 0;
     }
 
     @Override

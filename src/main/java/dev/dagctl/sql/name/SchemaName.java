@@ -31,6 +31,9 @@ public record SchemaName(Identifier database, Identifier schema) implements Comp
 
     @Override
     public int compareTo(SchemaName other) {
+        if (this == other) {
+            return 0;
+        }
         int byDatabase = database.compareTo(other.database);
         return byDatabase != 0 ? byDatabase : schema.compareTo(other.schema);
     }
@@ -43,7 +46,7 @@ public record SchemaName(Identifier database, Identifier schema) implements Comp
     // Written out for speed, as in Identifier.
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof SchemaName name && compareTo(name) == 0;
+        return other instanceof SchemaName name && schema.equals(name.schema) && database.equals(name.database);
     }
 
     @Override
