@@ -1,37 +1,8 @@
 package dev.dagctl.cli;
 
 import dev.dagctl.account.StatementException;
-import dev.dagctl.cli.command.BackfillCommand;
-import dev.dagctl.cli.command.CancelCommand;
-import dev.dagctl.cli.command.CheckCommand;
-import dev.dagctl.cli.command.CompletionCommand;
-import dev.dagctl.cli.command.DeployCommand;
-import dev.dagctl.cli.command.DestroyCommand;
-import dev.dagctl.cli.command.DoctorCommand;
-import dev.dagctl.cli.command.GraphCommand;
-import dev.dagctl.cli.command.HistoryCommand;
-import dev.dagctl.cli.command.ImportCommand;
-import dev.dagctl.cli.command.InitCommand;
-import dev.dagctl.cli.command.LocalCommand;
-import dev.dagctl.cli.command.PauseCommand;
-import dev.dagctl.cli.command.PlanCommand;
-import dev.dagctl.cli.command.PreviewCommand;
-import dev.dagctl.cli.command.ReleasesCommand;
-import dev.dagctl.cli.command.RenderCommand;
-import dev.dagctl.cli.command.ReportCommand;
-import dev.dagctl.cli.command.ResumeCommand;
-import dev.dagctl.cli.command.RollbackCommand;
 import dev.dagctl.cli.command.RootCommand;
-import dev.dagctl.cli.command.RunRootCommand;
-import dev.dagctl.cli.command.SchemaCommand;
-import dev.dagctl.cli.command.SelftestCommand;
-import dev.dagctl.cli.command.SourcesCommand;
-import dev.dagctl.cli.command.SqlCommand;
-import dev.dagctl.cli.command.StatusCommand;
 import dev.dagctl.cli.command.Subcommand;
-import dev.dagctl.cli.command.TestCommand;
-import dev.dagctl.cli.command.UnlockCommand;
-import dev.dagctl.cli.command.ValidateCommand;
 import dev.dagctl.cli.console.ExitCode;
 import dev.dagctl.cli.console.ProcessContext;
 import dev.dagctl.cli.console.VersionProvider;
@@ -75,38 +46,9 @@ import picocli.CommandLine.ScopeType;
         footerHeading = "%nExamples:%n",
         footer = {"  dagctl init", "  dagctl deploy --help"})
 public final class Dagctl implements RootCommand {
-    /** The subcommands, in the order in which {@code --help} lists them. */
-    private static final List<Class<? extends Subcommand>> COMMANDS = List.of(
-            // This comment keeps the formatter from putting several on a line.
-            ValidateCommand.class,
-            TestCommand.class,
-            GraphCommand.class,
-            RenderCommand.class,
-            PlanCommand.class,
-            PreviewCommand.class,
-            DeployCommand.class,
-            RunRootCommand.class,
-            BackfillCommand.class,
-            PauseCommand.class,
-            ResumeCommand.class,
-            CancelCommand.class,
-            StatusCommand.class,
-            HistoryCommand.class,
-            CheckCommand.class,
-            ReportCommand.class,
-            RollbackCommand.class,
-            ReleasesCommand.class,
-            UnlockCommand.class,
-            DestroyCommand.class,
-            InitCommand.class,
-            ImportCommand.class,
-            SourcesCommand.class,
-            DoctorCommand.class,
-            SelftestCommand.class,
-            SqlCommand.class,
-            LocalCommand.class,
-            SchemaCommand.class,
-            CompletionCommand.class);
+    private static final List<Class<? extends Subcommand>> COMMANDS = CommandGroup.ALL.stream()
+            .flatMap(group -> group.commands().stream())
+            .toList();
 
     private final ProcessContext context;
 
@@ -184,6 +126,7 @@ public final class Dagctl implements RootCommand {
         CommandLine commandLine = new CommandLine(this);
         commands.forEach(commandLine::addSubcommand);
         EnumOptions.configure(commandLine.getCommandSpec());
+        CommandGroup.listInHelp(commandLine);
         return commandLine
                 .registerConverter(Duration.class, converter(Durations::parse))
                 .registerConverter(AllowOption.class, converter(AllowOption::parse));

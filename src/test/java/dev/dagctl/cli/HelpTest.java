@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dagctl.definition.ProjectFolder;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -75,6 +78,58 @@ class HelpTest {
         assertThat(folder.run("plan", "--fromat", "json").err()).contains("no option --fromat", "mean \"--format\"?");
         assertThat(folder.run("cancel", "a", "b").err())
                 .contains("\"b\" is an unexpected argument", "dagctl cancel --help");
+    }
+
+    @Test
+    void helpListsEveryCommandOnceInAGroup(@TempDir Path directory) throws IOException {
+        ProjectFolder folder = new ProjectFolder(directory);
+        String help = folder.run("--help").out();
+
+        assertThat(help)
+                .containsSubsequence(
+                        "Write:",
+                        "  validate",
+                        "Test:",
+                        "  test",
+                        "Plan and preview:",
+                        "  plan",
+                        "  preview",
+                        "Deploy:",
+                        "  deploy",
+                        "Check:",
+                        "  check",
+                        "Operate:",
+                        "  run-root",
+                        "Set up:",
+                        "  doctor",
+                        "Local emulator:",
+                        "  local");
+        assertThat(Pattern.compile("(?m)^  ([a-z-]+)  +[A-Z]")
+                        .matcher(help)
+                        .results()
+                        .map(row -> row.group(1)))
+                .containsExactlyElementsOf(DAGCTL.getSubcommands().keySet());
+        assertThat(CommandGroup.ALL.stream()
+                        .flatMap(group -> group.commands().stream())
+                        .map(type -> type.getSimpleName() + ".java"))
+                .as("the public command classes")
+                .containsExactlyInAnyOrderElementsOf(publicCommandFiles());
+        assertThat(folder.run("local", "--help").out())
+                .contains("Commands:", "  serve")
+                .doesNotContain("Write:");
+    }
+
+    private static List<String> publicCommandFiles() throws IOException {
+        List<String> names = new ArrayList<>();
+        try (DirectoryStream<Path> files =
+                Files.newDirectoryStream(Path.of("src/main/java/dev/dagctl/cli/command"), "*Command.java")) {
+            for (Path file : files) {
+                if (Files.readString(file).contains("\npublic final class ")) {
+                    names.add(file.getFileName().toString());
+                }
+            }
+        }
+        return names;
     }
 
     @Test
