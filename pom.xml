@@ -303,6 +303,23 @@
               <recompressZippedFiles>false</recompressZippedFiles>
             </configuration>
           </execution>
+          <execution>
+            <id>slim</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/main/assembly/slim.xml</descriptor>
+              </descriptors>
+              <finalName>dagctl-${project.version}-slim</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <!-- Compressing the jars again saves a tenth of the download. -->
+              <recompressZippedFiles>true</recompressZippedFiles>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

@@ -27,5 +27,7 @@ jobs:
           persist-credentials: false
       # Replace YOUR-ORG with the owner of your copy of dagctl.
       - uses: YOUR-ORG/dagctl/.github/actions/setup@v0.1.0
+        with:
+          slim: true # this job does not need the local emulator
       # With exec, cancelling the job signals dagctl itself, which then starts to roll back.
       - run: exec dagctl deploy --yes

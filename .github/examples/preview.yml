@@ -31,6 +31,8 @@ jobs:
           persist-credentials: false
       # Replace YOUR-ORG with the owner of your copy of dagctl.
       - uses: YOUR-ORG/dagctl/.github/actions/setup@v0.1.0
+        with:
+          slim: true # this job does not need the local emulator
       # With exec, cancelling the job signals dagctl itself, which then drops its scratch schemas.
       - run: exec dagctl preview --base HEAD^ --scratch PREVIEWS --format markdown > "$RUNNER_TEMP/preview.md"
       # A version that fails to build fails the job, and still gets its comment.

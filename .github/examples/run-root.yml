@@ -30,6 +30,8 @@ jobs:
           persist-credentials: false
       # Replace YOUR-ORG with the owner of your copy of dagctl.
       - uses: YOUR-ORG/dagctl/.github/actions/setup@v0.1.0
+        with:
+          slim: true # this job does not need the local emulator
       # What was typed reaches the shell as a variable, and dagctl after --, so it is neither code nor an option.
       - env:
           GRAPH: ${{ inputs.graph }}

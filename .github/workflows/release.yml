@@ -20,7 +20,7 @@ jobs:
           distribution: temurin
           java-version: 17
       - run: .ci/run
-      - name: Publish the archive
+      - name: Publish the archives
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
@@ -30,5 +30,8 @@ jobs:
             echo "::error::The tag does not match the version in pom.xml."
             exit 1
           fi
+          slim=${archive%.zip}-slim.zip
+          sha256sum "$slim" > "$slim.sha256"
           sha256sum "$archive" > "$archive.sha256"
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes "$archive" "$archive.sha256"
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes \
+            "$archive" "$archive.sha256" "$slim" "$slim.sha256"

@@ -1,6 +1,11 @@
 name: Set up dagctl
 description: Builds the version of dagctl that this action is pinned to, caches it, and puts it on the PATH.
 
+inputs:
+  slim:
+    description: Leave out the local emulator, which makes the cache 80 MB smaller. Not for jobs that run test or plan --base.
+    default: 'false'
+
 runs:
   using: composite
   steps:
@@ -21,11 +26,13 @@ runs:
       uses: actions/cache@v4
       with:
         path: ${{ runner.temp }}/dagctl
-        key: dagctl-${{ runner.os }}-${{ steps.sources.outputs.digest }}
+        key: dagctl-${{ runner.os }}-${{ inputs.slim == 'true' && 'slim' || 'full' }}-${{ steps.sources.outputs.digest }}
 
     - if: steps.cache.outputs.cache-hit != 'true'
       shell: bash
-      run: '"$GITHUB_ACTION_PATH/../../../scripts/install" --prefix "$RUNNER_TEMP/dagctl"'
+      env:
+        SLIM: ${{ inputs.slim == 'true' && '--slim' || '' }}
+      run: '"$GITHUB_ACTION_PATH/../../../scripts/install" ${SLIM:+"$SLIM"} --prefix "$RUNNER_TEMP/dagctl"'
 
     - shell: bash
       run: echo "$RUNNER_TEMP/dagctl/bin" >> "$GITHUB_PATH"

@@ -33,6 +33,17 @@ public final class JdbcLogin {
 
     private JdbcLogin() {}
 
+    /**
+     * Initializes the driver in the background. Most of that time goes to its cryptography library, whose jar is signed
+     * and so cannot be in the class-data archive.
+     */
+    public static void preloadDriver() {
+        // The task keeps a failure to itself. The login then meets the same failure, and reports it.
+        Thread thread = new Thread(new FutureTask<>(() -> SnowflakeDriver.INSTANCE), "driver");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
     public static Connection open(ConnectionSettings settings, String queryTag) {
         int seconds = loginTimeoutSeconds(settings);
         Properties properties = properties(settings);

@@ -41,6 +41,7 @@ public final class DeployCommand extends AbstractReleaseCommand {
 
     @Override
     public Integer call() {
+        target.preloadDriver(context());
         if (planFile != null) {
             return deploySaved(planFile);
         }

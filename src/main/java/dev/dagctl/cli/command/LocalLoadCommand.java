@@ -1,6 +1,7 @@
 package dev.dagctl.cli.command;
 
 import dev.dagctl.cli.console.ExitCode;
+import dev.dagctl.cli.option.EmulatorAvailability;
 import dev.dagctl.cli.option.LocalFolderOption;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.emulator.LocalAccountHandle;
@@ -65,6 +66,7 @@ final class LocalLoadCommand extends Subcommand {
 
     @Override
     public Integer call() {
+        EmulatorAvailability.require("dagctl local load");
         LoadOptions options = new LoadOptions(
                 table,
                 role,

@@ -2,6 +2,7 @@ package dev.dagctl.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dagctl.cli.console.ExitCode;
+import dev.dagctl.cli.option.EmulatorAvailability;
 import dev.dagctl.cli.option.FormatOption;
 import dev.dagctl.cli.option.LocalFolderOption;
 import dev.dagctl.common.DagctlException;
@@ -50,6 +51,7 @@ final class LocalPutCommand extends Subcommand {
 
     @Override
     public Integer call() {
+        EmulatorAvailability.require("dagctl local put");
         String stage = arguments.get(arguments.size() - 1);
         if (arguments.size() < 2 || !stage.startsWith("@")) {
             throw new DagctlException(

@@ -1,6 +1,7 @@
 package dev.dagctl.cli.command;
 
 import dev.dagctl.cli.console.ExitCode;
+import dev.dagctl.cli.option.EmulatorAvailability;
 import dev.dagctl.cli.option.LocalFolderOption;
 import dev.dagctl.emulator.LocalAccountHandle;
 import java.io.IOException;
@@ -19,6 +20,7 @@ final class LocalResetCommand extends Subcommand {
 
     @Override
     public Integer call() {
+        EmulatorAvailability.require("dagctl local reset");
         Path path = folder.path(context());
         try {
             LocalAccountHandle.reset(path);

@@ -1,6 +1,7 @@
 package dev.dagctl.cli.command;
 
 import dev.dagctl.cli.console.ExitCode;
+import dev.dagctl.cli.option.EmulatorAvailability;
 import dev.dagctl.cli.option.LocalFolderOption;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.emulator.LocalAccountHandle;
@@ -34,6 +35,7 @@ final class LocalServeCommand extends Subcommand {
 
     @Override
     public Integer call() {
+        EmulatorAvailability.require("dagctl local serve");
         if (port < 0 || port > MAX_PORT) {
             throw new DagctlException("--port must be from 0 to " + MAX_PORT);
         }

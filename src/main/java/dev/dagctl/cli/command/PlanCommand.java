@@ -5,6 +5,7 @@ import dev.dagctl.account.transport.Transport;
 import dev.dagctl.cli.console.ExitCode;
 import dev.dagctl.cli.option.BaseDefinition;
 import dev.dagctl.cli.option.DefinitionOptions;
+import dev.dagctl.cli.option.EmulatorAvailability;
 import dev.dagctl.cli.option.EmulatorTransport;
 import dev.dagctl.cli.option.FormatOption;
 import dev.dagctl.cli.option.PlanOptions;
@@ -86,6 +87,9 @@ public final class PlanCommand extends Subcommand {
 
     @Override
     public Integer call() {
+        if (base == null) {
+            target.preloadDriver(context());
+        }
         Definition definition = definitionOptions.load(context());
         PlanSettings settings = planOptions.planSettings(definition);
         CheckedPlan checked =
@@ -134,13 +138,20 @@ public final class PlanCommand extends Subcommand {
                 before.map(DesiredState::of).map(OfflineSnapshotBuilder::after).orElse(AccountSnapshot.EMPTY);
         DesiredState desired = new TableMoves(DesiredState.of(definition), simulated).withMoves();
         Plan plan = Planner.plan(desired, simulated, settings, AccountFacts.NONE);
-        boolean compiles = (!plan.steps().isEmpty() || OfflineColumnCheck.sourcesDiffer(before, definition))
+        boolean compilable = (!plan.steps().isEmpty() || OfflineColumnCheck.sourcesDiffer(before, definition))
                 && OfflineColumnCheck.isPossible(definition);
+        boolean compiles = compilable && EmulatorAvailability.isInstalled();
         if (compiles) {
             CompileResults columns = compile(before, definition, simulated, plan);
             plan = Planner.plan(desired, simulated, settings, new AccountFacts(Set.of(), List.of(), columns, false));
         }
         List<Finding> findings = new ArrayList<>(plan.findings());
+        if (compilable && !compiles) {
+            findings.add(Finding.warning(
+                            "no SQL was compiled, because the slim archive leaves out the local emulator",
+                            EmulatorAvailability.HINT)
+                    .withCode("emulator-not-installed"));
+        }
         if (!plan.steps().isEmpty()) {
             findings.add(Finding.note(
                     compiles

@@ -3,6 +3,7 @@ package dev.dagctl.cli.command;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.cli.console.ExitCode;
 import dev.dagctl.cli.option.DefinitionOptions;
+import dev.dagctl.cli.option.EmulatorAvailability;
 import dev.dagctl.cli.option.EmulatorTransport;
 import dev.dagctl.cli.option.FormatOption;
 import dev.dagctl.common.DagctlException;
@@ -56,6 +57,7 @@ public final class TestCommand extends Subcommand {
 
     @Override
     public Integer call() {
+        EmulatorAvailability.require("dagctl test");
         DefinitionLoader.LoadResult loaded = definitionOptions.read(context());
         TestReport outcome = loaded.definition()
                 .map(definition -> run(definition, selected(loaded.tests())))

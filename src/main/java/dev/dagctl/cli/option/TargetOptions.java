@@ -4,6 +4,7 @@ import dev.dagctl.account.connection.ConnectionKey;
 import dev.dagctl.account.connection.ConnectionResolver;
 import dev.dagctl.account.connection.ConnectionSettings;
 import dev.dagctl.account.connection.CredentialLoader;
+import dev.dagctl.account.connection.JdbcLogin;
 import dev.dagctl.account.connection.ProcessEnvironment;
 import dev.dagctl.account.transport.AccountGuard;
 import dev.dagctl.account.transport.JdbcTransport;
@@ -116,6 +117,13 @@ public final class TargetOptions {
         return new ScopeGuard(open(context, session), ProjectScope.of(saved.desired()));
     }
 
+    /** Starts loading the JDBC driver if it will be used, so that this overlaps with reading the definition. */
+    public void preloadDriver(ProcessContext context) {
+        if (context.transportOverride().isEmpty() && transportType(context) == TransportType.JDBC) {
+            JdbcLogin.preloadDriver();
+        }
+    }
+
     public boolean isLocal() {
         return local;
     }
@@ -215,6 +223,7 @@ public final class TargetOptions {
     }
 
     private Transport openLocal(ProcessContext context, SessionOptions session) {
+        EmulatorAvailability.require("--local");
         Path folder = context.directory()
                 .resolve(Objects.requireNonNullElse(localDirectory, Path.of(LocalFolderOption.DEFAULT)))
                 .normalize();
