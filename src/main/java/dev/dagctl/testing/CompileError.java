@@ -7,12 +7,10 @@ import dev.dagctl.release.compile.SqlCompiler;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.parse.Lexer;
 import dev.dagctl.sql.parse.Token;
-import dev.dagctl.sql.parse.TokenList;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -49,10 +47,6 @@ final class CompileError {
             DUPLICATE_COLUMN, "remove one, or give it another name with AS",
             AMBIGUOUS_COLUMN, "put its table's name or alias before it",
             UNORDERED_WINDOW, "add ORDER BY inside OVER (...)");
-
-    private static final Set<String> AGGREGATES = Set.of("COUNT", "COUNT_IF", "SUM", "AVG", "MIN", "MAX");
-    private static final Set<String> AFTER_WHERE =
-            Set.of(")", "GROUP", "HAVING", "QUALIFY", "ORDER", "UNION", "EXCEPT", "MINUS", "INTERSECT", "SELECT", ";");
 
     private static final Pattern POSITION = Pattern.compile("line (\\d{1,7}) at position (\\d{1,7})");
     private static final Pattern PREFIX =
@@ -91,32 +85,11 @@ final class CompileError {
         return error.code() == ARGUMENT_TYPES;
     }
 
-    /**
-     * Finds the aggregates and window functions in a WHERE clause, if that is what the error is about. The message names
-     * neither the function nor its position.
-     */
+    /** Returns the calls that WHERE cannot contain, if that is what the error is about. */
     List<SqlMistake> misplacedInWhere(CompileUnit unit) {
-        if (!error.reason().contains("WHERE clause cannot contain")) {
-            return List.of();
-        }
-        TokenList tokens = new TokenList(unit.sql());
-        List<SqlMistake> found = new ArrayList<>();
-        for (int where = 0; where < tokens.size(); where++) {
-            int end = tokens.is(where, "WHERE") ? tokens.find(where, tokens.size(), AFTER_WHERE) : where;
-            for (int index = where; index < end; index = tokens.after(index)) {
-                boolean isWindow = tokens.is(tokens.after(index + 1), "OVER");
-                if (tokens.isGroup(index + 1) && (isWindow || tokens.isAny(index, AGGREGATES))) {
-                    found.add(new SqlMistake(
-                            Finding.error(
-                                            "WHERE cannot contain " + (isWindow ? "a window function" : "an aggregate"),
-                                            "move the condition to " + (isWindow ? "QUALIFY" : "HAVING"))
-                                    .withCode("sql-compile"),
-                            unit.range().start() + tokens.get(index).start(),
-                            unit.range().start() + tokens.get(index).end()));
-                }
-            }
-        }
-        return found;
+        return error.reason().contains("WHERE clause cannot contain")
+                ? new ErrorPlaces(unit).misplacedInWhere()
+                : List.of();
     }
 
     boolean isAmbiguousColumn() {
@@ -166,20 +139,34 @@ final class CompileError {
         List<Token> subject = isAtEnd() ? List.of() : subject();
         boolean isPath = subject.size() > 1 && subject.get(1).is(".");
         List<Token> wanted = isPath || subject.isEmpty() ? subject : subject.subList(0, 1);
-        List<List<Token>> matches = occurrences(written, wanted);
-        if (matches.isEmpty() && isPath) {
-            matches = occurrences(written, wanted.subList(wanted.size() - 1, wanted.size()));
-        }
+        List<List<Token>> whole = occurrences(written, wanted);
+        // The message qualifies an ungrouped column even if the query does not.
+        List<List<Token>> matches = isPath && (whole.isEmpty() || error.code() == NOT_GROUPED)
+                ? occurrences(written, wanted.subList(wanted.size() - 1, wanted.size()))
+                : whole;
         if (matches.isEmpty()) {
             return isAtEnd() && to > from
                     ? Optional.of(new Finding.PropertyLocation(key, to - 1, to))
                     : Optional.empty();
         }
-        List<Token> match = atPosition(written, wanted, matches).orElse(matches.get(0));
+        List<Token> match = atPosition(written, wanted, matches)
+                .or(() -> likeliest(unit, Stream.concat(whole.stream(), matches.stream())))
+                .orElse(matches.get(0));
         return Optional.of(new Finding.PropertyLocation(
                 key,
                 from + match.get(0).start(),
                 from + match.get(match.size() - 1).end()));
+    }
+
+    private Optional<List<Token>> likeliest(CompileUnit unit, Stream<List<Token>> matches) {
+        ErrorPlaces places = new ErrorPlaces(unit);
+        IntPredicate isLikely = switch (error.code()) {
+            case AMBIGUOUS_COLUMN -> places::mayBeAmbiguous;
+            case NOT_GROUPED -> places::mayBeUngrouped;
+            case UNORDERED_WINDOW -> places::isUnordered;
+            default -> offset -> true;
+        };
+        return matches.filter(match -> isLikely.test(match.get(0).start())).findFirst();
     }
 
     private Optional<List<Token>> atPosition(String written, List<Token> wanted, List<List<Token>> matches) {

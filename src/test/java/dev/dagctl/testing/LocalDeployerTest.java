@@ -153,14 +153,17 @@ class LocalDeployerTest {
         write("b.sql", "SELECT MAX(id) FROM raw.orders\nWHERE SUM(amount) > 1");
         write("c.sql", "SELECT id FROM raw.orders\nWHERE ROW_NUMBER() OVER (ORDER BY id) = 1");
         write("d.sql", "MERGE INTO raw.orders USING (SELECT 1 n) ON id = n\nWHEN NOT MATCHED THEN INSERT VALUES (n)");
-        write("e.sql", "SELECT id,\nROW_NUMBER() OVER (PARTITION BY id) FROM raw.orders");
+        write("e.sql", "SELECT ROW_NUMBER() OVER (ORDER BY id),\nROW_NUMBER() OVER (PARTITION BY id) FROM raw.orders");
         write("f.sql", "COPY INTO raw.orders\nFROM @landng/orders/");
+        String cte = "WITH o AS (SELECT id, amount FROM raw.orders)\n";
+        write("g.sql", cte + "SELECT id, SUM(amount),\namount FROM o GROUP BY id");
+        write("h.sql", cte + "SELECT o.id AS n,\nid FROM o JOIN o p ON o.id = p.id");
 
         assertThat(deploy(SOURCES + """
                         stages: { landing: {} }
                         graphs:
                           <% n %>:
-                            for_each: { n: [a, b, c, d, e, f] }
+                            for_each: { n: [a, b, c, d, e, f, g, h] }
                             nodes: { <% n %>: { sql: <% n %>.sql } }
                         """).diagnostics())
                 .map(finding -> describe(finding).replaceFirst("(\\S+ \\S+) .*", "$1"))
@@ -170,7 +173,9 @@ class LocalDeployerTest {
                         "c.sql:2:7 sql-compile",
                         "d.sql:2:23 sql-compile",
                         "e.sql:2:1 sql-compile",
-                        "f.sql:2:6 unknown-stage");
+                        "f.sql:2:6 unknown-stage",
+                        "g.sql:3:1 sql-compile",
+                        "h.sql:3:1 sql-compile");
     }
 
     @Test
