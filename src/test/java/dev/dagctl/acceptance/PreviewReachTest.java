@@ -271,6 +271,34 @@ class PreviewReachTest {
 
     @Test
     @Tag("slow")
+    void nodesThatShareASequenceGetTheSameValuesOnBothSides() {
+        String sections = """
+            vars: { parts: [a, b, c, d, e, f] }
+            sequences:
+              row_key: { start: 1 }
+            functions:
+              twice: { args: { n: INT }, returns: INT, body: "n * 2" }
+            tables:
+              part_<% part %>:
+                for_each: { part: <% parts %> }
+                columns: { k: INT DEFAULT row_key.NEXTVAL, n: INT }
+            graphs:
+              load:
+                root: auto
+                nodes:
+                  fill_<% part %>:
+                    for_each: { part: <% parts %> }
+                    sql: INSERT INTO part_<% part %> (n) SELECT twice(1)
+            """;
+        deploy(sections);
+
+        assertThat(tables(preview(sections.replace("n * 2", "n + n"))))
+                .hasSize(6)
+                .allMatch(table -> table.endsWith("1>1 +0 -0 ~0"));
+    }
+
+    @Test
+    @Tag("slow")
     void aChangedFileFormatSkipsWhatLoadsFilesAndAnUnchangedLoadIsAnInput() {
         String sections = """
         file_formats:

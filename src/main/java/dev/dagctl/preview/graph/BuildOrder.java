@@ -42,7 +42,9 @@ public final class BuildOrder {
                 Job job = new Job(step.key(), action);
                 // A view is compared as it is in the end. Whatever reads it earlier creates it earlier.
                 Stream<ObjectReference> earlier = Stream.concat(
-                                side.conflicts(step).map(BuildStep::key), reach.opaqueBefore(step.key()).stream())
+                                Stream.concat(side.conflicts(step), side.sharingSequence(step))
+                                        .map(BuildStep::key),
+                                reach.opaqueBefore(step.key()).stream())
                         .filter(other -> step.isView() || side.runsBefore(other, step.key()));
                 parents.put(job, SortedCollections.set(earlier.map(other -> new Job(other, action))));
                 Stream.concat(step.writes().stream(), Stream.of(step.key()))

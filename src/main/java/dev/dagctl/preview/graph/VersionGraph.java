@@ -39,6 +39,7 @@ public final class VersionGraph {
     private final SortedMap<ObjectReference, BuildStep> steps = new TreeMap<>();
     private final Map<ObjectReference, List<BuildStep>> writers = new HashMap<>();
     private final Map<ObjectReference, List<BuildStep>> readers = new HashMap<>();
+    private final Map<ObjectReference, List<BuildStep>> sequenceUsers = new HashMap<>();
     private final Dag<ObjectReference> taskOrder;
     private final Map<ObjectReference, Integer> ranks = new HashMap<>();
 
@@ -62,6 +63,10 @@ public final class VersionGraph {
                             .add(step));
             step.reads()
                     .forEach(table -> readers.computeIfAbsent(table, unused -> new ArrayList<>())
+                            .add(step));
+            sequences(step)
+                    .forEach(sequence -> sequenceUsers
+                            .computeIfAbsent(sequence, unused -> new ArrayList<>())
                             .add(step));
         }
         this.taskOrder = readTaskOrder();
@@ -233,6 +238,20 @@ public final class VersionGraph {
 
     public boolean runsBefore(ObjectReference one, ObjectReference other) {
         return ranks.getOrDefault(one, 0) < ranks.getOrDefault(other, 0);
+    }
+
+    /** Returns the steps that take values from a sequence that this one does too. */
+    Stream<BuildStep> sharingSequence(BuildStep step) {
+        return sequences(step).flatMap(sequence -> sequenceUsers.getOrDefault(sequence, List.of()).stream());
+    }
+
+    /** Returns the sequences that a node names, or that the defaults of the tables that it writes do. */
+    private Stream<ObjectReference> sequences(BuildStep step) {
+        Stream<ObjectReference> inDefaults = step.footprint().writes().stream()
+                .flatMap(table -> version.table(table).or(() -> account.plainTable(table)).stream())
+                .flatMap(table -> SqlBodies.lineage(table).references().stream());
+        return Stream.concat(step.footprint().objects().keySet().stream(), inDefaults)
+                .filter(name -> step.isTask() && name.namespace().equals(ObjectReference.Namespace.SEQUENCE));
     }
 
     /** Returns the other steps whose order matters to this one, because one of the two writes a table that both use. */
