@@ -4,6 +4,7 @@ import dev.dagctl.account.SqlErrorException;
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.common.system.ParallelRequests;
+import dev.dagctl.kinds.TableColumns;
 import dev.dagctl.preview.graph.BuildOrder;
 import dev.dagctl.preview.graph.BuildStep;
 import dev.dagctl.preview.graph.ChangeReach;
@@ -14,7 +15,6 @@ import dev.dagctl.preview.scratch.ScratchSpace;
 import dev.dagctl.preview.scratch.SideBuilder;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.lineage.ObjectReference;
-import dev.dagctl.sql.lineage.RedirectableSql;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.parse.TokenList;
 import java.util.HashMap;
@@ -126,7 +126,7 @@ final class BuildRunner {
                 report.progress("Building %s (%s)".formatted(report.label(key), side.isNew() ? "new" : "base"));
                 side.builder().build(step);
                 comparisons.followMasks(side.builder(), step);
-                noteWhatMayMislead(step);
+                noteWhatMayMislead(side, step);
             });
         }
         cause.ifPresent(blamed -> Stream.concat(Stream.of(key), step.writes().stream())
@@ -147,18 +147,28 @@ final class BuildRunner {
                 .findFirst();
     }
 
-    private void noteWhatMayMislead(BuildStep step) {
+    private void noteWhatMayMislead(Side side, BuildStep step) {
         String name = report.label(step.key());
         if (reach.setsSessionParameters(step)) {
             report.note(name + " ran without its task's session parameters");
         }
-        for (RedirectableSql text : step.footprint().texts()) {
-            TokenList tokens = text.tokens();
-            IntStream.range(0, tokens.size())
-                    .filter(index -> tokens.isAny(index, RANDOM_FUNCTIONS) && tokens.is(index + 1, "(", ")"))
-                    .forEach(index -> report.note("%s calls %s, which differs on each run; list its column under ignore"
-                            .formatted(name, tokens.keyword(index))));
+        step.footprint().texts().forEach(text -> noteRandomCalls(name, text.tokens()));
+        for (QualifiedName table : step.footprint().writes()) {
+            side.graph()
+                    .plainTable(table)
+                    .flatMap(spec -> TableColumns.value(TableColumns.of(spec)))
+                    .ifPresent(columns -> noteRandomCalls(
+                            "a default of "
+                                    + report.label(side.graph().version().key(ObjectReference.table(table))),
+                            new TokenList(columns.text())));
         }
+    }
+
+    private void noteRandomCalls(String subject, TokenList tokens) {
+        IntStream.range(0, tokens.size())
+                .filter(index -> tokens.isAny(index, RANDOM_FUNCTIONS) && tokens.is(index + 1, "(", ")"))
+                .forEach(index -> report.note("%s calls %s, which differs on each run; list its column under ignore"
+                        .formatted(subject, tokens.keyword(index))));
     }
 
     /** Does the work, and returns what is to blame if it fails. */

@@ -299,6 +299,17 @@ class PreviewReachTest {
 
     @Test
     @Tag("slow")
+    void explainsRowsThatDifferThroughARandomDefault() {
+        cli.sql("CREATE TABLE event (id VARCHAR DEFAULT UUID_STRING(), n INT)");
+        String sections = "graphs: { load: { nodes: { add: { sql: INSERT INTO event (n) SELECT 1 + 1 } } } }\n";
+        deploy(sections);
+
+        assertThat(preview(sections.replace("1 + 1", "2")).get("notes").toString())
+                .contains("a default of event calls UUID_STRING");
+    }
+
+    @Test
+    @Tag("slow")
     void aChangedFileFormatSkipsWhatLoadsFilesAndAnUnchangedLoadIsAnInput() {
         String sections = """
         file_formats:

@@ -205,6 +205,13 @@ public final class VersionGraph {
         return resolver;
     }
 
+    /** Returns a plain table as this version declares it, or else as the account has it. */
+    public Optional<ObjectSpec> plainTable(QualifiedName ownName) {
+        return version.table(ownName)
+                .or(() -> account.plainTable(ownName))
+                .filter(table -> TableKind.isTable(table.id()));
+    }
+
     public Collection<BuildStep> steps() {
         return steps.values();
     }
@@ -248,7 +255,7 @@ public final class VersionGraph {
     /** Returns the sequences that a node names, or that the defaults of the tables that it writes do. */
     private Stream<ObjectReference> sequences(BuildStep step) {
         Stream<ObjectReference> inDefaults = step.footprint().writes().stream()
-                .flatMap(table -> version.table(table).or(() -> account.plainTable(table)).stream())
+                .flatMap(table -> plainTable(table).stream())
                 .flatMap(table -> SqlBodies.lineage(table).references().stream());
         return Stream.concat(step.footprint().objects().keySet().stream(), inDefaults)
                 .filter(name -> step.isTask() && name.namespace().equals(ObjectReference.Namespace.SEQUENCE));
