@@ -81,30 +81,36 @@ record CommandGroup(String heading, List<Class<? extends Subcommand>> commands) 
     static void listInHelp(CommandLine dagctl) {
         Map<String, CommandLine.IHelpSectionRenderer> sections = new LinkedHashMap<>(dagctl.getHelpSectionMap());
         sections.remove(UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING);
-        sections.put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, CommandGroup::render);
+        sections.put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, new GroupedList());
         dagctl.getCommandSpec().usageMessage().sectionMap(sections);
     }
 
-    private static String render(Help help) {
-        int width = help.subcommands().keySet().stream()
-                        .mapToInt(String::length)
-                        .max()
-                        .orElse(0)
-                + 4;
-        StringBuilder text = new StringBuilder();
-        for (CommandGroup group : ALL) {
-            Help.TextTable table = Help.TextTable.forColumns(
-                    help.colorScheme(),
-                    new Help.Column(width, 2, Help.Column.Overflow.SPAN),
-                    new Help.Column(help.commandSpec().usageMessage().width() - width, 0, Help.Column.Overflow.WRAP));
-            help.subcommands().forEach((name, command) -> {
-                if (group.commands().contains(command.commandSpec().userObject().getClass())) {
-                    table.addRowValues(
-                            name, command.commandSpec().usageMessage().description()[0]);
-                }
-            });
-            text.append(help.createHeading("%n%s:%n", group.heading())).append(table);
+    /** The list of commands. As a lambda, it would keep picocli's own renderers out of the class-data archive. */
+    private static final class GroupedList implements CommandLine.IHelpSectionRenderer {
+        @Override
+        public String render(Help help) {
+            int width = help.subcommands().keySet().stream()
+                            .mapToInt(String::length)
+                            .max()
+                            .orElse(0)
+                    + 4;
+            StringBuilder text = new StringBuilder();
+            for (CommandGroup group : ALL) {
+                Help.TextTable table = Help.TextTable.forColumns(
+                        help.colorScheme(),
+                        new Help.Column(width, 2, Help.Column.Overflow.SPAN),
+                        new Help.Column(
+                                help.commandSpec().usageMessage().width() - width, 0, Help.Column.Overflow.WRAP));
+                help.subcommands().forEach((name, command) -> {
+                    if (group.commands()
+                            .contains(command.commandSpec().userObject().getClass())) {
+                        table.addRowValues(
+                                name, command.commandSpec().usageMessage().description()[0]);
+                    }
+                });
+                text.append(help.createHeading("%n%s:%n", group.heading())).append(table);
+            }
+            return text.toString();
         }
-        return text.toString();
     }
 }

@@ -124,7 +124,10 @@ public final class Dagctl implements RootCommand {
 
     private CommandLine commandLine(List<Class<? extends Subcommand>> commands) {
         CommandLine commandLine = new CommandLine(this);
-        commands.forEach(commandLine::addSubcommand);
+        // A method reference would keep CommandLine out of the class-data archive.
+        for (Class<? extends Subcommand> command : commands) {
+            commandLine.addSubcommand(command);
+        }
         EnumOptions.configure(commandLine.getCommandSpec());
         CommandGroup.listInHelp(commandLine);
         return commandLine

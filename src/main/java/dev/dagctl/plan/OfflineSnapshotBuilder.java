@@ -19,8 +19,7 @@ public final class OfflineSnapshotBuilder {
 
     /** Returns what an empty account would contain after deploying this state. */
     public static AccountSnapshot after(DesiredState desiredState) {
-        TargetState target = Planner.plan(desiredState, AccountSnapshot.EMPTY, PlanSettings.DEFAULT, AccountFacts.NONE)
-                .target();
+        TargetState target = Planner.firstTarget(desiredState);
         Map<SchemaName, JournalHead> heads = new TreeMap<>();
         desiredState
                 .schemas()

@@ -74,6 +74,15 @@ public final class Planner {
                 : new Planner(direction, desiredState, account, settings, facts).plan();
     }
 
+    /** Returns the target of a first deploy. It builds no steps, which are most of the cost of a plan. */
+    static TargetState firstTarget(DesiredState desiredState) {
+        AccountSnapshot empty = AccountSnapshot.EMPTY;
+        Planner planner = new Planner(Direction.FORWARD, desiredState, empty, PlanSettings.DEFAULT, AccountFacts.NONE);
+        TargetState definitions = planner.definitions(planner.partialRollback());
+        return definitions.withStarted(new ResumePolicy(desiredState, empty, planner.statuses, planner.renames)
+                .started(definitions, new ChangeImpact(empty, definitions).affected()));
+    }
+
     /** Returns the schemas named by moved_from that still contain something to move. */
     public static SortedSet<SchemaName> schemasToLeave(DesiredState desiredState, AccountSnapshot account) {
         return new RenameResolver(Direction.FORWARD, desiredState, account, ResumePolicy.statuses(account))
@@ -90,36 +99,8 @@ public final class Planner {
     }
 
     private Plan plan() {
-        Map<ObjectId, SortedSet<Grant>> grantsBefore = account.openRelease()
-                .<Map<ObjectId, SortedSet<Grant>>>map(OpenRelease::existingGrants)
-                .orElse(Map.of());
-        PartialRollback partial =
-                new PartialRollback(desiredState.project(), direction, account, renames, facts.contents());
-        List<ObjectSpec> desired = Stream.concat(
-                        ownership.kept(),
-                        ownership.declared().values().stream()
-                                .map(renames::withColumnRenames)
-                                .map(partial::closestTo)
-                                .map(declared -> withEarlierGrants(declared, grantsBefore)))
-                .toList();
-        RebuildCascade rebuilds = rebuilds(desired);
-        SortedMap<String, SortedSet<QualifiedName>> uses = new TreeMap<>();
-        desiredState.graphs().forEach((name, graph) -> uses.put(name, graph.uses()));
-        TargetState definitions = new TargetState(
-                direction,
-                SortedCollections.index(
-                        UndeclaredSettings.addTo(desired, account, rebuilds::isReplaced).values().stream()
-                                .map(this::withoutRemovedGrants),
-                        ObjectSpec::id),
-                ownership.removed(),
-                new TreeSet<>(),
-                SortedCollections.set(desiredState.graphs().values().stream()
-                        .filter(graph -> graph.strategy() != DeployStrategy.ATOMIC
-                                && settings.strategy().orElse(graph.strategy()) == DeployStrategy.REPLACE)
-                        .map(DesiredState.GraphSettings::key)),
-                rebuilds,
-                renames,
-                uses);
+        PartialRollback partial = partialRollback();
+        TargetState definitions = definitions(partial);
         ChangeImpact impact = new ChangeImpact(account, definitions);
         ResumePolicy resumePolicy = new ResumePolicy(desiredState, account, statuses, renames);
         TargetState target = definitions.withStarted(resumePolicy.started(definitions, impact.affected()));
@@ -143,6 +124,42 @@ public final class Planner {
                 Stream.concat(lost.brokenReaders().stream(), tableUsers.brokenReaders().stream())
                         .toList(),
                 findings);
+    }
+
+    /** Returns the objects as they are to be, without saying yet which tasks are started. */
+    private TargetState definitions(PartialRollback partial) {
+        Map<ObjectId, SortedSet<Grant>> grantsBefore = account.openRelease()
+                .<Map<ObjectId, SortedSet<Grant>>>map(OpenRelease::existingGrants)
+                .orElse(Map.of());
+        List<ObjectSpec> desired = Stream.concat(
+                        ownership.kept(),
+                        ownership.declared().values().stream()
+                                .map(renames::withColumnRenames)
+                                .map(partial::closestTo)
+                                .map(declared -> withEarlierGrants(declared, grantsBefore)))
+                .toList();
+        RebuildCascade rebuilds = rebuilds(desired);
+        SortedMap<String, SortedSet<QualifiedName>> uses = new TreeMap<>();
+        desiredState.graphs().forEach((name, graph) -> uses.put(name, graph.uses()));
+        return new TargetState(
+                direction,
+                SortedCollections.index(
+                        UndeclaredSettings.addTo(desired, account, rebuilds::isReplaced).values().stream()
+                                .map(this::withoutRemovedGrants),
+                        ObjectSpec::id),
+                ownership.removed(),
+                new TreeSet<>(),
+                SortedCollections.set(desiredState.graphs().values().stream()
+                        .filter(graph -> graph.strategy() != DeployStrategy.ATOMIC
+                                && settings.strategy().orElse(graph.strategy()) == DeployStrategy.REPLACE)
+                        .map(DesiredState.GraphSettings::key)),
+                rebuilds,
+                renames,
+                uses);
+    }
+
+    private PartialRollback partialRollback() {
+        return new PartialRollback(desiredState.project(), direction, account, renames, facts.contents());
     }
 
     /** Adds the grants that the object had before an unfinished release dropped it, and those under its former name. */

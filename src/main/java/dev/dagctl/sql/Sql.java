@@ -48,11 +48,11 @@ public final class Sql {
     }
 
     public static Sql name(SchemaName schema) {
-        return path(List.of(schema.database(), schema.schema()));
+        return new Sql(name(schema.database()) + "." + name(schema.schema()));
     }
 
     public static Sql name(QualifiedName name) {
-        return of("%s.%s", name(name.schema()), name(name.name()));
+        return new Sql(name(name.schema()) + "." + name(name.name()));
     }
 
     public static Sql path(List<Identifier> parts) {

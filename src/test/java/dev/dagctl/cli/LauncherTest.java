@@ -30,7 +30,10 @@ class LauncherTest {
                 for option; do
                   case $option in -XX:SharedArchiveFile=*) echo classes > "${option#*=}" ;; esac
                 done ;;
-              *ClassArchiveTrainingRun) ;;
+              *ClassArchiveTrainingRun)
+                for option; do
+                  case $option in -XX:DumpLoadedClassList=*) echo java/lang/Object > "${option#*=}" ;; esac
+                done ;;
               *) printf '%s\\n' "$LC_ALL" "$@"; exit 3 ;;
             esac
             """;
