@@ -10,6 +10,7 @@ import dev.dagctl.model.object.TaskEdges;
 import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.model.state.GraphObject;
 import dev.dagctl.model.state.ObservedObject;
+import dev.dagctl.model.state.StagedGraph;
 import dev.dagctl.sql.name.QualifiedName;
 import java.util.Collection;
 import java.util.HashMap;
@@ -194,10 +195,14 @@ final class GraphObjectChanges {
     /** Whether the plan answers for this existing object. It leaves those alone that the files do not declare. */
     boolean isInScope(Members before) {
         ObjectSpec root = desired(before.id()).map(Members::root).orElse(before.root());
+        StagedGraph staged = account.openStaging(before.id());
+        // An earlier attempt of the undo may have recreated an object that the release had dropped.
+        boolean hasLostVersion =
+                !staged.version().isEmpty() && !observed(before).isCommitted();
         return !isKept(before)
                 || target.declaresGraphOf(root)
                 || (target.direction() instanceof Direction.Undo
-                        && !account.openStaging(before.id()).edited().isEmpty());
+                        && (!staged.edited().isEmpty() || hasLostVersion));
     }
 
     /**

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -101,6 +102,19 @@ final class StagedEditsUndo {
     /** Returns the definition to restore. A task that the release did not edit keeps what someone else has staged. */
     ObjectSpec restored(ObjectSpec old) {
         return leftAsTheyAre.contains(old.id()) ? listed.spec(old.id()).orElseThrow() : old;
+    }
+
+    /** A task that the release made a root is read with the grants of its object, which it must not take with it. */
+    ObjectSpec withoutGraphGrants(ObjectSpec restored) {
+        Optional<ObjectId> graph = listed.spec(restored.id()).flatMap(ObjectSpec::graphObject);
+        ObjectSpec old = before.objects().get(restored.id());
+        return graph.isEmpty() || old == null
+                ? restored
+                : restored.withoutGrants(before.objects().values().stream()
+                        .filter(root -> root.graphObject().equals(graph))
+                        .flatMap(root -> root.grants().stream())
+                        .filter(grant -> !old.grants().contains(grant))
+                        .toList());
     }
 
     Plan addTo(Plan plan) {

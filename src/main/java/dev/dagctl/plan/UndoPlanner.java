@@ -64,6 +64,7 @@ final class UndoPlanner {
                 rebuilds.build(UndeclaredSettings.addToRestored(desired, account, id -> false), removed);
         Stream<ObjectSpec> restored =
                 UndeclaredSettings.addToRestored(desired, account, planned::isReplaced).values().stream()
+                        .map(staged::withoutGraphGrants)
                         .map(spec -> spec.withoutGrants(open.addedGrants().getOrDefault(spec.id(), new TreeSet<>())));
         TargetState target = new TargetState(
                 undo,
