@@ -32,7 +32,7 @@ public final class ClassArchiveTrainingRun {
             schedule: 10m
             timeout: 5m
             nodes:
-              one: {dynamic_table: "WITH t AS (SELECT 1 AS n) SELECT * FROM t JOIN u USING (n) -- both"}
+              one: {dynamic_table: "WITH t AS (SELECT 1 AS n) SELECT * FROM t JOIN u USING (n) -- both", key: n}
               two: {after: [one], gate: {one: {min_rows: 1}}, parameters: {query_tag: two}}
               end: {finalizer: true, sql: BEGIN CALL tidy(); END}
         checks:

@@ -47,12 +47,15 @@ public interface Kind {
 
     /** Looks up a property by its key in {@link ObjectSpec#properties}. */
     default Property property(String key) {
-        return properties().stream()
-                .filter(property -> property.key().equals(key))
-                .findFirst()
-                .orElseThrow(() -> new DagctlException(
-                        "a %s has no property \"%s\"".formatted(type(), key),
-                        "it may have been stored by a newer dagctl; upgrade"));
+        // A loop, because a plan looks up every property of every object several times.
+        for (Property property : properties()) {
+            if (property.key().equals(key)) {
+                return property;
+            }
+        }
+        throw new DagctlException(
+                "a %s has no property \"%s\"".formatted(type(), key),
+                "it may have been stored by a newer dagctl; upgrade");
     }
 
     /** Looks up a property by the name that SHOW PARAMETERS reports. */

@@ -56,9 +56,7 @@ final class UndeclaredSettings {
             boolean lost = observed.defect().isPresent()
                     && property.is(Property.Trait.REQUIRED)
                     && live.text(key).isEmpty();
-            return rebuilt
-                    ? property.is(Property.Trait.PRESERVED)
-                    : kind.property(key).keepsLiveValue() || lost;
+            return rebuilt ? property.is(Property.Trait.PRESERVED) : property.keepsLiveValue() || lost;
         };
         return kind.keepEquivalentValues(live, desired)
                 .withoutProperties(stays)

@@ -17,6 +17,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.List;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.zip.GZIPInputStream;
@@ -51,6 +52,11 @@ public final class StoredJson {
             mapper.configOverride(type).setSetterInfo(JsonSetter.Value.forValueNulls(Nulls.AS_EMPTY));
         }
         return mapper;
+    }
+
+    /** Prepares the reader of a journal's head, which takes Jackson most of 0.1 s, while the caller has time to spare. */
+    public static void preload() {
+        Objects.requireNonNull(MAPPER.readerFor(StoredHead.class));
     }
 
     static String write(Record document) {

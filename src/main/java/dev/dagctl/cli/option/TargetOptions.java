@@ -6,6 +6,7 @@ import dev.dagctl.account.connection.ConnectionSettings;
 import dev.dagctl.account.connection.CredentialLoader;
 import dev.dagctl.account.connection.JdbcLogin;
 import dev.dagctl.account.connection.ProcessEnvironment;
+import dev.dagctl.account.state.StoredJson;
 import dev.dagctl.account.transport.AccountGuard;
 import dev.dagctl.account.transport.JdbcTransport;
 import dev.dagctl.account.transport.LazyWarehouseTransport;
@@ -121,6 +122,7 @@ public final class TargetOptions {
     public void preloadDriver(ProcessContext context) {
         if (context.transportOverride().isEmpty() && transportType(context) == TransportType.JDBC) {
             JdbcLogin.preloadDriver();
+            StoredJson.preload();
         }
     }
 

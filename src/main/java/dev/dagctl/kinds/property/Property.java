@@ -5,6 +5,7 @@ import dev.dagctl.model.result.Row;
 import dev.dagctl.sql.Sql;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One property of a kind. Loading YAML, reading the account, diffing and generating DDL are all driven by these.
@@ -85,5 +86,21 @@ public record Property(String key, String keyword, String column, ValueFormat fo
     /** Whether an existing object keeps its own value of this property, which may differ from the one that was sent. */
     public boolean keepsLiveValue() {
         return is(Trait.PRESERVED) || is(Trait.AT_CREATION) || is(Trait.KEPT_IF_OMITTED);
+    }
+
+    // Written out for speed, as in Identifier: the key alone tells most properties apart.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Property property
+                && key.equals(property.key)
+                && keyword.equals(property.keyword)
+                && column.equals(property.column)
+                && format.equals(property.format)
+                && traits.equals(property.traits);
+    }
+
+    @Override
+    public int hashCode() {
+        return key.hashCode();
     }
 }
