@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,6 +33,7 @@ class SlimArchiveTest {
                   totals: {dynamic_table: SELECT %s AS n FROM DB.RAW.EVENTS}
             """;
 
+    /** It is never closed, because a library may register classes from it with the whole JVM, as the driver does. */
     private static URLClassLoader slim;
 
     @TempDir
@@ -57,11 +57,6 @@ class SlimArchiveTest {
             }
         }
         slim = new URLClassLoader(kept.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
-    }
-
-    @AfterAll
-    static void close() throws IOException {
-        slim.close();
     }
 
     @ParameterizedTest

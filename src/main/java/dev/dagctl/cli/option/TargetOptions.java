@@ -120,6 +120,9 @@ public final class TargetOptions {
 
     /** Starts loading the JDBC driver if it will be used, so that this overlaps with reading the definition. */
     public void preloadDriver(ProcessContext context) {
+        if (local) {
+            EmulatorAvailability.require("--local");
+        }
         if (context.transportOverride().isEmpty() && transportType(context) == TransportType.JDBC) {
             JdbcLogin.preloadDriver();
             StoredJson.preload();
