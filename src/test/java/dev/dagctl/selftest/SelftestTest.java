@@ -103,6 +103,12 @@ class SelftestTest {
                         found.status() == Status.UNCHECKED && found.observed().contains("in preview"));
     }
 
+    @Test
+    void theAssumptionsBehindCombinedReadsHold() {
+        assertThat(observe(statement -> statement, "show-schemas-at-once", "task-contacts"))
+                .allMatch(found -> found.status() == Status.HOLDS);
+    }
+
     /** Runs the given probes, and also asserts that they leave nothing in the database. */
     private List<ProbeResult> observe(UnaryOperator<String> rewrite, String... ids) {
         List<Assumption> assumptions = Selftest.ASSUMPTIONS.stream()
