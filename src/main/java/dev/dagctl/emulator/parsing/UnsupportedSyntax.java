@@ -35,7 +35,7 @@ final class UnsupportedSyntax {
         DATE_PART with FROM; DATE_PART ( _ ^ FROM
         RESAMPLE; RESAMPLE ( ^ USING; RESAMPLE ( USING ^ _; ^ RESAMPLE (
         SEMANTIC_VIEW; SEMANTIC_VIEW ^ (
-        a table function without TABLE; FLATTEN/SPLIT_TO_TABLE/GENERATOR ^ (
+        a table function without TABLE; FLATTEN/SPLIT_TO_TABLE/STRTOK_SPLIT_TO_TABLE/GENERATOR ^ (
         a name with an empty schema; . ^ . _
         this WITH clause; AS ^ PROCEDURE/MODEL/FUNCTION; , RECURSIVE ^ _
         WHERE before CONNECT BY; ^ START WITH; ^ CONNECT BY

@@ -5,6 +5,7 @@ import java.util.Locale;
 /** A statement's failure, with Snowflake's error code and SQLSTATE. The message is sent to the client unchanged. */
 public final class SqlError extends RuntimeException {
     public static final String OUT_OF_MEMORY = "Java ran out of memory; give it more, as with DAGCTL_JAVA_OPTS=-Xmx4g";
+    public static final String RECURSION_LIMIT = "The local emulator stopped a recursive query";
 
     private final int code;
     private final String sqlState;
@@ -47,6 +48,11 @@ public final class SqlError extends RuntimeException {
 
     public boolean isUnsupported() {
         return sqlState.equals("0A000");
+    }
+
+    /** Whether a query was stopped as endless. The message tells, because a refresh wraps the error in its own. */
+    public boolean isRecursionLimit() {
+        return getMessage().contains(RECURSION_LIMIT);
     }
 
     public int code() {

@@ -140,6 +140,10 @@ final class BlockParser {
                 return step.run(scope);
             } catch (SqlError error) {
                 scope.session().throwIfCanceled();
+                if (error.isRecursionLimit()) {
+                    // Snowflake would still be running the query, so no handler would see an error.
+                    throw error;
+                }
                 RaisedException raised = new RaisedException(type, error, location);
                 if (error.isUnsupported() && scope.findHandlingScope(raised).isPresent()) {
                     scope.session().noteCaughtLimit(error);

@@ -48,7 +48,7 @@ public final class SnowflakeFunctionNames {
     /** The table functions that are called without a schema. Those of INFORMATION_SCHEMA are taken to exist. */
     private static final String TABULAR = """
             DIRECTORY ESTIMATE_REMAINING_DP_AGGREGATES EXPLAIN_JSON GETNEXTVAL GET_OBJECT_REFERENCES
-            GET_QUERY_OPERATOR_STATS INFER_SCHEMA STRTOK_SPLIT_TO_TABLE TO_QUERY VALIDATE VALIDATE_PIPE_LOAD""";
+            GET_QUERY_OPERATOR_STATS INFER_SCHEMA TO_QUERY VALIDATE VALIDATE_PIPE_LOAD""";
 
     private SnowflakeFunctionNames() {}
 

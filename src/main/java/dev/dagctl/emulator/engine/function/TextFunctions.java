@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** String functions, other than those for regular expressions and bytes. */
-final class TextFunctions {
+public final class TextFunctions {
     /**
      * Snowflake treats position 0 as 1, and returns an empty string for a start before the text or a negative length.
      */
@@ -164,11 +164,16 @@ final class TextFunctions {
 
     /** Splits text into a DuckDB list of tokens. Each character of the second argument is a delimiter. */
     private static TypedSql tokens(FunctionCall call) {
+        return tokens(call.text(0), call.argumentCount() > 1 ? call.text(1) : TypedSql.text(" "));
+    }
+
+    /** Returns a DuckDB list of the tokens between any of the delimiter characters. */
+    public static TypedSql tokens(TypedSql text, TypedSql delimiters) {
         return TypedSql.of(
                 ColumnType.ARRAY,
                 "regexp_extract_all(#0, if(#1 = '', '(?s).+', '[^' || regexp_escape(#1) || ']+'))",
-                call.text(0),
-                call.argumentCount() > 1 ? call.text(1) : TypedSql.text(" "));
+                text,
+                delimiters);
     }
 
     /** Only the empty specification is supported. It removes the collation, so text compares by code point. */

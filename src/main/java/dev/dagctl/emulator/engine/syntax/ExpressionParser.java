@@ -52,9 +52,8 @@ public final class ExpressionParser {
         if (!cursor.accept("ORDER", "BY")) {
             return List.of();
         }
-        ReservedWords.rejectUnsupported(cursor, "ALL");
         return cursor.commaSeparated(() -> {
-            SqlExpression key = expression();
+            SqlExpression key = cursor.accept("ALL") ? new SqlExpression.AllColumns() : expression();
             boolean descending = !cursor.accept("ASC") && cursor.accept("DESC");
             boolean nullsFirst = cursor.accept("NULLS", "FIRST") || (!cursor.accept("NULLS", "LAST") && descending);
             return new SqlExpression.Ordering(key, descending, nullsFirst);
@@ -343,10 +342,8 @@ public final class ExpressionParser {
             }
             if (cursor.accept("INTERVAL")) {
                 String amount = cursor.string();
-                return new SqlExpression.Interval(
-                        amount.matches("[-+]?\\d+") && ReservedWords.isName(cursor.peek()) && !cursor.at("END")
-                                ? amount + " " + cursor.identifier()
-                                : amount);
+                boolean typed = amount.matches("[-+]?\\d+") && ReservedWords.isName(cursor.peek()) && !cursor.at("END");
+                return new SqlExpression.Interval(typed ? amount + " " + cursor.identifier() : amount, typed);
             }
             if (TYPED_LITERALS.stream().anyMatch(token::is)) {
                 ColumnType type = DataTypeParser.readCastTarget(cursor);

@@ -43,8 +43,11 @@ public sealed interface SqlExpression {
             SqlExpression otherwise)
             implements SqlExpression {}
 
-    /** An interval literal, such as {@code INTERVAL '1 day, 2 hours'}. */
-    record Interval(String text) implements SqlExpression {}
+    /** An interval literal, such as {@code INTERVAL '1 day, 2 hours'}. With its unit after the quotes, it is a value of an interval type. */
+    record Interval(String text, boolean typed) implements SqlExpression {}
+
+    /** The key of ORDER BY ALL. */
+    record AllColumns() implements SqlExpression {}
 
     /** The last argument of FILTER, TRANSFORM and REDUCE. */
     record Lambda(List<LambdaParameter> parameters, SqlExpression body) implements SqlExpression {}

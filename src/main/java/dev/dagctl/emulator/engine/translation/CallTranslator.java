@@ -65,6 +65,7 @@ final class CallTranslator {
                 }
             }
         }
+        translator.nanoseconds.check(name, arguments);
         SqlExpression.Modifiers modifiers = call.modifiers();
         Function<SqlExpression, String> sortKey =
                 key -> expressions.translate(key, scope).sortKey().sql();
@@ -82,7 +83,7 @@ final class CallTranslator {
                         .map(SqlExpression.Ordering::key)
                         .toList(),
                 scope);
-        return BuiltinFunctions.translate(new FunctionCall(
+        TypedSql result = BuiltinFunctions.translate(new FunctionCall(
                 name,
                 arguments,
                 modifiers.distinct(),
@@ -93,6 +94,10 @@ final class CallTranslator {
                 translator.converter,
                 translator.now(),
                 scope.rowNumber()));
+        if (over != null || BuiltinFunctions.isAggregate(name)) {
+            scope.aggregates().add(result.sql());
+        }
+        return result;
     }
 
     /** The second argument of TRUNC is a date part or a scale, depending on the type of the first. */

@@ -1,5 +1,6 @@
 package dev.dagctl.emulator.engine.translation;
 
+import java.util.HashSet;
 import dev.dagctl.emulator.engine.model.StatementContext;
 import dev.dagctl.emulator.engine.model.StoredSequence;
 import dev.dagctl.emulator.engine.syntax.SqlExpression;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param definitions the common table expressions, each as a function that returns its DuckDB query
  * @param aliases the aliases defined so far in this select list
+ * @param aggregates the SQL of the aggregate and window calls translated so far in this SELECT
  */
 record ColumnScope(
         StatementContext context,
@@ -29,11 +31,12 @@ record ColumnScope(
         Map<String, Function<TableSource.ReadMode, TranslatedQuery>> definitions,
         List<SourceField> fields,
         Map<String, TypedSql> aliases,
+        Set<String> aggregates,
         TypedSql rowNumber) {
     private static final TypedSql ANY_ORDER = TypedSql.of(TypedSql.COUNT, "row_number() OVER () - 1");
 
     static ColumnScope top(StatementContext context) {
-        return new ColumnScope(context, null, Map.of(), List.of(), Map.of(), ANY_ORDER);
+        return new ColumnScope(context, null, Map.of(), List.of(), Map.of(), new HashSet<>(), ANY_ORDER);
     }
 
     ColumnScope inner(FromClause from) {
@@ -43,18 +46,19 @@ record ColumnScope(
                 definitions,
                 from.fields(),
                 new HashMap<>(),
+new HashSet<>(),
                 Objects.requireNonNullElse(from.rowNumber(), ANY_ORDER));
     }
 
     ColumnScope with(String name, Function<TableSource.ReadMode, TranslatedQuery> definition) {
         Map<String, Function<TableSource.ReadMode, TranslatedQuery>> all = new HashMap<>(definitions);
         all.put(name, definition);
-        return new ColumnScope(context, outer, all, fields, aliases, rowNumber);
+        return new ColumnScope(context, outer, all, fields, aliases, aggregates, rowNumber);
     }
 
     /** Returns a scope with the same tables but no columns, for expressions that must be constant. */
     ColumnScope withoutColumns() {
-        return new ColumnScope(context, null, definitions, List.of(), Map.of(), ANY_ORDER);
+        return new ColumnScope(context, null, definitions, List.of(), Map.of(), new HashSet<>(), ANY_ORDER);
     }
 
     List<SourceField> fieldsOf(List<String> table) {

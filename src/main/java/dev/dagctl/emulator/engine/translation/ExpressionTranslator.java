@@ -83,6 +83,7 @@ final class ExpressionTranslator {
 
     private TypedSql dispatch(SqlExpression expression, ColumnScope scope) {
         if (expression instanceof SqlExpression.Literal literal) {
+            translator.nanoseconds.note(literal.value());
             return TypedSql.of(literal.value());
         } else if (expression instanceof SqlExpression.Name name) {
             return scope.sequence(name).map(translator::nextValue).orElseGet(() -> scope.resolve(name));
@@ -127,7 +128,7 @@ final class ExpressionTranslator {
         } else if (expression instanceof SqlExpression.Star star) {
             throw star.at().unexpected();
         }
-        throw SqlError.unsupported("an interval or a list of values in the place of one value");
+        throw SqlError.unsupported("an interval, ALL or a list of values in the place of one value");
     }
 
     private static TypedSql variable(SqlExpression.Variable variable, StatementContext context) {
@@ -255,6 +256,10 @@ final class ExpressionTranslator {
                 throw SqlError.unsupported("INTERVAL " + interval.text());
             }
             DatePart unit = parsed.group(2).isEmpty() ? DatePart.SECOND : DatePart.named(parsed.group(2));
+            if (interval.typed() && unit == DatePart.DAY && dateTime.kind() == ColumnType.Kind.DATE) {
+                // Documented by example: a date plus a day-time interval is a timestamp.
+                dateTime = converter().cast(dateTime, ColumnType.TIMESTAMP_NTZ);
+            }
             dateTime = unit.add(dateTime, TypedSql.integer(sign * Long.parseLong(parsed.group(1))), converter());
         }
         return dateTime;
@@ -294,7 +299,12 @@ final class ExpressionTranslator {
                         test.comparison(),
                         test.all() ? "ALL" : "ANY",
                         translator.queries.converted(rows, types));
-        return new TypedSql(sql, BOOLEAN, null, left.stream().anyMatch(TypedSql::random));
+        boolean random = left.stream().anyMatch(TypedSql::random);
+        if (left.size() == 1 && !random && test.comparison().equals(test.all() ? "<>" : "=")) {
+            // Documented: IN and NOT IN give NULL for a NULL. In the standard, they do not if the subquery is empty.
+            sql = "(CASE WHEN " + left.get(0).sql() + " IS NOT NULL THEN " + sql + " END)";
+        }
+        return new TypedSql(sql, BOOLEAN, null, random);
     }
 
     private static TranslatedQuery requireWidth(int width, TranslatedQuery rows) {

@@ -232,7 +232,8 @@ final class FromClauseTranslator {
         FromClause left = translate(join.left(), scope, items);
         FromClause right = single(join.right(), left, scope);
         if (TableFunctionTranslator.expandsRows(join.right())) {
-            if (!join.kind().equals("INNER") || join.natural() || !join.using().isEmpty()) {
+            boolean isInner = join.kind().equals("INNER") || TableFunctionTranslator.isOuterFlatten(join);
+            if (!isInner || join.natural() || !join.using().isEmpty()) {
                 throw SqlError.unsupported("this kind of join with a lateral table function");
             }
             String filter = translator.expressions.clause("WHERE", join.on(), scope.inner(right));

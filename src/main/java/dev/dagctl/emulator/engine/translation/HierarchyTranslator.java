@@ -59,20 +59,15 @@ final class HierarchyTranslator {
             inCondition.add(hidden("LEVEL", nextLevel));
         }
 
-        String name = translator.newName("CONNECT BY");
-        return new FromClause(
-                "(WITH RECURSIVE %1$s(%2$s) AS (%3$s%4$s UNION ALL %5$s JOIN %1$s%6$s) FROM %1$s)"
-                        .formatted(
-                                name,
-                                TypedSql.list(fields.stream()
-                                        .map(SourceField::expression)
-                                        .toList()),
-                                rows.select(roots),
-                                translator.expressions.clause("WHERE", hierarchy.start(), outer.inner(rows)),
-                                rows.select(children),
-                                translator.expressions.clause(
-                                        "ON", hierarchy.condition(), outer.inner(new FromClause("", inCondition)))),
-                fields);
+        BoundedRecursion recursion = new BoundedRecursion(
+                translator.newName("CONNECT BY"),
+                fields.stream().map(SourceField::expression).toList());
+        String start = translator.expressions.clause("WHERE", hierarchy.start(), outer.inner(rows));
+        String condition = translator.expressions.clause(
+                "ON", hierarchy.condition(), outer.inner(new FromClause("", inCondition)));
+        String query = recursion.query(
+                rows.select(roots) + start, rows.select(children) + " JOIN (" + recursion.rows() + ")" + condition);
+        return new FromClause("(" + query + ")", fields);
     }
 
     private TypedSql column(String label, ColumnType type) {

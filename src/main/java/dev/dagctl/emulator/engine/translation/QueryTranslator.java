@@ -39,7 +39,7 @@ final class QueryTranslator {
             } else if (query instanceof SqlQuery.Ordered ordered) {
                 return ordered(ordered, scope);
             } else if (query instanceof SqlQuery.With with) {
-                return with(with, scope);
+                return new CommonTableTranslator(translator).translate(with, scope);
             } else if (query instanceof SqlQuery.SetOperation both) {
                 return combine(translate(both.left(), scope), both.operator(), translate(both.right(), scope));
             }
@@ -127,7 +127,7 @@ final class QueryTranslator {
                 + groupBy(select.grouping(), outputs, scope)
                 + expressions.clause("HAVING", select.having(), scope)
                 + expressions.clause("QUALIFY", select.qualify(), scope)
-                + ExpressionTranslator.orderBy(order, key -> sortKey(key, outputs, scope));
+                + orderBy(order, outputs, scope);
         List<TypedSql> selected = outputs.stream().map(SourceField::expression).toList();
         List<SqlValue> literals = selected.stream()
                 .map(TypedSql::literal)
@@ -193,11 +193,32 @@ final class QueryTranslator {
                 .toList();
         return " GROUP BY "
                 + switch (grouping.kind()) {
-                    case ALL -> "ALL";
+                    case ALL -> allKeys(outputs, scope);
                     case PLAIN -> sets.get(0);
-
                     case SETS -> "GROUPING SETS ((" + String.join("), (", sets) + "))";
                 };
+    }
+
+    /** Lists the keys of GROUP BY ALL. DuckDB's own allows no QUALIFY, and no key beside an aggregate in one item. */
+    private static String allKeys(List<SourceField> outputs, ColumnScope scope) {
+        String keys = IntStream.range(0, outputs.size())
+                .filter(index -> scope.aggregates().stream()
+                        .noneMatch(outputs.get(index).expression().sql()::contains))
+                .mapToObj(index -> String.valueOf(index + 1))
+                .collect(Collectors.joining(", "));
+        return keys.isEmpty() ? "()" : keys;
+    }
+
+    private String orderBy(List<SqlExpression.Ordering> order, List<SourceField> outputs, ColumnScope scope) {
+        List<SqlExpression.Ordering> keys = order.size() == 1 && order.get(0).key() instanceof SqlExpression.AllColumns
+                ? IntStream.rangeClosed(1, outputs.size())
+                        .mapToObj(position -> new SqlExpression.Ordering(
+                                new SqlExpression.Literal(new SqlValue(TypedSql.COUNT, BigDecimal.valueOf(position))),
+                                order.get(0).descending(),
+                                order.get(0).nullsFirst()))
+                        .toList()
+                : order;
+        return ExpressionTranslator.orderBy(keys, key -> sortKey(key, outputs, scope));
     }
 
     /** Only in ORDER BY does a bare name resolve to a select-list item in preference to a table column. */
@@ -236,8 +257,7 @@ final class QueryTranslator {
             FromClause from = translator.sources.derived(inner, List.of());
             rows = new TranslatedQuery(
                     from.select(from.expressions())
-                            + ExpressionTranslator.orderBy(
-                                    ordered.order(), key -> sortKey(key, from.fields(), scope.inner(from))),
+                            + orderBy(ordered.order(), from.fields(), scope.inner(from)),
                     inner.columns());
         }
         return new TranslatedQuery(
@@ -274,7 +294,7 @@ final class QueryTranslator {
                         .toList());
     }
 
-    private TranslatedQuery combine(TranslatedQuery left, String operator, TranslatedQuery right) {
+    TranslatedQuery combine(TranslatedQuery left, String operator, TranslatedQuery right) {
         if (operator.endsWith(" BY NAME")) {
             List<String> names = Stream.concat(left.columns().stream(), right.columns().stream())
                     .map(OutputColumn::name)
@@ -287,7 +307,7 @@ final class QueryTranslator {
                 "(" + converted(left, types) + ") " + operator + " (" + converted(right, types) + ")", left, types);
     }
 
-    private static List<ColumnType> pairwiseCommon(TranslatedQuery left, TranslatedQuery right) {
+    static List<ColumnType> pairwiseCommon(TranslatedQuery left, TranslatedQuery right) {
         int width = left.columns().size();
         if (right.columns().size() != width) {
             throw SqlError.compilation(
@@ -302,69 +322,13 @@ final class QueryTranslator {
                 .toList();
     }
 
-    private static TranslatedQuery withTypes(String sql, TranslatedQuery named, List<ColumnType> types) {
+    static TranslatedQuery withTypes(String sql, TranslatedQuery named, List<ColumnType> types) {
         return new TranslatedQuery(
                 sql,
                 IntStream.range(0, types.size())
                         .mapToObj(index ->
                                 OutputColumn.of(named.columns().get(index).name(), types.get(index)))
                         .toList());
-    }
-
-    private TranslatedQuery with(SqlQuery.With with, ColumnScope outer) {
-        ColumnScope scope = outer;
-        List<String> definitions = new ArrayList<>();
-        Set<String> recursive = new HashSet<>();
-        RefreshBoundaryCteFinder boundaries = new RefreshBoundaryCteFinder(outer.context());
-        for (SqlQuery.CommonTable definition : with.definitions()) {
-            String name = translator.newName(definition.name());
-            int index = boundaries.startPart();
-            TranslatedQuery rows = definition.query() instanceof SqlQuery.SetOperation union
-                            && union.operator().equals("UNION ALL")
-                    ? possiblyRecursive(definition, union, name, scope, recursive)
-                    : translate(definition.query(), scope).renamed(definition.columns());
-            definitions.add(name + " AS (" + rows.sql() + ")");
-            translator.commonTables.add(name + " AS (" + rows.sql() + ")");
-            scope = scope.with(definition.name(), readMode -> {
-                boundaries.recordUse(index, readMode);
-                return new TranslatedQuery("SELECT * FROM " + name, rows.columns());
-            });
-        }
-        boundaries.startPart();
-        TranslatedQuery body = translate(with.query(), scope);
-        boundaries.report();
-        return new TranslatedQuery(
-                "WITH " + (recursive.isEmpty() ? "" : "RECURSIVE ") + String.join(", ", definitions)
-                        + " SELECT * FROM (" + body.sql() + ")",
-                body.columns());
-    }
-
-    /**
-     * Snowflake does not require RECURSIVE: a definition is recursive if the query after its UNION ALL refers to it.
-     */
-    private TranslatedQuery possiblyRecursive(
-            SqlQuery.CommonTable definition,
-            SqlQuery.SetOperation union,
-            String name,
-            ColumnScope scope,
-            Set<String> recursive) {
-        TranslatedQuery anchor = translate(union.left(), scope).renamed(definition.columns());
-        // Values can grow with each step, so the anchor's types are widened to their maximum.
-        List<ColumnType> types = anchor.types().stream()
-                .map(type -> type.kind() == ColumnType.Kind.FIXED
-                        ? ColumnType.number(ColumnType.MAX_PRECISION, type.scale())
-                        : type.kind() == ColumnType.Kind.TEXT ? ColumnType.TEXT : type)
-                .toList();
-        TranslatedQuery step = translate(union.right(), scope.with(definition.name(), readMode -> {
-            recursive.add(name);
-            return withTypes("SELECT * FROM " + name, anchor, types);
-        }));
-        if (!recursive.contains(name)) {
-            return combine(anchor, union.operator(), step);
-        }
-        pairwiseCommon(anchor, step);
-        return withTypes(
-                "(" + converted(anchor, types) + ") UNION ALL (" + converted(step, types) + ")", anchor, types);
     }
 
     private TranslatedQuery values(SqlQuery.Values values, ColumnScope scope) {

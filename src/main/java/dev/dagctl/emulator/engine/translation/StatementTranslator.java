@@ -49,6 +49,7 @@ public final class StatementTranslator {
     final FromClauseTranslator sources = new FromClauseTranslator(this);
     final StreamTranslator streams = new StreamTranslator(this);
     final UserFunctionInliner userFunctions = new UserFunctionInliner(this);
+    final NanosecondCheck nanoseconds = new NanosecondCheck();
 
     final ColumnScope topScope;
     /** The common table expressions translated so far, for a part of the statement that is run by itself. */

@@ -1,5 +1,7 @@
 package dev.dagctl.emulator.engine.translation;
 
+import dev.dagctl.emulator.engine.syntax.SqlExpression;
+import dev.dagctl.emulator.engine.function.TextFunctions;
 import dev.dagctl.emulator.engine.function.SnowflakeFunctionNames;
 import dev.dagctl.emulator.engine.function.VariantFunctions;
 import dev.dagctl.emulator.engine.model.UserFunction;
@@ -21,7 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Translates GENERATOR, FLATTEN, SPLIT_TO_TABLE, and the table functions that the catalog evaluates. */
+/** Translates GENERATOR, FLATTEN, the two that split text, and the table functions that the catalog evaluates. */
 final class TableFunctionTranslator {
     private static final List<String> FLATTEN_PARAMETERS = List.of("INPUT", "PATH", "OUTER", "RECURSIVE", "MODE");
 
@@ -38,7 +40,21 @@ final class TableFunctionTranslator {
     static boolean expandsRows(TableSource written) {
         TableSource source = written instanceof TableSource.Aliased aliased ? aliased.source() : written;
         return source instanceof TableSource.TableFunction function
-                && List.of("FLATTEN", "SPLIT_TO_TABLE").contains(function.name().toString());
+                && List.of("FLATTEN", "SPLIT_TO_TABLE", "STRTOK_SPLIT_TO_TABLE").contains(function.name().toString());
+    }
+
+    /** Whether the join is a LEFT JOIN that has nothing to add, because its FLATTEN keeps every row on the left. */
+    static boolean isOuterFlatten(TableSource.Join join) {
+        TableSource source = join.right() instanceof TableSource.Aliased aliased ? aliased.source() : join.right();
+        return join.kind().startsWith("LEFT")
+                && (join.on() == null || isTrueLiteral(join.on()))
+                && source instanceof TableSource.TableFunction function
+                && isTrueLiteral(function.named().get("OUTER"));
+    }
+
+    private static boolean isTrueLiteral(@Nullable SqlExpression expression) {
+        return expression instanceof SqlExpression.Literal literal
+                && Objects.equals(literal.value().content(), true);
     }
 
     FromClause translate(
@@ -159,17 +175,25 @@ final class TableFunctionTranslator {
     }
 
     private FromClause split(TableSource.TableFunction call, Expansion expansion, ColumnScope scope) {
-        if (call.positional().size() != 2 || !call.named().isEmpty()) {
-            throw SqlError.compilation(1044, "42P13", "Invalid argument types for function 'SPLIT_TO_TABLE'");
+        boolean intoTokens = call.name().name().startsWith("STRTOK");
+        int count = call.positional().size();
+        if (!(count == 2 || (intoTokens && count == 1)) || !call.named().isEmpty()) {
+            throw SqlError.compilation(1044, "42P13", "Invalid argument types for function '" + call.name() + "'");
         }
         List<TypedSql> arguments = translator.expressions.translate(call.positional(), scope).stream()
                 .map(typed -> translator.converter.cast(typed, ColumnType.TEXT))
                 .toList();
+        TypedSql parts = intoTokens
+                ? TextFunctions.tokens(arguments.get(0), count == 2 ? arguments.get(1) : TypedSql.text(" "))
+                : TypedSql.of(
+                        ColumnType.ARRAY,
+                        "CASE WHEN #0 || #1 IS NOT NULL THEN if(#1 = '', [#0], string_split(#0, #1)) END",
+                        arguments);
         expansion.addOutput("SEQ", expansion.select(TypedSql.of(TypedSql.COUNT, "row_number() OVER ()")));
         TypedSql entry = expansion.select(TypedSql.of(
                 ColumnType.OBJECT,
-                "unnest(list_transform(CASE WHEN #0 || #1 IS NOT NULL THEN if(#1 = '', [#0], string_split(#0, #1)) END, lambda item, position: {index: position, value: item}))",
-                arguments));
+                "unnest(list_transform(#0, lambda item, position: {index: position, value: item}))",
+                parts));
         expansion.addOutput("INDEX", TypedSql.of(TypedSql.COUNT, "#0['index']", entry));
         expansion.addOutput("VALUE", TypedSql.of(ColumnType.TEXT, "#0['value']", entry));
         return expansion.from();

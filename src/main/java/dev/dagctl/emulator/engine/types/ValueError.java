@@ -23,7 +23,9 @@ public enum ValueError {
     VARIANT_CAST(100071, "22000", "Failed to cast variant value %s"),
     TOO_LONG(100078, "22000", "String '%s' is too long and would be truncated"),
     NULL_IN_COLUMN(100072, "22000", "NULL result in a non-nullable column%s"),
-    DIVISION_BY_ZERO(100051, "22012", "Division by zero%s");
+    DIVISION_BY_ZERO(100051, "22012", "Division by zero%s"),
+    /** The emulator's own limit, which is raised in the same way. */
+    RECURSION_LIMIT(603, "54001", SqlError.RECURSION_LIMIT + " at its limit of %s. Look for a cycle or a missing condition.");
 
     private static final Pattern RAISED =
             Pattern.compile("Conversion Error: Could not convert string '@([A-Z_]+)@(.*?)@@' to INT8", Pattern.DOTALL);
