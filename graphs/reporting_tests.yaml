@@ -137,7 +137,6 @@ tests:
         - { campaign_id: 1, views: 10000, engagements: 100 } # 60 + 10
         - { campaign_id: 2, views: 2002, engagements: 50 } # 16.016 + 10
         - { campaign_id: 3, views: 500, engagements: 5 }
-    sql: ALTER ACCOUNT SET STATEMENT_TIMEOUT_IN_SECONDS = 5 # so that an endless recursion fails
     run: hourly
     expect:
       campaign_hierarchy:

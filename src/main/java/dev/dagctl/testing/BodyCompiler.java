@@ -8,6 +8,7 @@ import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.DataRule;
 import dev.dagctl.model.pipeline.SourceLocator;
 import dev.dagctl.model.pipeline.TableCheck;
+import dev.dagctl.model.result.ResultColumn;
 import dev.dagctl.release.compile.SqlCompiler;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
@@ -19,6 +20,7 @@ import dev.dagctl.sql.name.SchemaName;
 import dev.dagctl.sql.parse.DdlHeader;
 import dev.dagctl.sql.parse.TokenList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
@@ -67,12 +69,15 @@ final class BodyCompiler {
      * Compiles the statements of a body in order.
      *
      * @param prepare is given what each statement refers to, before it is compiled
+     * @return the columns of each query for which they are certain, by its offset in the body
      */
-    void compile(ObjectSpec object, String key, BodyStatements body, Consumer<Set<ObjectReference>> prepare) {
+    Map<Integer, List<String>> compile(
+            ObjectSpec object, String key, BodyStatements body, Consumer<Set<ObjectReference>> prepare) {
         String text = object.text(key).orElse("");
         SchemaName schema = object.name().schema();
         Map<ObjectReference, BodyStatements.CreatedObject> temporary = new TreeMap<>();
         Map<ObjectReference, Runnable> checkpoints = new TreeMap<>();
+        Map<Integer, List<String>> columnsByOffset = new TreeMap<>();
         for (BodyStatements.Statement statement : body.statements()) {
             int end = Math.min(statement.end(), text.length());
             CompileUnit unit = new CompileUnit(
@@ -86,7 +91,13 @@ final class BodyCompiler {
             prepare.accept(unit.references());
             BodyStatements.CreatedObject definition = statement.definition().orElse(null);
             if (definition == null) {
-                compile(unit, statement.sql(), statement.verb() == BodyStatements.Verb.SELECT);
+                compile(unit, statement.sql(), statement.verb() == BodyStatements.Verb.SELECT, columns -> {
+                    if (report.doubtAboutColumns(unit).isEmpty()) {
+                        columnsByOffset.put(
+                                statement.start(),
+                                columns.stream().map(ResultColumn::name).toList());
+                    }
+                });
             } else if (!definition.header().isTemporary()) {
                 create(unit, statement, definition);
             } else {
@@ -101,9 +112,14 @@ final class BodyCompiler {
         if (!body.complete()) {
             report.leaveUnchecked(object.id(), "some of its SQL is known only when it runs");
         }
+        return columnsByOffset;
     }
 
     private boolean compile(CompileUnit unit, UserSql sql, boolean isQuery) {
+        return compile(unit, sql, isQuery, columns -> {});
+    }
+
+    private boolean compile(CompileUnit unit, UserSql sql, boolean isQuery, Consumer<List<ResultColumn>> onColumns) {
         if (COMPUTED_NAME.matcher(sql.text()).find()) {
             report.leaveUnchecked(unit.object(), "it takes the name of an object from a variable");
             return false;
@@ -112,7 +128,7 @@ final class BodyCompiler {
         return report.attempt(unit, sent.toString(), () -> {
             use(unit.schema());
             if (isQuery) {
-                transport.describe(sent);
+                onColumns.accept(transport.describe(sent));
             } else {
                 transport.execute(sent);
             }

@@ -69,8 +69,11 @@ final class CompileReport {
     private void explain(CompileUnit unit, CompileError error) {
         List<SqlMistake> found =
                 error.isAboutArguments() ? CallCheck.functions(unit, catalog.index()) : error.misplacedInWhere(unit);
+        Optional<SqlMistake> misspelt = new KeywordCheck(unit).find(error.message());
         if (!found.isEmpty()) {
             addAll(unit, found);
+        } else if (misspelt.isPresent()) {
+            addAll(unit, List.of(misspelt.get()));
         } else if (error.isMistake()) {
             doubtAbout(unit, error)
                     .ifPresentOrElse(
@@ -95,7 +98,8 @@ final class CompileReport {
                 .or(() -> doubtAboutColumns(unit).filter(unused -> !error.isSyntaxError()));
     }
 
-    private Optional<String> doubtAboutColumns(CompileUnit unit) {
+    /** Returns why the columns that the unit sees on the emulator may not be the real ones. */
+    Optional<String> doubtAboutColumns(CompileUnit unit) {
         if (VARYING_COLUMNS.matcher(new UserSql(unit.sql()).normalized()).find()) {
             return Optional.of("some columns are known only when the SQL runs");
         }

@@ -148,7 +148,8 @@ public final class LocalDeployer {
                 CompileUnit unit = unitOf(object, key);
                 report.addAll(unit, VariableCheck.find(unit.text(), catalog.arguments(object.id())));
                 report.addAll(unit, CallCheck.procedures(unit, catalog.index()));
-                bodies.compile(object, key, body, this::visitAll);
+                Map<Integer, List<String>> columns = bodies.compile(object, key, body, this::visitAll);
+                report.addAll(unit, CursorFieldCheck.find(unit.text(), columns));
             }
         });
         if (!object.id().isTask()) {
@@ -210,9 +211,9 @@ public final class LocalDeployer {
         try {
             transport.execute(statement);
         } catch (SqlErrorException error) {
-            if (!statement.isCreate()
-                    || !error.reason().contains("Failed to refresh dynamic table")
-                    || error.reason().contains("local emulator")) {
+            boolean isUnsupported =
+                    error.reason().contains("local emulator") && !EndlessRecursion.isCauseOf(error.reason());
+            if (!statement.isCreate() || !error.reason().contains("Failed to refresh dynamic table") || isUnsupported) {
                 throw error;
             }
             transport.execute(Kinds.DYNAMIC_TABLE.create(plan.target()

@@ -34,7 +34,7 @@ final class VariableCheck {
             Set.of(",", "[", "=>", "SELECT", "INTO", "WHERE", "ON", "LIMIT", "BETWEEN", "LIKE", "ILIKE", "IMMEDIATE");
 
     /** Words after which a name may be a column or a parameter. */
-    private static final Set<String> OWN_NAMES = Set.of(
+    static final Set<String> OWN_NAMES = Set.of(
             "SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "COPY", "CREATE", "ALTER", "SHOW", "->", "ASYNC");
 
     private final TokenList tokens;

@@ -203,7 +203,8 @@ class SourcesTest {
 
         assertThat(cli.run("plan", "new", "--base", "old").allOutput())
                 .containsOnlyOnce("LOAD_LINES loads NOTE")
-                .doesNotContain("does not compile");
+                .doesNotContain("does not compile", "declares no column");
+        assertThat(cli.run("plan", "new", "--base", "new").allOutput()).containsOnlyOnce("declares no column NOTE");
     }
 
     @Test

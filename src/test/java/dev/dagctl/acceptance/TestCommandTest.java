@@ -69,6 +69,41 @@ class TestCommandTest {
     }
 
     @Test
+    void anEndlessRecursionFailsTheTestWhateverExpectsOrHandlesIt() {
+        String endless = "WITH r (s) AS (SELECT REPEAT('x', 4000) FROM seed, TABLE(GENERATOR(ROWCOUNT => 2000))"
+                + " UNION ALL SELECT s FROM r) SELECT COUNT(*) AS n FROM r";
+        CommandResult result = test("""
+                sources: {seed: {columns: {id: NUMBER}}}
+                graphs:
+                  handled: {nodes: {walk: {sql: "BEGIN %1$s; EXCEPTION WHEN OTHER THEN RETURN 0; END"}}}
+                  refreshed: {nodes: {tree: {dynamic_table: "%1$s"}}}
+                """.formatted(endless), """
+                tests:
+                  handled: {given: {seed: [{id: 1}]}, fails: {walk: recursive}}
+                  refreshed: {given: {seed: [{id: 1}]}, fails: tree}
+                """);
+
+        result.assertExit(3).assertOutputContains("2 failed", "stopped a recursive query at its limit");
+    }
+
+    @Test
+    void warnsOfAStagedFileThatNothingReads() {
+        CommandResult result = test("""
+                stages: {landing: {}}
+                tables: {line: {columns: {id: NUMBER}}}
+                graphs: {g: {nodes: {load: {sql: COPY INTO line FROM @landing/orders/}}}}
+                """, """
+                tests:
+                  right: {given: {"@landing/orders/a.csv": "1\\n"}, run: g, expect: {line: [{id: 1}]}}
+                  misspelt: {given: {"@landing/ordrs/": "1\\n"}, run: g, expect: {line: []}}
+                """);
+
+        assertThat(result.assertSucceeded().allOutput())
+                .containsOnlyOnce("[unread-file]")
+                .contains("tests.yaml:3", "did you mean \"orders/\"?");
+    }
+
+    @Test
     void runsGraphsStreamsAndMergesOverSeveralSteps() {
         dagctl.write("tests/orders.csv", "\uFEFFID;Status;Amount\r\n1;paid;10,50\r\n2;open;5\r\n");
         dagctl.write("tests/none.json", "[]");

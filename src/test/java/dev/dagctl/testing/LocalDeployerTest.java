@@ -148,6 +148,50 @@ class LocalDeployerTest {
     }
 
     @Test
+    void findsMisspeltTypesDatePartsAndCursorFields() throws IOException {
+        write("a.sql", "SELECT id AS numbr,\nid::NUMBR FROM raw.orders");
+        write("b.sql", "SELECT DATEADD(mnth, 1, CURRENT_DATE)");
+        write("c.sql", "SELECT CURRENT_DATE + INTERVAL '1 dya'");
+        write("d.sql", "SELECT id::POSTCODE, DATEADD(dayofweek, 1, CURRENT_DATE) FROM raw.orders");
+        write("e.sql", "SELECT DATEADD(dayofweek, 1, CURRENT_DATE)");
+        write("f.sql", """
+                DECLARE n NUMBER; c CURSOR FOR SELECT id, amount AS total FROM raw.orders;
+                BEGIN
+                  LET found RESULTSET := (SELECT status FROM raw.orders);
+                  LET either RESULTSET := (SELECT status FROM raw.orders);
+                  either := (SELECT id FROM raw.orders);
+                  FOR r IN c DO
+                    FOR s IN found DO n := r.id + s.id; END FOR;
+                    IF (r.totl > 0) THEN n := (SELECT MAX(r.amount) FROM raw.orders r); END IF;
+                  END FOR;
+                  FOR r IN either DO n := r.id; END FOR;
+                  FOR r IN found DO RETURN r.status; END FOR;
+                END""");
+        write("last.sql", "DELETE FROM raw.orders\nWHERE idd = 1");
+
+        LocalDeployment deployed = deploy(SOURCES + """
+                graphs:
+                  <% n %>:
+                    for_each: { n: [a, b, c, d, e, f] }
+                    nodes: { <% n %>: { sql: <% n %>.sql } }
+                  notifying:
+                    notify: { integration: mail, to: [ops@example.com] }
+                    nodes: { first: { sql: SELECT 1 }, last: { finalizer: true, sql: last.sql } }
+                """);
+
+        assertThat(deployed.diagnostics())
+                .map(LocalDeployerTest::describe)
+                .containsExactly(
+                        "a.sql:2:5 sql-compile did you mean \"NUMBER\"?",
+                        "b.sql:1:16 sql-compile did you mean \"MONTH\"?",
+                        "c.sql:1:32 sql-compile did you mean \"DAY\"?",
+                        "f.sql:7:35 unknown-column the row's columns are: STATUS",
+                        "f.sql:8:9 unknown-column did you mean \"TOTAL\"?",
+                        "last.sql:2:7 unknown-column did you mean \"ID\"?");
+        assertThat(unchecked(deployed)).hasSize(2);
+    }
+
+    @Test
     void pointsAtTheClauseThatIsWrong() throws IOException {
         write("a.sql", "SELECT id FROM raw.orders\nWHERE id > 1\nWHERE id < 4");
         write("b.sql", "SELECT MAX(id) FROM raw.orders\nWHERE SUM(amount) > 1");

@@ -12,6 +12,7 @@ import dev.dagctl.cli.option.PlanOptions;
 import dev.dagctl.cli.option.TargetOptions;
 import dev.dagctl.common.DagctlException;
 import dev.dagctl.common.Messages;
+import dev.dagctl.definition.DefinitionLoader;
 import dev.dagctl.emulator.Emulator;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.pipeline.Definition;
@@ -90,10 +91,25 @@ public final class PlanCommand extends Subcommand {
         if (base == null) {
             target.preloadDriver(context());
         }
-        Definition definition = definitionOptions.load(context());
+        DefinitionLoader.LoadResult loaded = definitionOptions.read(context());
+        // A warning about a column waits for the plan, which may report the same place as a hazard.
+        List<Finding> waiting = loaded.diagnostics().stream()
+                .filter(finding ->
+                        loaded.definition().isPresent() && finding.code().equals("unknown-column"))
+                .toList();
+        List<Finding> others = loaded.diagnostics().stream()
+                .filter(finding -> !waiting.contains(finding))
+                .toList();
+        Definition definition = DefinitionOptions.reportAndRequire(
+                new DefinitionLoader.LoadResult(loaded.definition(), others, loaded.tests()), context());
         PlanSettings settings = planOptions.planSettings(definition);
         CheckedPlan checked =
                 base == null ? planAgainstAccount(definition, settings) : planAgainstBase(base, definition, settings);
+        DefinitionOptions.report(
+                waiting.stream()
+                        .filter(warning -> !isHazard(warning, checked.plan(), definition))
+                        .toList(),
+                context());
         String where = base == null ? target.label() : "top of " + base;
         context()
                 .print(
@@ -117,6 +133,20 @@ public final class PlanCommand extends Subcommand {
             save(SavedPlan.of(definition, checked, planOptions.allowOptions()), out);
         }
         return detailedExitCode && checked.isPending() ? ExitCode.CHANGES_PENDING : ExitCode.OK;
+    }
+
+    private static boolean isHazard(Finding warning, Plan plan, Definition definition) {
+        Finding.FileLocation place = warning.fileLocation();
+        return plan.brokenReaders().stream()
+                .flatMap(broken -> definition
+                        .locations()
+                        .locate(
+                                broken.reader(),
+                                new Finding.PropertyLocation(broken.key(), broken.offset(), broken.offset() + 1))
+                        .stream())
+                .anyMatch(other -> other.file().equals(place.file())
+                        && other.line() == place.line()
+                        && other.column() == place.column());
     }
 
     private CheckedPlan planAgainstAccount(Definition definition, PlanSettings settings) {

@@ -7,6 +7,7 @@ import dev.dagctl.common.SpellingSuggestions;
 import dev.dagctl.definition.DefinitionLoader;
 import dev.dagctl.definition.ProjectHeader;
 import dev.dagctl.definition.source.LoadRequest;
+import dev.dagctl.model.Finding;
 import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.pipeline.Graph;
 import dev.dagctl.model.pipeline.Node;
@@ -79,11 +80,17 @@ public class DefinitionOptions {
         return ProjectHeader.of(loaded.definition().orElseGet(() -> reportAndRequire(loaded, context)));
     }
 
-    private static Definition reportAndRequire(DefinitionLoader.LoadResult loaded, ProcessContext context) {
-        if (!loaded.diagnostics().isEmpty()) {
-            context.report(DefinitionFindingsView.text(loaded.diagnostics(), context.style()));
+    /** Prints these diagnostics of a definition, if there are any. */
+    public static void report(List<Finding> diagnostics, ProcessContext context) {
+        if (!diagnostics.isEmpty()) {
+            context.report(DefinitionFindingsView.text(diagnostics, context.style()));
             context.report("");
         }
+    }
+
+    /** Prints the diagnostics of what was read, and fails if one of them is an error. */
+    public static Definition reportAndRequire(DefinitionLoader.LoadResult loaded, ProcessContext context) {
+        report(loaded.diagnostics(), context);
         return loaded.definition()
                 .orElseThrow(() -> new DagctlException(
                         "the definition has " + DefinitionFindingsView.counts(loaded.diagnostics())));

@@ -11,6 +11,7 @@ import dev.dagctl.model.pipeline.Graph;
 import dev.dagctl.model.result.Row;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.QualifiedName;
+import dev.dagctl.testing.EndlessRecursion;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -111,7 +112,7 @@ final class GraphExecution {
 
     private Optional<TestProblem> judgeFailure(GraphNode node, String error, ResolvedStep step, SourceRange location) {
         TestStep.ExpectedFailure expected = step.fails().get(node);
-        if (expected == null) {
+        if (expected == null || EndlessRecursion.isCauseOf(error)) {
             return Optional.of(TestProblem.at(location, "the node %s failed: %s".formatted(node, error), ""));
         }
         String wanted = Messages.joinLines(expected.message());
@@ -148,7 +149,7 @@ final class GraphExecution {
                 .or(() -> Optional.ofNullable(project.deployment().unchecked().get(task))
                         .filter(unused -> mayBeLimit)
                         .map(why -> "%s (%s)".formatted(error, why)));
-        if (reason.isPresent()) {
+        if (reason.isPresent() && !EndlessRecursion.isCauseOf(error)) {
             throw TestStoppedException.unchecked(
                     location, "the node %s cannot run here: %s".formatted(node, reason.get()), SUBSTITUTE_HINT);
         }

@@ -2,6 +2,7 @@ package dev.dagctl.testing.run;
 
 import dev.dagctl.common.InvalidTextException;
 import dev.dagctl.common.Messages;
+import dev.dagctl.common.SortedCollections;
 import dev.dagctl.common.SpellingSuggestions;
 import dev.dagctl.kinds.ObjectIndex;
 import dev.dagctl.kinds.SqlBodies;
@@ -66,6 +67,22 @@ final class ProjectNames {
                 .specs()
                 .flatMap(object -> object.properties().values().stream())
                 .anyMatch(value -> whole.matcher(value.text()).find());
+    }
+
+    /**
+     * Returns the paths on a stage that the project or this other SQL names; the whole stage is the empty path. It reads
+     * the text, so that it also finds the start of a path in a string or in code.
+     */
+    SortedSet<String> pathsOn(QualifiedName stage, Stream<String> otherSql) {
+        Pattern reference = Pattern.compile(
+                "(?i)@(?:[^\\s.@]*\\.){0,2}\"?" + Pattern.quote(stage.name().name()) + "(?!\\w)\"?/*([\\w./=-]*)");
+        Stream<String> own = definition
+                .specs()
+                .flatMap(object -> object.properties().values().stream())
+                .map(value -> value.text());
+        return SortedCollections.set(Stream.concat(own, otherSql)
+                .flatMap(text -> reference.matcher(text).results())
+                .map(found -> found.group(1)));
     }
 
     /** The schema in which a file's names resolve. A file that names none takes that of the first graph. */

@@ -8,7 +8,6 @@ import dev.dagctl.common.SortedCollections;
 import dev.dagctl.definition.source.FindingCollector;
 import dev.dagctl.definition.source.LocatedText;
 import dev.dagctl.definition.source.SourceRange;
-import dev.dagctl.definition.tests.TestStep;
 import dev.dagctl.definition.tests.TestSuite.TestCase;
 import dev.dagctl.kinds.StreamKind;
 import dev.dagctl.model.object.TypedColumn;
@@ -20,7 +19,6 @@ import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.lineage.Lineage;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -40,13 +38,13 @@ final class TestExecution {
     private final TestCase test;
     private final FindingCollector diagnostics;
     private final TestData data;
+    private final GivenFiles files;
     private final GraphExecution graphs;
     private final Set<String> notes = new LinkedHashSet<>();
     private final Set<String> substitutes = new TreeSet<>();
     private final Set<QualifiedName> given = new HashSet<>();
     private final Set<GraphNode> omitted = new HashSet<>();
     private List<ResolvedStep> steps = List.of();
-    private int inlineFiles;
 
     /** Prepares a test. Its mistakes go to a collector that has no others. */
     TestExecution(TestRunner.TestContext context, TestCase test, FindingCollector diagnostics) {
@@ -55,6 +53,7 @@ final class TestExecution {
         this.test = test;
         this.diagnostics = diagnostics;
         data = new TestData(emulator, context.directory(), diagnostics);
+        files = new GivenFiles(context, data, diagnostics, notes);
         graphs = new GraphExecution(emulator, context.project(), notes, substitutes);
     }
 
@@ -148,7 +147,7 @@ final class TestExecution {
         step.given().forEach(this::prepare);
         step.given().forEach(this::give);
         stopIfInvalid();
-        step.files().forEach(this::put);
+        step.files().forEach(file -> files.put(file, steps));
         execute(step.written().sql());
         build(step);
         List<TestProblem> problems = new ArrayList<>();
@@ -215,38 +214,6 @@ final class TestExecution {
             return;
         }
         target.get().insert(named, data, diagnostics);
-    }
-
-    private void put(ResolvedStep.NamedFile named) {
-        TestStep.StageFile file = named.file();
-        String content = file.content().value();
-        String path = named.path();
-        if (path.isEmpty() || path.endsWith("/")) {
-            path += file.inline()
-                    ? "given_%s.%s"
-                            .formatted(++inlineFiles, content.stripLeading().matches("(?s)[\\[{].*") ? "json" : "csv")
-                    : content.strip().replaceFirst(".*[/\\\\]", "");
-        }
-        byte[] bytes = file.inline() ? content.getBytes(StandardCharsets.UTF_8) : data.bytes(file.content());
-        try {
-            for (Row pipe : emulator.putFile(bytes, named.stage(), path)) {
-                if (!pipe.text("REASON").isEmpty()) {
-                    notes.add("the pipe %s reports %s as %s: %s"
-                            .formatted(
-                                    pipe.text("PIPE"),
-                                    path,
-                                    pipe.text("STATUS"),
-                                    Messages.joinLines(pipe.text("REASON"))));
-                }
-            }
-        } catch (SqlErrorException refused) {
-            diagnostics.error(
-                    "invalid-value",
-                    file.target().location(),
-                    Messages.joinLines(refused.reason()),
-                    "write it like \"@landing/orders/\"");
-            throw TestStoppedException.invalid();
-        }
     }
 
     /** Sends nothing between the scripts, so that LAST_QUERY_ID finds the user's own statement. */

@@ -30,8 +30,7 @@ record BoundedRecursion(String name, List<TypedSql> columns) {
                 SELECT * FROM (%4$s), (\
                 SELECT max(iteration) + 1 AS iteration, CAST(max(bytes) + sum(%5$s) AS BIGINT) AS bytes FROM %1$s) \
                 WHERE CASE WHEN iteration > %6$s OR bytes > %7$s THEN %8$s ELSE true END) %9$s\
-                """
-                .formatted(
+                """.formatted(
                         name,
                         TypedSql.list(columns),
                         anchor,

@@ -1,6 +1,5 @@
 package dev.dagctl.emulator.engine.translation;
 
-import java.util.HashSet;
 import dev.dagctl.emulator.engine.model.StatementContext;
 import dev.dagctl.emulator.engine.model.StoredSequence;
 import dev.dagctl.emulator.engine.syntax.SqlExpression;
@@ -10,6 +9,7 @@ import dev.dagctl.emulator.parsing.QualifiedName;
 import dev.dagctl.emulator.parsing.SqlToken;
 import dev.dagctl.emulator.result.SqlError;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,7 +46,7 @@ record ColumnScope(
                 definitions,
                 from.fields(),
                 new HashMap<>(),
-new HashSet<>(),
+                new HashSet<>(),
                 Objects.requireNonNullElse(from.rowNumber(), ANY_ORDER));
     }
 

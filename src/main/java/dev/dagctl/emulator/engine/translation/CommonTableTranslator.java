@@ -1,7 +1,7 @@
 package dev.dagctl.emulator.engine.translation;
 
-import dev.dagctl.emulator.engine.types.TypedSql;
 import dev.dagctl.emulator.engine.syntax.SqlQuery;
+import dev.dagctl.emulator.engine.types.TypedSql;
 import dev.dagctl.emulator.result.ColumnType;
 import java.util.ArrayList;
 import java.util.List;

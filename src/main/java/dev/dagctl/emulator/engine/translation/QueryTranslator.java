@@ -13,11 +13,9 @@ import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.result.SqlValue;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -256,8 +254,7 @@ final class QueryTranslator {
             TranslatedQuery inner = translate(ordered.query(), scope);
             FromClause from = translator.sources.derived(inner, List.of());
             rows = new TranslatedQuery(
-                    from.select(from.expressions())
-                            + orderBy(ordered.order(), from.fields(), scope.inner(from)),
+                    from.select(from.expressions()) + orderBy(ordered.order(), from.fields(), scope.inner(from)),
                     inner.columns());
         }
         return new TranslatedQuery(

@@ -1,10 +1,10 @@
 package dev.dagctl.emulator.engine.translation;
 
-import dev.dagctl.emulator.engine.syntax.SqlExpression;
-import dev.dagctl.emulator.engine.function.TextFunctions;
 import dev.dagctl.emulator.engine.function.SnowflakeFunctionNames;
+import dev.dagctl.emulator.engine.function.TextFunctions;
 import dev.dagctl.emulator.engine.function.VariantFunctions;
 import dev.dagctl.emulator.engine.model.UserFunction;
+import dev.dagctl.emulator.engine.syntax.SqlExpression;
 import dev.dagctl.emulator.engine.syntax.TableSource;
 import dev.dagctl.emulator.engine.types.TypedSql;
 import dev.dagctl.emulator.engine.types.VariantConverter;
@@ -40,7 +40,8 @@ final class TableFunctionTranslator {
     static boolean expandsRows(TableSource written) {
         TableSource source = written instanceof TableSource.Aliased aliased ? aliased.source() : written;
         return source instanceof TableSource.TableFunction function
-                && List.of("FLATTEN", "SPLIT_TO_TABLE", "STRTOK_SPLIT_TO_TABLE").contains(function.name().toString());
+                && List.of("FLATTEN", "SPLIT_TO_TABLE", "STRTOK_SPLIT_TO_TABLE")
+                        .contains(function.name().toString());
     }
 
     /** Whether the join is a LEFT JOIN that has nothing to add, because its FLATTEN keeps every row on the left. */

@@ -25,7 +25,8 @@ public enum ValueError {
     NULL_IN_COLUMN(100072, "22000", "NULL result in a non-nullable column%s"),
     DIVISION_BY_ZERO(100051, "22012", "Division by zero%s"),
     /** The emulator's own limit, which is raised in the same way. */
-    RECURSION_LIMIT(603, "54001", SqlError.RECURSION_LIMIT + " at its limit of %s. Look for a cycle or a missing condition.");
+    RECURSION_LIMIT(
+            603, "54001", SqlError.RECURSION_LIMIT + " at its limit of %s. Look for a cycle or a missing condition.");
 
     private static final Pattern RAISED =
             Pattern.compile("Conversion Error: Could not convert string '@([A-Z_]+)@(.*?)@@' to INT8", Pattern.DOTALL);
