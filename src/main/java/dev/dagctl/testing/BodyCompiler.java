@@ -15,10 +15,10 @@ import dev.dagctl.sql.UserSql;
 import dev.dagctl.sql.lineage.BodyStatements;
 import dev.dagctl.sql.lineage.Lineage;
 import dev.dagctl.sql.lineage.ObjectReference;
+import dev.dagctl.sql.lineage.SqlRewriter;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import dev.dagctl.sql.parse.DdlHeader;
-import dev.dagctl.sql.parse.TokenList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,16 +36,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class BodyCompiler {
     private static final Pattern COMPUTED_NAME = Pattern.compile("(?i)\\b(IDENTIFIER|TABLE)\\s*\\(\\s*(NULL\\b|\\$)");
-
-    /** The functions that only a running task may call, with their types. */
-    private static final Map<String, String> TASK_FUNCTIONS = Map.of(
-            "SYSTEM$GET_TASK_GRAPH_CONFIG", "VARCHAR",
-            "SYSTEM$GET_PREDECESSOR_RETURN_VALUE", "VARCHAR",
-            "SYSTEM$SET_RETURN_VALUE", "VARCHAR",
-            "SYSTEM$TASK_RUNTIME_INFO", "VARCHAR",
-            "SYSTEM$CURRENT_USER_TASK_NAME", "VARCHAR",
-            "SYSTEM$TASK_COMPLETION_STATE", "VARCHAR",
-            "SYSTEM$PREDECESSORS_STATE", "BOOLEAN");
 
     private final Transport transport;
     private final ProjectCatalog catalog;
@@ -124,7 +114,7 @@ final class BodyCompiler {
             report.leaveUnchecked(unit.object(), "it takes the name of an object from a variable");
             return false;
         }
-        Sql sent = isQuery ? outsideTask(sql) : SqlCompiler.explaining(outsideTask(sql));
+        Sql sent = isQuery ? outsideTask(sql, unit) : SqlCompiler.explaining(outsideTask(sql, unit));
         return report.attempt(unit, sent.toString(), () -> {
             use(unit.schema());
             if (isQuery) {
@@ -135,21 +125,9 @@ final class BodyCompiler {
         });
     }
 
-    /** Replaces each call that needs a running task with a NULL of its type. */
-    private static Sql outsideTask(UserSql sql) {
-        TokenList tokens = new TokenList(sql.text());
-        StringBuilder text = new StringBuilder();
-        int copied = 0;
-        for (int index = 0; index < tokens.size(); index++) {
-            String type = TASK_FUNCTIONS.get(tokens.keyword(index));
-            if (type != null && tokens.isGroup(index + 1) && tokens.get(index).start() >= copied) {
-                text.append(sql.text(), copied, tokens.get(index).start())
-                        .append("NULL::")
-                        .append(type);
-                copied = tokens.get(tokens.after(index + 1) - 1).end();
-            }
-        }
-        return Sql.fromUser(new UserSql(text + sql.text().substring(copied)));
+    private static Sql outsideTask(UserSql sql, CompileUnit unit) {
+        return Sql.fromUser(
+                new SqlRewriter(sql, unit.schema()).replaceTaskCallsWithNulls().sql());
     }
 
     /** Returns whether it created the object. What the project declares, or an earlier statement created, is kept. */
@@ -165,7 +143,7 @@ final class BodyCompiler {
         boolean succeeded = compiles
                 && report.attempt(unit, statement.sql().text(), () -> {
                     use(unit.schema());
-                    transport.execute(outsideTask(statement.sql()));
+                    transport.execute(outsideTask(statement.sql(), unit));
                 });
         report.recordCreation(unit, name, succeeded);
         if (succeeded && !isTemporary) {

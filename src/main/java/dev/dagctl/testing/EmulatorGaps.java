@@ -15,11 +15,11 @@ final class EmulatorGaps {
             Set.of(",", "=", "<", ">", "-", "/", "||", "AND", "OR", "SELECT", "WHERE", "BY", "ON", "SET");
 
     /** Words of Snowflake's less common syntax. A syntax error near one may be a gap in the emulator's grammar. */
-    private static final Set<String> RARE_SYNTAX = Set.of("""
+    private static final Set<String> RARE_SYNTAX = TokenList.words("""
             ASYNC AWAIT BERNOULLI CANCEL CONTINUE DIRECTED EXCLUDE FETCH FIRST GROUPING ICEBERG IGNORE LAST \
             MATCH_RECOGNIZE NULLS OVER PERCENT PIVOT PRIOR PROCEDURE RANGE RESAMPLE RESPECT REVERSE SEMANTIC_VIEW \
             TEMPLATE UNPIVOT WINDOW WITHIN ZONE\
-            """.split(" ", -1));
+            """);
 
     private static final Set<String> TAKE_A_DATE_PART = Set.of(
             "TRUNC", "TRUNCATE", "TIMEADD", "TIMEDIFF", "TIMESTAMPADD", "TIMESTAMPDIFF", "LAST_DAY", "TIME_SLICE");

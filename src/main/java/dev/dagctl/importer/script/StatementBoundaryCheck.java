@@ -1,5 +1,7 @@
 package dev.dagctl.importer.script;
 
+import static dev.dagctl.sql.parse.TokenList.words;
+
 import dev.dagctl.common.InvalidTextException;
 import dev.dagctl.sql.ScriptSplitter;
 import dev.dagctl.sql.parse.Lexer;
@@ -42,10 +44,6 @@ final class StatementBoundaryCheck {
     private static final String SEPARATE = "put a semicolon between them";
 
     private StatementBoundaryCheck() {}
-
-    private static Set<String> words(String list) {
-        return Set.of(list.split(" ", -1));
-    }
 
     static boolean isAny(Token token, Set<String> words) {
         return words.contains(token.text().toUpperCase(Locale.ROOT));

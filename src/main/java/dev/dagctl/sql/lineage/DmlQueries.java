@@ -8,11 +8,11 @@ import java.util.Set;
 
 /** Turns an INSERT or a MERGE into queries that read the same columns. */
 final class DmlQueries {
-    private final String text;
+
     private final TokenList tokens;
 
     private DmlQueries(String text) {
-        this.text = text;
+
         this.tokens = new TokenList(text);
     }
 
@@ -26,7 +26,7 @@ final class DmlQueries {
 
     private List<UserSql> ofInsert() {
         int query = tokens.find(0, tokens.size(), Set.of("SELECT", "WITH"));
-        return query < tokens.size() ? List.of(new UserSql(slice(query, tokens.size()))) : List.of();
+        return query < tokens.size() ? List.of(new UserSql(tokens.text(query, tokens.size()))) : List.of();
     }
 
     /** Builds two queries, because WHEN NOT MATCHED sees only the source, while WHEN MATCHED also sees the target. */
@@ -37,8 +37,8 @@ final class DmlQueries {
         if (clause == tokens.size()) {
             return List.of();
         }
-        String source = slice(using + 1, on);
-        String joined = "%s JOIN %s ON %s".formatted(slice(2, using), source, slice(on + 1, clause));
+        String source = tokens.text(using + 1, on);
+        String joined = "%s JOIN %s ON %s".formatted(tokens.text(2, using), source, tokens.text(on + 1, clause));
         List<String> ofSource = new ArrayList<>(List.of("1"));
         List<String> ofBoth = new ArrayList<>(List.of("1"));
         while (clause < tokens.size()) {
@@ -58,16 +58,16 @@ final class DmlQueries {
         List<String> expressions = new ArrayList<>();
         int and = tokens.find(from, action, Set.of("AND"));
         if (and < action) {
-            expressions.add(slice(and + 1, action));
+            expressions.add(tokens.text(and + 1, action));
         }
         int values = tokens.find(action, to, Set.of("VALUES"));
         if (values < to) {
-            expressions.add(slice(values + 2, tokens.after(values + 1) - 1));
+            expressions.add(tokens.text(values + 2, tokens.after(values + 1) - 1));
         }
         int equals = tokens.find(action, values, Set.of("="));
         while (equals < values) {
             int comma = tokens.find(equals, values, Set.of(","));
-            expressions.add(slice(equals + 1, comma));
+            expressions.add(tokens.text(equals + 1, comma));
             equals = tokens.find(comma, values, Set.of("="));
         }
         return expressions;
@@ -85,11 +85,5 @@ final class DmlQueries {
 
     private static UserSql select(List<String> expressions, String from) {
         return new UserSql("SELECT %s FROM %s".formatted(String.join(", ", expressions), from));
-    }
-
-    private String slice(int from, int to) {
-        return from < to && to <= tokens.size()
-                ? text.substring(tokens.get(from).start(), tokens.get(to - 1).end())
-                : "";
     }
 }

@@ -48,7 +48,7 @@ public record DmlTarget(List<Identifier> columns, List<UserSql> queries, List<Us
                 readUpdate();
             } else if (tokens.is(0, "DELETE", "FROM")) {
                 int using = find(2, "USING", "WHERE");
-                select(List.of(), slice(2, using), using, "USING");
+                select(List.of(), tokens.text(2, using), using, "USING");
             }
         }
 
@@ -57,11 +57,11 @@ public record DmlTarget(List<Identifier> columns, List<UserSql> queries, List<Us
             for (int into = find(first, "INTO"); into < tokens.size(); into = find(into + 1, "INTO")) {
                 int end = ParsedName.at(tokens, into + 1).to();
                 if (tokens.is(end, "(") && !tokens.isAny(end + 1, Set.of("SELECT", "WITH", "("))) {
-                    assign(slice(into + 1, end), items(end));
+                    assign(tokens.text(into + 1, end), items(end));
                 } else if (into == first && tokens.is(end, "VALUES")) {
                     addValues(end + 1);
                 } else if (into == first) {
-                    rows.add(new UserSql(slice(end, tokens.size())));
+                    rows.add(new UserSql(tokens.text(end, tokens.size())));
                 }
             }
         }
@@ -70,7 +70,7 @@ public record DmlTarget(List<Identifier> columns, List<UserSql> queries, List<Us
             int end = ParsedName.at(tokens, 2).to();
             for (int then = find(end, "THEN"); then < tokens.size(); then = find(then + 1, "THEN")) {
                 if (tokens.is(then + 1, "INSERT", "(")) {
-                    assign(slice(2, end), items(then + 2));
+                    assign(tokens.text(2, end), items(then + 2));
                 } else if (tokens.is(then + 1, "INSERT", "VALUES")) {
                     addValues(then + 3);
                 } else if (tokens.is(then + 1, "UPDATE", "SET")) {
@@ -80,7 +80,7 @@ public record DmlTarget(List<Identifier> columns, List<UserSql> queries, List<Us
                             && !tokens.is(next, "WHEN", "NOT", "MATCHED")) {
                         next = tokens.after(next);
                     }
-                    readAssignments(slice(2, end), then + 3, next);
+                    readAssignments(tokens.text(2, end), then + 3, next);
                 }
             }
         }
@@ -92,8 +92,8 @@ public record DmlTarget(List<Identifier> columns, List<UserSql> queries, List<Us
                 rest = find(rest + 1, "FROM", "WHERE");
             }
             List<String> values =
-                    readAssignments(slice(1, ParsedName.at(tokens, 1).to()), set + 1, rest);
-            select(values, slice(1, set), rest, "FROM");
+                    readAssignments(tokens.text(1, ParsedName.at(tokens, 1).to()), set + 1, rest);
+            select(values, tokens.text(1, set), rest, "FROM");
         }
 
         /** Returns the expressions that are assigned. */
@@ -105,7 +105,7 @@ public record DmlTarget(List<Identifier> columns, List<UserSql> queries, List<Us
                 int comma = tokens.find(equals, to, Set.of(","));
                 names.add(tokens.get(equals - 1).text());
                 if (!tokens.is(equals + 1, "DEFAULT")) {
-                    values.add(slice(equals + 1, comma));
+                    values.add(tokens.text(equals + 1, comma));
                 }
                 equals = tokens.find(comma, to, Set.of("="));
             }
@@ -127,8 +127,8 @@ public record DmlTarget(List<Identifier> columns, List<UserSql> queries, List<Us
         /** The rest of the statement is an optional list of more tables, and an optional WHERE. */
         private void select(List<String> expressions, String table, int rest, String beforeTables) {
             String more = tokens.is(rest, beforeTables)
-                    ? ", " + slice(rest + 1, tokens.size())
-                    : " " + slice(rest, tokens.size());
+                    ? ", " + tokens.text(rest + 1, tokens.size())
+                    : " " + tokens.text(rest, tokens.size());
             queries.add(new UserSql("SELECT %s FROM %s%s"
                     .formatted(expressions.isEmpty() ? "1" : String.join(", ", expressions), table, more)));
         }
@@ -143,19 +143,13 @@ public record DmlTarget(List<Identifier> columns, List<UserSql> queries, List<Us
         }
 
         private List<String> items(int open) {
-            return tokens.isGroup(open) ? CommaSplitter.split(slice(open + 1, tokens.after(open) - 1)) : List.of();
+            return tokens.isGroup(open)
+                    ? CommaSplitter.split(tokens.text(open + 1, tokens.after(open) - 1))
+                    : List.of();
         }
 
         private int find(int from, String... words) {
             return tokens.find(from, tokens.size(), Set.of(words));
-        }
-
-        private String slice(int from, int to) {
-            return from < to && to <= tokens.size()
-                    ? tokens.text()
-                            .substring(
-                                    tokens.get(from).start(), tokens.get(to - 1).end())
-                    : "";
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.dagctl.sql.lineage;
 
+import static dev.dagctl.sql.parse.TokenList.words;
+
 import dev.dagctl.sql.parse.DdlHeader;
 import dev.dagctl.sql.parse.DdlParser;
 import dev.dagctl.sql.parse.ParsedName;
@@ -201,9 +203,5 @@ final class EffectCheck {
                 obstacles.add("defines a table with " + tokens.keyword(index));
             }
         }
-    }
-
-    private static Set<String> words(String list) {
-        return Set.of(list.split(" ", -1));
     }
 }

@@ -22,11 +22,21 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Replaces the table and function references in a user's SQL, and leaves the rest of the text as it is.
+ * Replaces names and calls in a user's SQL, and leaves the rest of the text as it is.
  *
  * @param schema the schema in which unqualified names resolve
  */
 public record SqlRewriter(UserSql sql, SchemaName schema) {
+    /** The functions that only a running task may call, with their types. */
+    private static final Map<String, String> TASK_FUNCTIONS = Map.of(
+            "SYSTEM$GET_TASK_GRAPH_CONFIG", "VARCHAR",
+            "SYSTEM$GET_PREDECESSOR_RETURN_VALUE", "VARCHAR",
+            "SYSTEM$SET_RETURN_VALUE", "VARCHAR",
+            "SYSTEM$TASK_RUNTIME_INFO", "VARCHAR",
+            "SYSTEM$CURRENT_USER_TASK_NAME", "VARCHAR",
+            "SYSTEM$TASK_COMPLETION_STATE", "VARCHAR",
+            "SYSTEM$PREDECESSORS_STATE", "BOOLEAN");
+
     private record Edit(int start, int end, Sql replacement) {}
 
     /** Replaces each table that the SQL reads, for example with its qualified name. */
@@ -135,6 +145,19 @@ public record SqlRewriter(UserSql sql, SchemaName schema) {
                             config.apply(hasPath ? tokens.get(index + 2).value() : "")))
                     : Stream.empty();
         }));
+    }
+
+    /** Replaces each call that needs a running task with a NULL of its type, so that the SQL compiles outside one. */
+    public SqlRewriter replaceTaskCallsWithNulls() {
+        TokenList tokens = new TokenList(sql.text());
+        return apply(IntStream.range(0, tokens.size())
+                .filter(index -> tokens.isGroup(index + 1))
+                .boxed()
+                .flatMap(index -> Stream.ofNullable(TASK_FUNCTIONS.get(tokens.keyword(index)))
+                        .map(type -> new Edit(
+                                tokens.get(index).start(),
+                                tokens.get(tokens.after(index + 1) - 1).end(),
+                                DataType.parse(type).typedNull()))));
     }
 
     /** Replaces the name of each of these objects, wherever the lineage has it and wherever it qualifies a column. */

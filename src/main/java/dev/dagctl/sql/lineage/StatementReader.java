@@ -1,5 +1,7 @@
 package dev.dagctl.sql.lineage;
 
+import static dev.dagctl.sql.parse.TokenList.words;
+
 import dev.dagctl.sql.lineage.QueryReader.Clause;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
@@ -343,9 +345,5 @@ final class StatementReader {
                 || (tokens.get(index).isName()
                         && !tokens.isAny(index, ParsedName.RESERVED)
                         && !tokens.isAny(index, NO_ALIAS));
-    }
-
-    private static Set<String> words(String list) {
-        return Set.of(list.split(" ", -1));
     }
 }

@@ -22,10 +22,7 @@ final class VariableTypes {
         int end = tokens.find(name + 1, to, Set.of("DEFAULT", ":="));
         Optional<DataType> type = Optional.of(end)
                 .filter(index -> index > name + 1)
-                .map(index -> DataType.parse(tokens.text()
-                        .substring(
-                                tokens.get(name + 1).start(),
-                                tokens.get(index - 1).end())))
+                .map(index -> DataType.parse(tokens.text(name + 1, index)))
                 .filter(DataType::isKnown);
         types.merge(tokens.get(name).identifier(), type, (one, other) -> one.equals(other) ? one : Optional.empty());
     }

@@ -14,12 +14,7 @@ public final class CommaSplitter {
         int from = 0;
         while (from < tokens.size()) {
             int comma = tokens.find(from, tokens.size(), Set.of(","));
-            items.add(
-                    comma == from
-                            ? ""
-                            : list.substring(
-                                    tokens.get(from).start(),
-                                    tokens.get(comma - 1).end()));
+            items.add(tokens.text(from, comma));
             from = comma + 1;
         }
         return items;

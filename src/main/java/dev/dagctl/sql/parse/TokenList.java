@@ -48,12 +48,24 @@ public final class TokenList {
         }
     }
 
+    /** Splits a list of keywords at its spaces, for {@link #isAny} and {@link #find}. */
+    public static Set<String> words(String list) {
+        return Set.of(list.split(" ", -1));
+    }
+
     private static boolean closes(Token token, Token opening) {
         return CLOSING.indexOf(token.text()) == OPENING.indexOf(opening.text());
     }
 
     public String text() {
         return text;
+    }
+
+    /** Returns the text of these tokens as it was written, or an empty string if the range has none. */
+    public String text(int from, int to) {
+        return from < to && to <= size()
+                ? text.substring(get(from).start(), get(to - 1).end())
+                : "";
     }
 
     public List<Token> asList() {
