@@ -21,8 +21,6 @@ enum CommonType {
     /** By hash, since the order of keys in a variant's text is not defined. */
     VARIANT;
 
-    private static final int MAX_PRECISION = 38;
-    private static final Set<String> SEMI_STRUCTURED = Set.of("VARIANT", "OBJECT", "ARRAY", "MAP");
     private static final Set<String> NUMERIC = Set.of("NUMBER", "FLOAT", "DECFLOAT");
     private static final Set<String> WITHOUT_ZONE = Set.of("DATE", "TIMESTAMP_NTZ");
     private static final Set<String> POINTS_IN_TIME = Set.of("DATE", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ", "TIMESTAMP_TZ");
@@ -33,7 +31,7 @@ enum CommonType {
         if (WITHOUT_EQUALITY.contains(before.base()) || WITHOUT_EQUALITY.contains(after.base())) {
             return Optional.empty();
         }
-        if (both(SEMI_STRUCTURED, before, after)) {
+        if (before.isSemiStructured() && after.isSemiStructured()) {
             return Optional.of(VARIANT);
         }
         if (before.base().equals(after.base())) {
@@ -60,12 +58,12 @@ enum CommonType {
         return switch (this) {
             case NATIVE ->
                 (type.base().equals("NUMBER") && !type.equals(otherType))
-                        ? Sql.of("%s::NUMBER(38, %s)", column, Sql.number(Math.max(scale(type), scale(otherType))))
+                        ? Sql.of("%s::NUMBER(38, %s)", column, Sql.number(Math.max(type.scale(), otherType.scale())))
                         : column;
             case TEXT ->
                 type.base().equals("VARCHAR") ? Sql.of("COLLATE(%s, '')", column) : Sql.of("TO_VARCHAR(%s)", column);
             case DIGITS ->
-                scale(type) == 0
+                type.scale() == 0
                         ? Sql.of("TO_VARCHAR(%s)", column)
                         : Sql.of("RTRIM(RTRIM(TO_VARCHAR(%s), '0'), '.')", column);
             // Negative zero equals zero, but need not hash or group like it.
@@ -86,19 +84,7 @@ enum CommonType {
     }
 
     private static boolean fitInOneNumber(DataType before, DataType after) {
-        int wholeDigits = Math.max(precision(before) - scale(before), precision(after) - scale(after));
-        return wholeDigits + Math.max(scale(before), scale(after)) <= MAX_PRECISION;
-    }
-
-    private static int precision(DataType number) {
-        return number.parameters().isEmpty()
-                ? MAX_PRECISION
-                : Integer.parseInt(number.parameters().split(",", -1)[0]);
-    }
-
-    private static int scale(DataType number) {
-        return number.parameters().isEmpty()
-                ? 0
-                : Integer.parseInt(number.parameters().split(",", -1)[1]);
+        int wholeDigits = Math.max(before.precision() - before.scale(), after.precision() - after.scale());
+        return wholeDigits + Math.max(before.scale(), after.scale()) <= DataType.MAX_PRECISION;
     }
 }

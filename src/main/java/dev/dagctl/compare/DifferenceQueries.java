@@ -118,17 +118,8 @@ record DifferenceQueries(
         return Sql.of("HASH(%s)", list(each(key, column -> column.alias("VALUE"))));
     }
 
-    /**
-     * Floats are equal if they differ by less than one part in 10^12, which a sum in another order can cause. The
-     * comparison is strict and uses the smaller value, so that NaN and the infinities equal only themselves.
-     */
     private static Sql differs(ComparedColumn column, Sql one, Sql other) {
-        Sql distinct = Sql.of("%s IS DISTINCT FROM %s", one, other);
-        return column.isFloat()
-                ? Sql.of(
-                        "(%s AND NOT COALESCE(ABS(%s - %s) < 1e-12::FLOAT * LEAST(ABS(%s), ABS(%s)), FALSE))",
-                        distinct, one, other, one, other)
-                : Sql.of("(%s)", distinct);
+        return column.isFloat() ? FloatTolerance.differ(one, other) : Sql.of("(%s IS DISTINCT FROM %s)", one, other);
     }
 
     /** Returns the rows that have no equal on the other side, numbered within their key in the order of their values. */

@@ -3,8 +3,6 @@ package dev.dagctl.compare;
 import dev.dagctl.compare.RowDifference.CellPair;
 import dev.dagctl.compare.RowDifference.Change;
 import dev.dagctl.sql.name.Identifier;
-import java.math.BigDecimal;
-import java.math.MathContext;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,10 +24,6 @@ import org.jspecify.annotations.Nullable;
  * out copy for copy, and floats have a tolerance. Of the rest, the most similar rows are paired as changed.
  */
 public final class RowMatcher {
-    private static final double FLOAT_TOLERANCE = 1e-12;
-
-    /** Floats that agree in this many digits are within the tolerance. */
-    private static final MathContext FLOAT_DIGITS = new MathContext(14);
 
     /** Pairing compares every row with every other, so it is limited to this many rows before, and pairs. */
     private static final int MAX_PAIRED = 1000;
@@ -167,9 +161,8 @@ public final class RowMatcher {
 
     private static List<@Nullable Object> rounded(List<@Nullable Object> row) {
         List<@Nullable Object> cells = new ArrayList<>(row);
-        cells.replaceAll(cell -> cell instanceof Double number && Double.isFinite(number)
-                ? new BigDecimal(number).round(FLOAT_DIGITS).stripTrailingZeros()
-                : cell);
+        cells.replaceAll(cell ->
+                cell instanceof Double number && Double.isFinite(number) ? FloatTolerance.rounded(number) : cell);
         return cells;
     }
 
@@ -177,8 +170,6 @@ public final class RowMatcher {
         return Objects.equals(one, other)
                 || (one instanceof Double first
                         && other instanceof Double second
-                        && (first - second == 0
-                                || Math.abs(first - second)
-                                        < FLOAT_TOLERANCE * Math.min(Math.abs(first), Math.abs(second))));
+                        && FloatTolerance.areEqual(first, second));
     }
 }

@@ -243,9 +243,7 @@ public final class TableComparer {
     }
 
     private List<TypedColumn> columns(RowSource source) {
-        return transport.describe(Sql.of("SELECT * FROM %s", source.from())).stream()
-                .map(TypedColumn::of)
-                .toList();
+        return transport.columnsOf(Sql.of("SELECT * FROM %s", source.from()));
     }
 
     private static TableComparison redactingErrors(ComparisonOptions options, Supplier<TableComparison> comparison) {

@@ -128,8 +128,7 @@ final class SchemaTables {
     private static ObjectSpec withFullTypes(ObjectSpec table, List<Row> described) {
         Map<Identifier, DataType> types = new HashMap<>();
         described.forEach(row -> types.put(
-                new Identifier(row.text("name")),
-                TableColumn.parseType(row.text("type").replaceFirst("(?is)\\s++COLLATE\\s.*", ""))));
+                new Identifier(row.text("name")), TableColumn.parseType(DataType.withoutCollation(row.text("type")))));
         return TableColumns.with(
                 table,
                 TableColumns.of(table).stream()

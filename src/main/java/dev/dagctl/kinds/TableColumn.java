@@ -5,7 +5,6 @@ import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.object.TypedColumn;
 import dev.dagctl.sql.DataType;
 import dev.dagctl.sql.Sql;
-import dev.dagctl.sql.UserSql;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.parse.Token;
 import dev.dagctl.sql.parse.TokenCursor;
@@ -120,8 +119,7 @@ public record TableColumn(
     /** The type with its collation, which Snowflake requires to be repeated when the type changes. */
     Sql typeSql() {
         return DdlClauses.words(
-                Sql.fromUser(new UserSql(type.toString())),
-                collation.isEmpty() ? Sql.EMPTY : Sql.of("COLLATE %s", Sql.literal(collation)));
+                type.sql(), collation.isEmpty() ? Sql.EMPTY : Sql.of("COLLATE %s", Sql.literal(collation)));
     }
 
     /** All that follows the name, which is also the short form in YAML. */

@@ -10,11 +10,11 @@ import dev.dagctl.compare.TableComparison;
 import dev.dagctl.kinds.TableKeys;
 import dev.dagctl.kinds.TableKind;
 import dev.dagctl.model.object.ObjectId;
+import dev.dagctl.model.object.TypedColumn;
 import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.preview.graph.AccountObjects;
 import dev.dagctl.preview.graph.BuildStep;
 import dev.dagctl.preview.scratch.SideBuilder;
-import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.lineage.ObjectReference;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
@@ -99,8 +99,8 @@ final class ComparisonRunner {
         masked.follow(
                 step,
                 table -> side.result(table).stream()
-                        .flatMap(copy -> transport.describe(Sql.of("SELECT * FROM %s", Sql.name(copy))).stream())
-                        .map(column -> new Identifier(column.name()))
+                        .flatMap(copy -> transport.columnsOf(copy).stream())
+                        .map(TypedColumn::name)
                         .toList());
     }
 

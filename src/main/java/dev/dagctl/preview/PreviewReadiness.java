@@ -127,7 +127,7 @@ public final class PreviewReadiness {
 
     private boolean isUnreadable(QualifiedName name) {
         try {
-            transport.describe(Sql.of("SELECT * FROM %s", Sql.name(account.nameOf(name))));
+            transport.columnsOf(account.nameOf(name));
             return false;
         } catch (SqlErrorException error) {
             // A dynamic table that was never refreshed fails too, and no grant would help.

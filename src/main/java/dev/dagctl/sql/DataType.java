@@ -17,6 +17,8 @@ import java.util.stream.Collectors;
  * @param parameters the text in parentheses, or empty if the type has its default size
  */
 public record DataType(String base, String parameters) {
+    public static final int MAX_PRECISION = 38;
+
     private static final Pattern PARTS = Pattern.compile("([^(]*+)(?:\\((.*)\\))?", Pattern.DOTALL);
 
     /** Each line has Snowflake's own name for a type, followed by its synonyms. */
@@ -42,6 +44,11 @@ public record DataType(String base, String parameters) {
     /** Parses any text without failing. Use {@link #isKnown} to check that it was a type. */
     public static DataType parse(String written) {
         return parse(written, 0);
+    }
+
+    /** Returns a type as DESCRIBE reports it, without the collation that may follow. */
+    public static String withoutCollation(String described) {
+        return described.replaceFirst("(?is)\\s++COLLATE\\s.*", "");
     }
 
     private static DataType parse(String written, int depth) {
@@ -112,9 +119,29 @@ public record DataType(String base, String parameters) {
         return STRUCTURED.contains(base) ? new DataType(base, "") : withoutSize();
     }
 
+    public boolean isSemiStructured() {
+        return base.equals("VARIANT") || STRUCTURED.contains(base);
+    }
+
+    /** The number of digits of a NUMBER. */
+    public int precision() {
+        return parameters.isEmpty()
+                ? MAX_PRECISION
+                : Integer.parseInt(parameters.split(",", -1)[0]);
+    }
+
+    /** The number of digits that a NUMBER has after the decimal point. */
+    public int scale() {
+        return parameters.isEmpty() ? 0 : Integer.parseInt(parameters.split(",", -1)[1]);
+    }
+
+    public Sql sql() {
+        return Sql.fromUser(new UserSql(toString()));
+    }
+
     /** Returns NULL cast to this type. Call it only if {@link #isKnown}. */
     public Sql typedNull() {
-        return Sql.of("NULL::%s", Sql.fromUser(new UserSql(toString())));
+        return Sql.of("NULL::%s", sql());
     }
 
     private static Map<String, String> names(String table) {

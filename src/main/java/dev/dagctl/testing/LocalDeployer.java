@@ -268,9 +268,7 @@ public final class LocalDeployer {
 
     private List<TypedColumn> columnsOf(QualifiedName table) {
         try {
-            return transport.describe(Sql.of("SELECT * FROM %s", Sql.name(table))).stream()
-                    .map(TypedColumn::of)
-                    .toList();
+            return transport.columnsOf(table);
         } catch (SqlErrorException missing) {
             return List.of();
         }

@@ -8,7 +8,6 @@ import dev.dagctl.kinds.SourceColumns;
 import dev.dagctl.kinds.TableColumn;
 import dev.dagctl.kinds.TableColumns;
 import dev.dagctl.model.Finding;
-import dev.dagctl.model.object.TypedColumn;
 import dev.dagctl.model.pipeline.DataObject;
 import dev.dagctl.sql.DataType;
 import dev.dagctl.sql.Sql;
@@ -52,8 +51,7 @@ public final class SourceInspector {
         return attempt(() -> transport.execute(Sql.of("DESCRIBE TABLE %s", Sql.name(table))).rows().stream()
                         .map(row -> column(new Identifier(row.text("name")), row.text("type"), row.text("default")))
                         .toList())
-                .or(() -> attempt(() -> transport.describe(Sql.of("SELECT * FROM %s", Sql.name(table))).stream()
-                        .map(TypedColumn::of)
+                .or(() -> attempt(() -> transport.columnsOf(table).stream()
                         .map(typed -> column(typed.name(), typed.type().toString(), ""))
                         .toList()));
     }
@@ -68,7 +66,7 @@ public final class SourceInspector {
 
     /** Leaves out NOT NULL, so that a test need not give values for columns that it is not about. */
     private static TableColumn column(Identifier name, String reportedType, String reportedDefault) {
-        DataType type = DataType.parse(reportedType.replaceFirst("(?is)\\sCOLLATE\\s.*", ""));
+        DataType type = DataType.parse(DataType.withoutCollation(reportedType));
         String clause = reportedDefault.startsWith("IDENTITY")
                 ? " IDENTITY"
                 : PORTABLE_DEFAULT.matcher(reportedDefault).matches() ? " DEFAULT " + reportedDefault : "";

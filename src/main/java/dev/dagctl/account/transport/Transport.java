@@ -2,9 +2,11 @@ package dev.dagctl.account.transport;
 
 import dev.dagctl.account.QueryResult;
 import dev.dagctl.account.SqlErrorException;
+import dev.dagctl.model.object.TypedColumn;
 import dev.dagctl.model.result.ResultColumn;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.Identifier;
+import dev.dagctl.sql.name.QualifiedName;
 import java.util.List;
 
 /**
@@ -42,6 +44,16 @@ public interface Transport extends AutoCloseable {
 
     /** Returns the columns of a query without running it. */
     List<ResultColumn> describe(Sql query);
+
+    /** Like {@link #describe}, with each type as a table would store it. */
+    default List<TypedColumn> columnsOf(Sql query) {
+        return describe(query).stream().map(TypedColumn::of).toList();
+    }
+
+    /** Returns the columns of a table, view or stream. Throws {@link SqlErrorException} if the role cannot read it. */
+    default List<TypedColumn> columnsOf(QualifiedName table) {
+        return columnsOf(Sql.of("SELECT * FROM %s", Sql.name(table)));
+    }
 
     /**
      * Returns the same session without automatic retries, for a caller that handles lost replies itself or sends a

@@ -47,6 +47,17 @@ public record TypedColumn(Identifier name, DataType type) {
                                 .toList()));
     }
 
+    /** Returns the columns as CREATE TABLE lists them, in parentheses. */
+    public static Sql definitions(List<TypedColumn> columns) {
+        return Sql.of(
+                "(%s)",
+                Sql.join(
+                        ", ",
+                        columns.stream()
+                                .map(column -> Sql.of("%s %s", Sql.name(column.name), column.type.sql()))
+                                .toList()));
+    }
+
     /**
      * Snowflake describes a bare NULL with length 0, and an expression can exceed the default length. A table stores
      * both as unlimited.

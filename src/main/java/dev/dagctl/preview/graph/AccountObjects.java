@@ -73,8 +73,7 @@ public final class AccountObjects {
         return table(name).isPresent()
                 || selectable.get(
                         name,
-                        () -> SqlErrorException.unlessMissing(
-                                        () -> transport.describe(Sql.of("SELECT * FROM %s", Sql.name(name))))
+                        () -> SqlErrorException.unlessMissing(() -> transport.columnsOf(name))
                                 .isPresent());
     }
 

@@ -102,16 +102,12 @@ public final class SideBuilder {
         if (table.text("columns").isEmpty()) {
             return Sql.EMPTY;
         }
-        List<TypedColumn> ofQuery =
-                space.transport().describe(query).stream().map(TypedColumn::of).toList();
+        List<TypedColumn> ofQuery = space.transport().columnsOf(query);
         try {
-            List<Sql> columns = Kinds.ofQueryBacked(table.id()).orElseThrow().columns(table, ofQuery).stream()
-                    .map(column -> Sql.of(
-                            "%s %s",
-                            Sql.name(column.name()),
-                            Sql.fromUser(new UserSql(column.type().toString()))))
-                    .toList();
-            return Sql.of(" (%s)", Sql.join(", ", columns));
+            return Sql.of(
+                    " %s",
+                    TypedColumn.definitions(
+                            Kinds.ofQueryBacked(table.id()).orElseThrow().columns(table, ofQuery)));
         } catch (InvalidTextException invalid) {
             throw new CopyFailure(ObjectReference.table(table.name()), CopyFailure.Blame.DEFINITION, invalid.reason());
         }
@@ -232,7 +228,7 @@ public final class SideBuilder {
                 .map(copies::table)
                 // A node may create the table, or drop it.
                 .filter(copy -> SqlErrorException.unlessMissing(
-                                () -> space.transport().describe(Sql.of("SELECT * FROM %s", Sql.name(copy))))
+                                () -> space.transport().columnsOf(copy))
                         .isPresent());
     }
 }

@@ -118,7 +118,7 @@ final class TableCopies {
                 UserSql live = new UserSql(value.text());
                 UserSql frozen =
                         RedirectableSql.ofExpression(live, copy.schema()).redirect(Map.of(), moment);
-                Sql type = Sql.fromUser(new UserSql(column.type().toString()));
+                Sql type = column.type().sql();
                 if (!frozen.equals(live)) {
                     updates.add(Sql.of(
                             "UPDATE %1$s SET %2$s = %3$s WHERE %2$s > (%3$s)::%5$s AND %2$s <= (%4$s)::%5$s",
@@ -143,9 +143,7 @@ final class TableCopies {
                             .filter(ColumnDefault::isLiteral)
                             .map(ColumnDefault::text)
                             .orElse("NULL")));
-            items.add(Sql.of(
-                    "(%s)::%s AS %s",
-                    value, Sql.fromUser(new UserSql(column.type().toString())), Sql.name(column.name())));
+            items.add(Sql.of("(%s)::%s AS %s", value, column.type().sql(), Sql.name(column.name())));
         }
         return Sql.of(
                 "SELECT %s, METADATA$ACTION, METADATA$ISUPDATE, METADATA$ROW_ID FROM %s",

@@ -35,7 +35,7 @@ public final class SqlCompiler {
 
     /** Returns the columns of a query, or throws {@link SqlErrorException} if it does not compile. */
     public List<TypedColumn> describe(UserSql query, SchemaName schema, PlannedColumns planned) {
-        return columns(standalone(query, schema, planned));
+        return transport.columnsOf(standalone(query, schema, planned));
     }
 
     /** Throws {@link SqlErrorException} if the statement does not compile, or if the role may not run it. */
@@ -56,7 +56,7 @@ public final class SqlCompiler {
     public List<TypedColumn> existingColumns(ObjectId object) {
         try {
             if (!Kinds.dependencies(object).isRepairedInPlace()) {
-                return columns(Sql.of("SELECT * FROM %s", Sql.name(object.name())));
+                return transport.columnsOf(object.name());
             }
         } catch (SqlErrorException sqlError) {
             // A table that was never refreshed cannot be selected from.
@@ -66,8 +66,7 @@ public final class SqlCompiler {
         }
         return transport.execute(Sql.of("DESCRIBE %s", object.sql())).rows().stream()
                 .map(row -> new TypedColumn(
-                        new Identifier(row.text("name")),
-                        DataType.parse(row.text("type").replaceFirst("(?is)\\sCOLLATE\\s.*", ""))))
+                        new Identifier(row.text("name")), DataType.parse(DataType.withoutCollation(row.text("type")))))
                 .toList();
     }
 
@@ -91,7 +90,7 @@ public final class SqlCompiler {
 
     boolean canRead(QualifiedName table) {
         try {
-            columns(Sql.of("SELECT * FROM %s", Sql.name(table)));
+            transport.columnsOf(table);
             return true;
         } catch (SqlErrorException missingOrHidden) {
             return false;
@@ -100,9 +99,5 @@ public final class SqlCompiler {
 
     private Sql standalone(UserSql sql, SchemaName schema, PlannedColumns planned) {
         return planned.applyTo(sql, schema, function -> !index.named(function).isEmpty());
-    }
-
-    private List<TypedColumn> columns(Sql query) {
-        return transport.describe(query).stream().map(TypedColumn::of).toList();
     }
 }

@@ -280,7 +280,7 @@ public final class Preflight {
 
     private boolean isReadable(QualifiedName source) {
         try {
-            transport.describe(Sql.of("SELECT * FROM %s", Sql.name(source)));
+            transport.columnsOf(source);
             return true;
         } catch (SqlErrorException sqlError) {
             return !sqlError.isAccessError();

@@ -24,26 +24,19 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Converts the values that tests write, and those that queries return, to one form for each type of column. */
 public final class CellValues {
-    private static final Set<String> SEMI_STRUCTURED = Set.of("VARIANT", "OBJECT", "ARRAY", "MAP");
     private static final Pattern NUMBER =
             Pattern.compile("[-+]?(\\d{1,80}\\.?\\d{0,80}|\\.\\d{1,80})([eE][-+]?\\d{1,3})?");
     private static final Pattern TIMESTAMP = Pattern.compile(
             "(\\d{4}-\\d\\d-\\d\\d)(?:[T ](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?) ?(Z|[-+]\\d\\d(?::?\\d\\d)?)?)?");
 
     private CellValues() {}
-
-    static boolean isSemiStructured(DataType type) {
-        return SEMI_STRUCTURED.contains(type.base());
-    }
 
     /**
      * Reads a value that is not NULL, and throws an {@link InvalidTextException} if it is not of this type.
@@ -68,7 +61,7 @@ public final class CellValues {
                 case "TIMESTAMP_NTZ", "TIMESTAMP_LTZ", "TIMESTAMP_TZ" -> timestamp(text, type, zone);
                 case "BINARY" ->
                     HexFormat.of().withUpperCase().formatHex(HexFormat.of().parseHex(text));
-                default -> isSemiStructured(type) ? json(cell, text, type) : written;
+                default -> type.isSemiStructured() ? json(cell, text, type) : written;
             };
         } catch (IllegalArgumentException | DateTimeException invalid) {
             throw new InvalidTextException(
@@ -83,21 +76,20 @@ public final class CellValues {
 
     /** Throws if the column could not store the value as it is. */
     static void requireFit(Object value, WrittenCell cell, DataType type) {
-        List<Integer> sizes = type.parameters().matches("\\d+(,\\d+)?")
-                ? Stream.of(type.parameters().split(",", -1))
-                        .map(Integer::valueOf)
-                        .toList()
-                : List.of();
+
         String problem = "";
         if (value instanceof BigDecimal number && type.base().equals("NUMBER")) {
-            int scale = sizes.isEmpty() ? 0 : sizes.get(1);
+            int scale = type.scale();
             if (number.scale() > scale) {
                 problem = "it would be rounded to " + Messages.count(scale, "decimal");
-            } else if (number.setScale(scale).precision() > (sizes.isEmpty() ? 38 : sizes.get(0))) {
+            } else if (number.setScale(scale).precision() > type.precision()) {
                 problem = "it has too many digits";
             }
-        } else if (value instanceof String text && type.base().equals("VARCHAR") && !sizes.isEmpty()) {
-            problem = text.codePointCount(0, text.length()) > sizes.get(0) ? "it is too long" : "";
+        } else if (value instanceof String text
+                && type.base().equals("VARCHAR")
+                && !type.parameters().isEmpty()) {
+            problem =
+                    text.codePointCount(0, text.length()) > Integer.parseInt(type.parameters()) ? "it is too long" : "";
         }
         if (!problem.isEmpty()) {
             throw new InvalidTextException(
@@ -118,7 +110,7 @@ public final class CellValues {
         if (cell instanceof OffsetDateTime time && type.base().equals("TIMESTAMP_LTZ")) {
             return time.withOffsetSameInstant(ZoneOffset.UTC);
         }
-        if (cell instanceof String text && isSemiStructured(type)) {
+        if (cell instanceof String text && type.isSemiStructured()) {
             JsonNode json = Json.parse(text);
             // An array shows SQL's NULL as "undefined", which is not JSON.
             json = json.isMissingNode() ? Json.parse(text.replaceAll("\\bundefined\\b", "null")) : json;

@@ -239,23 +239,14 @@ final class DeployedProject {
 
     /** Replaces a dynamic table or a view with an empty plain table of the same columns, which can take rows. */
     void replaceWithTable(ObjectSpec object) {
-        Sql name = Sql.name(object.name());
-        List<TypedColumn> columns = transport.describe(Sql.of("SELECT * FROM %s", name)).stream()
-                .map(TypedColumn::of)
-                .toList();
+        List<TypedColumn> columns = transport.columnsOf(object.name());
         transport.execute(Sql.of("DROP %s", object.id().sql()));
         createTable(object.name(), columns);
         recreateStreamsOn(object.name());
     }
 
     void createTable(QualifiedName table, List<TypedColumn> columns) {
-        List<Sql> definitions = columns.stream()
-                .map(column -> Sql.of(
-                        "%s %s",
-                        Sql.name(column.name()),
-                        Sql.fromUser(new UserSql(column.type().toString()))))
-                .toList();
-        transport.execute(Sql.of("CREATE TABLE %s (%s)", Sql.name(table), Sql.join(", ", definitions)));
+        transport.execute(Sql.of("CREATE TABLE %s %s", Sql.name(table), TypedColumn.definitions(columns)));
     }
 
     /** A stream follows the object that it was created on, and not its name. */

@@ -7,7 +7,6 @@ import dev.dagctl.model.object.TypedColumn;
 import dev.dagctl.model.result.Row;
 import dev.dagctl.sql.DataType;
 import dev.dagctl.sql.Sql;
-import dev.dagctl.sql.UserSql;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import java.util.ArrayList;
@@ -33,8 +32,7 @@ final class GivenRows {
         this.table = table;
         for (Row row : described) {
             TypedColumn column = new TypedColumn(
-                    new Identifier(row.text("name")),
-                    DataType.parse(row.text("type").replaceFirst(" COLLATE .*", "")));
+                    new Identifier(row.text("name")), DataType.parse(DataType.withoutCollation(row.text("type"))));
             columns.add(column);
             if (!row.text("default").isEmpty()) {
                 withDefault.add(column);
@@ -113,10 +111,7 @@ final class GivenRows {
 
     private static Sql converted(int index, DataType type) {
         Sql column = Sql.keywords("COLUMN" + (index + 1));
-        return Sql.of(
-                "%s::%s",
-                CellValues.isSemiStructured(type) ? Sql.of("PARSE_JSON(%s)", column) : column,
-                Sql.fromUser(new UserSql(type.toString())));
+        return Sql.of("%s::%s", type.isSemiStructured() ? Sql.of("PARSE_JSON(%s)", column) : column, type.sql());
     }
 
     private static Sql list(Stream<Sql> items) {
