@@ -6,13 +6,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Thrown when a statement fails with a SQL error. */
 public final class SqlErrorException extends StatementException {
+    public static final int UNSUPPORTED_FEATURE = 2;
     public static final int CANCELLED = 604;
+    public static final int NO_WAREHOUSE = 606;
     public static final int TIMED_OUT = 630;
     public static final int INVALID_IDENTIFIER = 904;
     public static final int SYNTAX_ERROR = 1003;
     public static final int ALREADY_EXISTS = 2002;
     /** Snowflake uses one code for an object that is missing and one that the role may not see. */
     public static final int MISSING_OR_FORBIDDEN = 2003;
+
+    public static final int INSERT_WIDTH = 2020;
+    public static final int AMBIGUOUS_COLUMN = 2028;
+    public static final int UNKNOWN_FUNCTION = 2140;
 
     private static final int MISSING_CONTAINER = 2043;
     private static final int INSUFFICIENT_PRIVILEGES = 3001;

@@ -1,7 +1,9 @@
 package dev.dagctl.common;
 
+import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -20,6 +22,17 @@ public final class SortedCollections {
 
     public static <T extends Comparable<? super T>> SortedSet<T> set(Stream<? extends T> elements) {
         return set(elements.toList());
+    }
+
+    /** Returns these elements, and all that can be reached from them in any number of steps. Cycles are allowed. */
+    public static <T extends Comparable<? super T>> SortedSet<T> reachable(
+            Collection<T> start, Function<T, Stream<T>> step) {
+        SortedSet<T> reached = new TreeSet<>(start);
+        Deque<T> open = new ArrayDeque<>(reached);
+        while (!open.isEmpty()) {
+            step.apply(open.remove()).filter(reached::add).forEach(open::add);
+        }
+        return Collections.unmodifiableSortedSet(reached);
     }
 
     public static <K extends Comparable<? super K>, V> SortedMap<K, V> map(Map<K, V> entries) {

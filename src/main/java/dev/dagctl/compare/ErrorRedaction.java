@@ -7,13 +7,14 @@ import java.util.Set;
 
 /** Keeps a table's values out of error messages, which quote them: {@code Numeric value 'abc' is not recognized}. */
 public final class ErrorRedaction {
-    private static final int NO_WAREHOUSE = 606;
-    private static final int UNSUPPORTED_FEATURE = 2;
     private static final String COMPILATION_ERROR = "SQL compilation error";
 
-    /** An unknown column, bad syntax, the wrong number of values, an ambiguous column and an unknown function. */
-    private static final Set<Integer> MISTAKES_IN_SQL =
-            Set.of(SqlErrorException.INVALID_IDENTIFIER, SqlErrorException.SYNTAX_ERROR, 2020, 2028, 2140);
+    private static final Set<Integer> MISTAKES_IN_SQL = Set.of(
+            SqlErrorException.INVALID_IDENTIFIER,
+            SqlErrorException.SYNTAX_ERROR,
+            SqlErrorException.INSERT_WIDTH,
+            SqlErrorException.AMBIGUOUS_COLUMN,
+            SqlErrorException.UNKNOWN_FUNCTION);
 
     private ErrorRedaction() {}
 
@@ -22,8 +23,8 @@ public final class ErrorRedaction {
         boolean quotesNoRow = error.isAccessError()
                 || error.code() == SqlErrorException.CANCELLED
                 || error.code() == SqlErrorException.TIMED_OUT
-                || error.code() == NO_WAREHOUSE
-                || error.code() == UNSUPPORTED_FEATURE
+                || error.code() == SqlErrorException.NO_WAREHOUSE
+                || error.code() == SqlErrorException.UNSUPPORTED_FEATURE
                 || error.reason().startsWith(COMPILATION_ERROR)
                 // A block wraps its statement's error. Other compilation errors there could quote a variable.
                 || (MISTAKES_IN_SQL.contains(error.code()) && error.reason().contains(COMPILATION_ERROR));

@@ -1,7 +1,6 @@
 package dev.dagctl.importer;
 
 import dev.dagctl.common.Dag;
-import dev.dagctl.definition.write.DefinitionWriter;
 import dev.dagctl.kinds.DynamicTableKind;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.RefreshTask;
@@ -213,7 +212,7 @@ final class GraphGrouping {
             while (!taken.add(name)) {
                 name = new Identifier(name.name() + "_TASK");
             }
-            names.put(task.id(), DefinitionWriter.formatName(name));
+            names.put(task.id(), name.asWritten());
         }
         return names;
     }

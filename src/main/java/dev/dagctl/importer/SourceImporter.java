@@ -6,7 +6,6 @@ import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.common.system.TextFile;
 import dev.dagctl.definition.DefinitionLoader;
-import dev.dagctl.definition.write.DefinitionWriter;
 import dev.dagctl.definition.write.SourceFileEditor;
 import dev.dagctl.kinds.SourceColumns;
 import dev.dagctl.kinds.TableColumn;
@@ -14,6 +13,7 @@ import dev.dagctl.kinds.TableColumns;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.pipeline.DataObject;
 import dev.dagctl.model.pipeline.Definition;
+import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import java.nio.file.Files;
@@ -123,7 +123,7 @@ public final class SourceImporter {
         int omitted = !sameDatabase ? 0 : schemas.equals(Set.of(table.schema())) ? 2 : 1;
         return Stream.of(table.schema().database(), table.schema().schema(), table.name())
                 .skip(omitted)
-                .map(DefinitionWriter::formatName)
+                .map(Identifier::asWritten)
                 .collect(Collectors.joining("."));
     }
 

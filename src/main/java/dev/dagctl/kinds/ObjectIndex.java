@@ -7,17 +7,14 @@ import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.sql.lineage.Lineage;
 import dev.dagctl.sql.lineage.ObjectReference;
 import dev.dagctl.sql.name.QualifiedName;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedSet;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** An index of all objects except tasks, by the names with which SQL refers to them. */
@@ -89,16 +86,11 @@ public final class ObjectIndex {
 
     /** The given references, plus everything that the views, streams and routines among them refer to, transitively. */
     public SortedSet<ObjectReference> transitiveReferences(Collection<ObjectReference> references) {
-        SortedSet<ObjectReference> reached = new TreeSet<>(references);
-        Deque<ObjectReference> next = new ArrayDeque<>(reached);
-        while (!next.isEmpty()) {
-            for (ObjectSpec object : named(next.remove())) {
-                if (Kinds.dependencies(object.id()).isEvaluatedOnUse()) {
-                    lineage(object).references().stream().filter(reached::add).forEach(next::add);
-                }
-            }
-        }
-        return reached;
+        return SortedCollections.reachable(
+                references,
+                reference -> named(reference).stream()
+                        .filter(object -> Kinds.dependencies(object.id()).isEvaluatedOnUse())
+                        .flatMap(object -> lineage(object).references().stream()));
     }
 
     /** The indexed objects among {@link #transitiveReferences}. */

@@ -115,7 +115,7 @@ public final class Preview {
         Transport guarded = space.transport();
 
         Map<ObjectReference, Node> nodes = SortedCollections.index(
-                definition.graphs().stream().flatMap(graph -> graph.nodes().stream()),
+                definition.nodes(),
                 node -> PipelineVersion.referenceTo(node.task().id()));
         PipelineVersion baseVersion = options.base() instanceof PreviewOptions.EarlierFiles earlier
                 ? PipelineVersion.earlier(earlier.definition(), definition)

@@ -13,7 +13,6 @@ import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.Definition;
-import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.model.result.Row;
 import dev.dagctl.preview.graph.AccountObjects;
 import dev.dagctl.preview.scratch.ExposureCheck;
@@ -92,10 +91,10 @@ public final class PreviewReadiness {
                         .specs()
                         .filter(spec -> Kinds.of(spec.id()) instanceof HasColumns)
                         .map(ObjectSpec::name),
-                nodes().flatMap(node -> node.writes().stream())));
+                definition.nodes().flatMap(node -> node.writes().stream())));
         List<QualifiedName> used = Stream.of(
                         created.stream(),
-                        nodes().flatMap(node -> node.reads().stream()),
+                        definition.nodes().flatMap(node -> node.reads().stream()),
                         definition.objects().stream().flatMap(object -> object.reads().stream()))
                 .flatMap(names -> names)
                 .distinct()
@@ -137,7 +136,8 @@ public final class PreviewReadiness {
 
     /** A preview reads the deployed SQL of a node from its task. */
     private List<Finding> tasks() {
-        List<QualifiedName> declared = nodes().map(node -> node.task().name()).toList();
+        List<QualifiedName> declared =
+                definition.nodes().map(node -> node.task().name()).toList();
         Set<QualifiedName> visible = SortedCollections.set(declared.stream()
                 .map(QualifiedName::schema)
                 .distinct()
@@ -158,10 +158,6 @@ public final class PreviewReadiness {
                         "a preview takes these as new, because role %s cannot see them: %s"
                                 .formatted(role(), Messages.list(names)),
                         "if they are deployed, grant the role %s on them".formatted(privilege)));
-    }
-
-    private Stream<Node> nodes() {
-        return definition.graphs().stream().flatMap(graph -> graph.nodes().stream());
     }
 
     private Sql role() {

@@ -10,7 +10,6 @@ import dev.dagctl.sql.name.SchemaName;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -39,14 +38,14 @@ final class PreviewReport {
                     .objects()
                     .forEach(object ->
                             labels.put(PipelineVersion.referenceTo(object.spec().id()), object.name()));
-            definition.graphs().stream()
-                    .flatMap(graph -> graph.nodes().stream())
+            definition
+                    .nodes()
                     .forEach(node -> node.specs()
                             .forEach(spec -> labels.put(PipelineVersion.referenceTo(spec.id()), node.name())));
         });
         // Nodes of different graphs can share a name if their tables are in different schemas.
-        files.graphs().stream()
-                .flatMap(graph -> graph.nodes().stream())
+        files
+                .nodes()
                 .flatMap(node -> Stream.ofNullable(node.table()))
                 .collect(Collectors.groupingBy(table -> table.name().name()))
                 .values()
@@ -66,11 +65,7 @@ final class PreviewReport {
                                         schema.database().equals(name.schema().database()))
                         ? Stream.of(name.schema().schema(), name.name())
                         : Stream.of(name.schema().database(), name.schema().schema(), name.name());
-        return labels.getOrDefault(
-                key,
-                path.map(Identifier::toString)
-                        .map(part -> part.startsWith("\"") ? part : part.toLowerCase(Locale.ROOT))
-                        .collect(Collectors.joining(".")));
+        return labels.getOrDefault(key, path.map(Identifier::asWritten).collect(Collectors.joining(".")));
     }
 
     synchronized void progress(String message) {

@@ -60,9 +60,7 @@ final class RuleRunner {
 
     static List<DeclaredRule> rulesOf(Definition definition) {
         return Stream.concat(
-                        definition.graphs().stream()
-                                .flatMap(graph -> graph.nodes().stream())
-                                .flatMap(node -> rules(Optional.of(node), node.gate())),
+                        definition.nodes().flatMap(node -> rules(Optional.of(node), node.gate())),
                         rules(Optional.empty(), definition.checks()))
                 .toList();
     }
@@ -83,8 +81,7 @@ final class RuleRunner {
                                     && old.check().table().equals(rule.check().table())))
                     .toList();
         }
-        return files.graphs().stream()
-                .flatMap(graph -> graph.nodes().stream())
+        return files.nodes()
                 .filter(node ->
                         baseVersion
                                 .declared(baseVersion.ownName(

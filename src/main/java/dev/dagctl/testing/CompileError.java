@@ -23,12 +23,9 @@ final class CompileError {
     private static final int TOO_MANY_ARGUMENTS = 939;
     private static final int ARGUMENT_TYPES = 1044;
     private static final int UNION_WIDTH = 1789;
-    private static final int INSERT_WIDTH = 2020;
     private static final int BAD_POSITION = 2024;
     private static final int DUPLICATE_COLUMN = 2025;
-    private static final int AMBIGUOUS_COLUMN = 2028;
     private static final int UNORDERED_WINDOW = 2061;
-    private static final int UNKNOWN_FUNCTION = 2140;
     private static final int UNKNOWN_TABLE_FUNCTION = 2143;
 
     private static final String COUNT_COLUMNS = "look for a missing comma, or a * whose table has changed";
@@ -38,15 +35,24 @@ final class CompileError {
      * converts fewer values implicitly.
      */
     private static final Map<Integer, String> STRUCTURAL = Map.of(
-            TOO_FEW_ARGUMENTS, "look for a missing comma or a misplaced bracket",
-            TOO_MANY_ARGUMENTS, "look for a stray comma or a misplaced bracket",
-            NOT_GROUPED, "add it to GROUP BY, or aggregate it",
-            UNION_WIDTH, COUNT_COLUMNS,
-            INSERT_WIDTH, COUNT_COLUMNS,
-            BAD_POSITION, "a number there is a position in the select list",
-            DUPLICATE_COLUMN, "remove one, or give it another name with AS",
-            AMBIGUOUS_COLUMN, "put its table's name or alias before it",
-            UNORDERED_WINDOW, "add ORDER BY inside OVER (...)");
+            TOO_FEW_ARGUMENTS,
+            "look for a missing comma or a misplaced bracket",
+            TOO_MANY_ARGUMENTS,
+            "look for a stray comma or a misplaced bracket",
+            NOT_GROUPED,
+            "add it to GROUP BY, or aggregate it",
+            UNION_WIDTH,
+            COUNT_COLUMNS,
+            SqlErrorException.INSERT_WIDTH,
+            COUNT_COLUMNS,
+            BAD_POSITION,
+            "a number there is a position in the select list",
+            DUPLICATE_COLUMN,
+            "remove one, or give it another name with AS",
+            SqlErrorException.AMBIGUOUS_COLUMN,
+            "put its table's name or alias before it",
+            UNORDERED_WINDOW,
+            "add ORDER BY inside OVER (...)");
 
     private static final Pattern POSITION = Pattern.compile("line (\\d{1,7}) at position (\\d{1,7})");
     private static final Pattern PREFIX =
@@ -93,7 +99,7 @@ final class CompileError {
     }
 
     boolean isAmbiguousColumn() {
-        return error.code() == AMBIGUOUS_COLUMN;
+        return error.code() == SqlErrorException.AMBIGUOUS_COLUMN;
     }
 
     boolean isAtEnd() {
@@ -101,7 +107,7 @@ final class CompileError {
     }
 
     boolean isUnknownFunction() {
-        return error.code() == UNKNOWN_FUNCTION || error.code() == UNKNOWN_TABLE_FUNCTION;
+        return error.code() == SqlErrorException.UNKNOWN_FUNCTION || error.code() == UNKNOWN_TABLE_FUNCTION;
     }
 
     boolean isMissingObject() {
@@ -115,7 +121,7 @@ final class CompileError {
 
     /** The tokens of the name or symbol that the message is about. */
     List<Token> subject() {
-        if (error.code() == INSERT_WIDTH) {
+        if (error.code() == SqlErrorException.INSERT_WIDTH) {
             return Lexer.tokens("INSERT");
         }
         Matcher found = SUBJECT.matcher(error.reason());
@@ -161,7 +167,7 @@ final class CompileError {
     private Optional<List<Token>> likeliest(CompileUnit unit, Stream<List<Token>> matches) {
         ErrorPlaces places = new ErrorPlaces(unit);
         IntPredicate isLikely = switch (error.code()) {
-            case AMBIGUOUS_COLUMN -> places::mayBeAmbiguous;
+            case SqlErrorException.AMBIGUOUS_COLUMN -> places::mayBeAmbiguous;
             case NOT_GROUPED -> places::mayBeUngrouped;
             case UNORDERED_WINDOW -> places::isUnordered;
             default -> offset -> true;

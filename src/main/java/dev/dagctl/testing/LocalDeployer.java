@@ -78,8 +78,8 @@ public final class LocalDeployer {
                 definition.specs().map(EmulatorSetup::withoutAccountSettings));
         plan = Planner.plan(desired, AccountSnapshot.EMPTY, PlanSettings.DEFAULT, AccountFacts.NONE);
         steps = plan.steps().stream().collect(Collectors.groupingBy(Step::object));
-        definition.graphs().stream()
-                .flatMap(graph -> graph.nodes().stream())
+        definition
+                .nodes()
                 .filter(node -> !node.gate().isEmpty())
                 .forEach(node -> gates.put(node.task().id(), node.gate()));
     }

@@ -63,8 +63,8 @@ public final class ProjectCatalog {
 
     /** Returns the tables that the project reads or writes, and neither declares nor creates. It includes the sources. */
     public SortedSet<QualifiedName> undeclaredTables() {
-        Stream<QualifiedName> listed = definition.graphs().stream()
-                .flatMap(graph -> graph.nodes().stream())
+        Stream<QualifiedName> listed = definition
+                .nodes()
                 .flatMap(node -> Stream.concat(node.reads().stream(), node.writes().stream()))
                 .filter(table -> !isProvided(ObjectReference.table(table)));
         return SortedCollections.set(Stream.of(

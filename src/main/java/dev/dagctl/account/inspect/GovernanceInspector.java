@@ -17,7 +17,6 @@ import java.util.stream.Stream;
 
 /** Reads the policies and tags that dagctl has set on an object, or is about to set. Any other object costs no request. */
 public final class GovernanceInspector {
-    private static final int NO_WAREHOUSE = 606;
 
     private final Transport transport;
 
@@ -42,7 +41,7 @@ public final class GovernanceInspector {
         } catch (SqlErrorException error) {
             // An owner that may apply none of its object's policies gets an error with no documented code.
             if (error.isAccessError()
-                    || error.code() == NO_WAREHOUSE
+                    || error.code() == SqlErrorException.NO_WAREHOUSE
                     || error.reason().contains("not authorized")) {
                 return unverified(observed, "has policies or tags that this role could not list: " + error.reason());
             }

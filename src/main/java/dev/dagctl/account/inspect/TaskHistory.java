@@ -42,8 +42,6 @@ public final class TaskHistory {
     static final int PAGE_ROWS = 10_000;
     private static final int MAX_PAGES = 10;
 
-    private static final int NO_WAREHOUSE = 606;
-
     /** The runs of a TASK GRAPH object have no root task id. This prefix marks the object's id in its place. */
     private static final String GRAPH_ID_PREFIX = "graph:";
 
@@ -267,9 +265,9 @@ public final class TaskHistory {
         try {
             return transport.execute(query).rows();
         } catch (SqlErrorException error) {
-            if (error.code() == NO_WAREHOUSE) {
+            if (error.code() == SqlErrorException.NO_WAREHOUSE) {
                 throw new SqlErrorException(
-                        NO_WAREHOUSE,
+                        SqlErrorException.NO_WAREHOUSE,
                         "reading the history needs a warehouse; set one in the connection, and grant this role USAGE on it",
                         error);
             }

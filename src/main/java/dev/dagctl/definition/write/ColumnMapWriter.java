@@ -36,12 +36,12 @@ final class ColumnMapWriter {
             types.put(name.identifier(), column.substring(name.end()).strip());
         }
         Map<String, Object> written = new LinkedHashMap<>();
-        types.forEach((name, type) -> written.put(DefinitionWriter.formatName(name), type));
+        types.forEach((name, type) -> written.put(name.asWritten(), type));
         comments.forEach((name, comment) -> {
             Map<String, String> column = new LinkedHashMap<>();
             Optional.ofNullable(types.get(name)).ifPresent(type -> column.put(ColumnMapReader.TYPE, type));
             column.put(Property.COMMENT, comment);
-            written.put(DefinitionWriter.formatName(name), column);
+            written.put(name.asWritten(), column);
         });
         return Optional.of(written);
     }

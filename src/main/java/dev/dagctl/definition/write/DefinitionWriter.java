@@ -14,14 +14,12 @@ import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.Graph;
-import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.SchemaName;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -110,12 +108,6 @@ public final class DefinitionWriter {
         return writer.finish();
     }
 
-    /** Formats an identifier as people write it: in lower case, unless it needs quotes. */
-    public static String formatName(Identifier name) {
-        String written = name.toString();
-        return written.startsWith("\"") ? written : written.toLowerCase(Locale.ROOT);
-    }
-
     private void graph(Graph graph) {
         String title = "graph " + graph.name();
         PropertyValueWriter values = new PropertyValueWriter(names, path("sql/", graph.name(), "/", title));
@@ -127,7 +119,7 @@ public final class DefinitionWriter {
 
     private void object(ObjectId id, List<ObjectSpec> overloads) {
         DataKind kind = Kinds.ofData(id);
-        String name = formatName(id.name().name());
+        String name = id.name().name().asWritten();
         String title = id.toString();
         String owner = id.name().schema() + " " + kind.section();
         PropertyValueWriter values = new PropertyValueWriter(names, path("sql/", kind.section(), "/", kind.section()));

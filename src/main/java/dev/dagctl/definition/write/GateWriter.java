@@ -126,14 +126,12 @@ final class GateWriter {
             } else if (rule instanceof DataRule.Unique unique) {
                 written.put(
                         rule.key(),
-                        unique.columns().stream()
-                                .map(DefinitionWriter::formatName)
-                                .toList());
+                        unique.columns().stream().map(Identifier::asWritten).toList());
             } else if (rule instanceof DataRule.NotNull required) {
-                notNull.add(DefinitionWriter.formatName(required.column()));
+                notNull.add(required.column().asWritten());
                 written.put(rule.key(), notNull);
             } else if (rule instanceof DataRule.AcceptedValues values) {
-                accepted.put(DefinitionWriter.formatName(values.column()), values.values());
+                accepted.put(values.column().asWritten(), values.values());
                 written.put(rule.key(), accepted);
             }
         }

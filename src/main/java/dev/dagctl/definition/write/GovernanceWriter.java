@@ -32,14 +32,14 @@ final class GovernanceWriter {
             for (Identifier column :
                     SortedCollections.set(attachments.stream().flatMap(attachment -> attachment.column().stream()))) {
                 Map<Object, Object> keys = new LinkedHashMap<>();
-                Object written = columns.get(DefinitionWriter.formatName(column));
+                Object written = columns.get(column.asWritten());
                 if (written instanceof Map<?, ?> map) {
                     keys.putAll(map);
                 } else if (written != null) {
                     keys.put(ColumnMapReader.TYPE, written);
                 }
                 keys.putAll(keys(spec, Optional.of(column)));
-                columns.put(DefinitionWriter.formatName(column), keys);
+                columns.put(column.asWritten(), keys);
             }
             body.put(ColumnMapReader.KEY, columns);
         }
@@ -64,7 +64,7 @@ final class GovernanceWriter {
                                     name,
                                     GovernanceReader.ON,
                                     attachment.columns().stream()
-                                            .map(DefinitionWriter::formatName)
+                                            .map(Identifier::asWritten)
                                             .toList())));
                 case TAG -> tags.put(name, attachment.value());
             }
@@ -81,7 +81,7 @@ final class GovernanceWriter {
         int shared = schema.equals(home) ? 2 : schema.database().equals(home.database()) ? 1 : 0;
         return Stream.of(schema.database(), schema.schema(), name.name())
                 .skip(shared)
-                .map(DefinitionWriter::formatName)
+                .map(Identifier::asWritten)
                 .collect(Collectors.joining("."));
     }
 }

@@ -93,9 +93,7 @@ final class GraphWriter {
         }
         Identifier name = GraphReader.parseLeniently(node.name());
         if (!task.name().name().equals(table == null ? name : RefreshTask.defaultName(name))) {
-            written.put(
-                    NodeReader.TASK_NAME,
-                    DefinitionWriter.formatName(task.name().name()));
+            written.put(NodeReader.TASK_NAME, task.name().name().asWritten());
         }
         boolean isRoot = node.name().equals(graph.root().name());
         written.putAll(values.properties(

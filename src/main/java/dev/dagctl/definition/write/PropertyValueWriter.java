@@ -178,8 +178,7 @@ final class PropertyValueWriter {
             List<ObjectSpec> supporting = specs.stream()
                     .filter(spec -> Kinds.of(spec.id()).privileges().contains(plain.privilege()))
                     .toList();
-            String role =
-                    granted.grantee().stream().map(DefinitionWriter::formatName).collect(Collectors.joining("."));
+            String role = granted.grantee().stream().map(Identifier::asWritten).collect(Collectors.joining("."));
             String privilege = plain.privilege().toLowerCase(Locale.ROOT);
             if (!supporting.isEmpty()
                     && supporting.stream()

@@ -186,7 +186,7 @@ public final class SourceFileEditor {
     }
 
     private static String entry(TableColumn column, boolean inFlow) {
-        return scalar(DefinitionWriter.formatName(column.name()), inFlow) + ": "
+        return scalar(column.name().asWritten(), inFlow) + ": "
                 + scalar(column.definition().toString(), inFlow);
     }
 

@@ -30,9 +30,7 @@ final class TableStructureWriter {
         for (TableColumn column : TableColumns.of(table)) {
             TableColumn portable =
                     column.withDefault(column.defaultValue().map(value -> unqualified(value, table.name())));
-            columns.put(
-                    DefinitionWriter.formatName(column.name()),
-                    portable.definition().toString());
+            columns.put(column.name().asWritten(), portable.definition().toString());
         }
         body.put(TableColumns.KEY, columns);
         TableKeys.PRIMARY.of(table).forEach(key -> body.put(TableKeys.PRIMARY.key(), names(key)));
@@ -44,7 +42,7 @@ final class TableStructureWriter {
     }
 
     private static Object names(List<Identifier> key) {
-        List<String> names = key.stream().map(DefinitionWriter::formatName).toList();
+        List<String> names = key.stream().map(Identifier::asWritten).toList();
         return names.size() == 1 ? names.get(0) : names;
     }
 

@@ -68,10 +68,13 @@ public record Definition(
                 locations);
     }
 
+    /** The nodes of all graphs. */
+    public Stream<Node> nodes() {
+        return graphs.stream().flatMap(graph -> graph.nodes().stream());
+    }
+
     public Stream<ObjectSpec> specs() {
-        return Stream.concat(
-                graphs.stream().flatMap(graph -> graph.nodes().stream()).flatMap(Node::specs),
-                objects.stream().map(DataObject::spec));
+        return Stream.concat(nodes().flatMap(Node::specs), objects.stream().map(DataObject::spec));
     }
 
     /** Returns the schemas of the files, and those that {@code table_schema} names. */

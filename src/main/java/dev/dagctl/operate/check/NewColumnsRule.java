@@ -14,7 +14,6 @@ import dev.dagctl.model.result.Row;
 import dev.dagctl.model.state.AlteredTable;
 import dev.dagctl.sql.name.SchemaName;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -54,8 +53,7 @@ final class NewColumnsRule {
     }
 
     private static CheckResult failure(ObjectSpec table, AlteredTable altered) {
-        String name = table.name().name().toString();
-        name = name.startsWith("\"") ? name : name.toLowerCase(Locale.ROOT);
+        String name = table.name().name().asWritten();
         String remedy = table.graph().isEmpty()
                 ? "ALTER %s REFRESH;".formatted(table.id().sql())
                 : Messages.command("run-root", table.graph());

@@ -54,10 +54,7 @@ public final class RemainingNodes {
                         "there is no node \"%s\"".formatted(written),
                         SpellingSuggestions.didYouMean(
                                         written,
-                                        definition.graphs().stream()
-                                                .flatMap(graph -> graph.nodes().stream())
-                                                .map(Node::name)
-                                                .toList())
+                                        definition.nodes().map(Node::name).toList())
                                 .orElse(Messages.command("graph") + " lists the nodes")));
     }
 }

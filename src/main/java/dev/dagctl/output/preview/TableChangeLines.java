@@ -118,8 +118,7 @@ final class TableChangeLines {
 
     /** Unquoted names are shown in lower case, as in a plan. */
     static String displayName(Identifier column) {
-        String name = TerminalStyle.printableLine(column.toString());
-        return name.startsWith("\"") ? name : name.toLowerCase(Locale.ROOT);
+        return TerminalStyle.printableLine(column.asWritten());
     }
 
     /** Never rounds a share to 0% or to 100%, which would say that no row or every row changed. */

@@ -12,9 +12,7 @@ import dev.dagctl.sql.UserSql;
 import dev.dagctl.sql.lineage.ObjectReference;
 import dev.dagctl.sql.lineage.RedirectableSql;
 import dev.dagctl.sql.name.QualifiedName;
-import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +20,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -152,14 +149,14 @@ public final class ChangeReach {
 
     /** Returns all that may differ between the sides, given the tables that were found not to. */
     public SortedSet<ObjectReference> affected(Set<ObjectReference> identical) {
-        return closure(
+        return SortedCollections.reachable(
                 changed,
                 key -> (identical.contains(key) ? usersIfIdentical : users).getOrDefault(key, Set.of()).stream());
     }
 
     /** Returns the steps that must run for these objects to have their rows, including the steps among them. */
     public SortedSet<ObjectReference> stepsFor(Set<ObjectReference> wanted) {
-        SortedSet<ObjectReference> needed = closure(
+        SortedSet<ObjectReference> needed = SortedCollections.reachable(
                 wanted,
                 key -> Stream.concat(
                         sides().stream()
@@ -218,8 +215,8 @@ public final class ChangeReach {
         if (now.containsAll(before)) {
             return Stream.of();
         }
-        Set<ObjectReference> shared =
-                upstream(before.stream().filter(table -> !now.contains(table)).toList());
+        Set<ObjectReference> shared = new TreeSet<>(
+                upstream(before.stream().filter(table -> !now.contains(table)).toList()));
         shared.retainAll(upstream(now));
         return upstream(Stream.concat(before.stream(), now.stream()).toList()).stream()
                 .filter(table -> inputsOf(table).findAny().isPresent()
@@ -227,7 +224,7 @@ public final class ChangeReach {
     }
 
     private SortedSet<ObjectReference> upstream(Collection<ObjectReference> tables) {
-        return closure(tables, this::inputsOf);
+        return SortedCollections.reachable(tables, this::inputsOf);
     }
 
     private Stream<ObjectReference> inputsOf(ObjectReference table) {
@@ -292,8 +289,8 @@ public final class ChangeReach {
                 .specs()
                 .filter(spec -> Kinds.ofLoadsFiles(spec.id()).isPresent())
                 .map(files::keyOf)
-                .filter(pipe ->
-                        closure(List.of(pipe), this::loadingObjects).stream().anyMatch(changed::contains))
+                .filter(pipe -> SortedCollections.reachable(List.of(pipe), this::loadingObjects).stream()
+                        .anyMatch(changed::contains))
                 .toList();
     }
 
@@ -317,15 +314,5 @@ public final class ChangeReach {
                 spec -> Governance.managed(spec).stream()
                         .filter(PolicyOrTag::isPolicy)
                         .collect(Collectors.toSet()));
-    }
-
-    private static SortedSet<ObjectReference> closure(
-            Collection<ObjectReference> start, Function<ObjectReference, Stream<ObjectReference>> next) {
-        SortedSet<ObjectReference> reached = new TreeSet<>(start);
-        Deque<ObjectReference> open = new ArrayDeque<>(reached);
-        while (!open.isEmpty()) {
-            next.apply(open.remove()).toList().stream().filter(reached::add).forEach(open::add);
-        }
-        return reached;
     }
 }

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.dagctl.account.transport.Transport;
 import dev.dagctl.common.Json;
 import dev.dagctl.kinds.Fingerprints;
-import dev.dagctl.kinds.Kinds;
+import dev.dagctl.kinds.ObjectIndex;
 import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.object.FormerNames;
@@ -125,7 +125,7 @@ public final class PipelineVersion {
     }
 
     public static ObjectReference referenceTo(ObjectId id) {
-        return new ObjectReference(id.isTask() ? TASK : Kinds.ofData(id).namespace(), id.name());
+        return id.isTask() ? new ObjectReference(TASK, id.name()) : ObjectIndex.referenceTo(id);
     }
 
     public ObjectReference key(ObjectReference ownName) {

@@ -29,7 +29,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class FullRefreshCheck {
     private static final String CODE = "full-refresh";
     private static final String HINT = "that recomputes every row each time; write refresh_mode: full if it is meant";
-    private static final int UNSUPPORTED_FEATURE = 2;
 
     /** What EXPLAIN CHANGES reports for a table. */
     private record Prediction(ObjectId table, Optional<String> whyFull) {}
@@ -153,7 +152,7 @@ public final class FullRefreshCheck {
         } catch (StatementException unknown) {
             if (!(unknown instanceof SqlErrorException sqlError)
                     || sqlError.code() == SqlErrorException.SYNTAX_ERROR
-                    || sqlError.code() == UNSUPPORTED_FEATURE) {
+                    || sqlError.code() == SqlErrorException.UNSUPPORTED_FEATURE) {
                 accountExplains.set(false);
             }
             return Optional.empty();

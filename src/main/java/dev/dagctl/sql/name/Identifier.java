@@ -62,6 +62,11 @@ public record Identifier(String name) implements Comparable<Identifier> {
         return '"' + name.replace("\"", "\"\"") + '"';
     }
 
+    /** Formats the name as people write it: in lower case, unless it needs quotes. */
+    public String asWritten() {
+        return BARE.matcher(name).matches() ? name.toLowerCase(Locale.ROOT) : quoted();
+    }
+
     @Override
     public int compareTo(Identifier other) {
         return name.compareTo(other.name);

@@ -13,11 +13,9 @@ import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.pipeline.Graph;
 import dev.dagctl.sql.lineage.ObjectReference;
 import dev.dagctl.sql.name.QualifiedName;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -240,14 +238,11 @@ final class BuildPlanner {
     }
 
     private Set<GraphNode> ancestors(GraphNode node) {
-        Set<GraphNode> found = new TreeSet<>();
-        Deque<GraphNode> next = new ArrayDeque<>(List.of(node));
-        while (!next.isEmpty()) {
-            next.remove().node().task().edges().after().stream()
-                    .flatMap(parent -> Stream.ofNullable(byTask.get(ObjectId.task(parent))))
-                    .filter(found::add)
-                    .forEach(next::add);
-        }
-        return found;
+        return SortedCollections.reachable(parents(node).toList(), this::parents);
+    }
+
+    private Stream<GraphNode> parents(GraphNode node) {
+        return node.node().task().edges().after().stream()
+                .flatMap(parent -> Stream.ofNullable(byTask.get(ObjectId.task(parent))));
     }
 }

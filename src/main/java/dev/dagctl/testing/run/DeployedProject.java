@@ -128,7 +128,7 @@ final class DeployedProject {
                                 written,
                                 Stream.concat(
                                                 objects.keySet().stream()
-                                                        .map(name -> ProjectNames.asWritten(name.name())),
+                                                        .map(name -> name.name().asWritten()),
                                                 names.nodes().stream()
                                                         .map(node -> node.node().name()))
                                         .toList())

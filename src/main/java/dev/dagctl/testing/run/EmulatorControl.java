@@ -17,8 +17,6 @@ import java.util.Optional;
 
 /** Sends the statements that exist only in the local emulator. docs/emulator.md lists them. */
 record EmulatorControl(Transport transport) {
-    /** The emulator's error code for valid SQL that it does not support. */
-    static final int UNSUPPORTED = 2;
 
     void saveState() {
         transport.execute(Sql.of("EXECUTE LOCAL SAVE STATE"));

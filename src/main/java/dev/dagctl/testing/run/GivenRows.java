@@ -60,7 +60,7 @@ final class GivenRows {
                             "invalid-value",
                             row.location(),
                             "a row has no value for the column %s, which is NOT NULL"
-                                    .formatted(ProjectNames.asWritten(column.name())),
+                                    .formatted(column.name().asWritten()),
                             "give it one"));
         }
         // Rows are inserted in order, so that a sequence numbers them in order.

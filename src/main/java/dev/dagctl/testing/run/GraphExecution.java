@@ -145,7 +145,7 @@ final class GraphExecution {
                         .filter(table -> mayBeLimit)
                         .flatMap(table -> project.whyMissing(table).stream())
                         .findFirst())
-                .or(() -> Optional.of(error).filter(unused -> code == EmulatorControl.UNSUPPORTED))
+                .or(() -> Optional.of(error).filter(unused -> code == SqlErrorException.UNSUPPORTED_FEATURE))
                 .or(() -> Optional.ofNullable(project.deployment().unchecked().get(task))
                         .filter(unused -> mayBeLimit)
                         .map(why -> "%s (%s)".formatted(error, why)));
@@ -181,7 +181,7 @@ final class GraphExecution {
 
     static TestStoppedException stoppedBy(SqlErrorException error, String subject, SourceRange location) {
         String cause = cause(error.reason());
-        return error.code() == EmulatorControl.UNSUPPORTED
+        return error.code() == SqlErrorException.UNSUPPORTED_FEATURE
                 ? TestStoppedException.unchecked(location, "%s cannot run here: %s".formatted(subject, cause), "")
                 : TestStoppedException.failed(
                         List.of(TestProblem.at(location, "%s failed: %s".formatted(subject, cause), "")));

@@ -200,12 +200,7 @@ final class ProjectNames {
 
     private static String lastParts(QualifiedName name, int count) {
         return parts(name).subList(3 - count, 3).stream()
-                .map(ProjectNames::asWritten)
+                .map(Identifier::asWritten)
                 .collect(Collectors.joining("."));
-    }
-
-    /** Returns a name as people write it in YAML: in lower case, unless it needs quotes. */
-    static String asWritten(Identifier name) {
-        return name.toString().startsWith("\"") ? name.toString() : name.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -119,7 +119,7 @@ final class TestData {
                         SpellingSuggestions.hint(
                                 written,
                                 columns.stream()
-                                        .map(column -> ProjectNames.asWritten(column.name()))
+                                        .map(column -> column.name().asWritten())
                                         .toList(),
                                 "columns")));
         if (taken.contains(found)) {
