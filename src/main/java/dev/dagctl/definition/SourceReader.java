@@ -2,6 +2,7 @@ package dev.dagctl.definition;
 
 import dev.dagctl.common.InvalidTextException;
 import dev.dagctl.definition.source.FindingCollector;
+import dev.dagctl.definition.yaml.LoopExpander;
 import dev.dagctl.definition.yaml.YamlEntry;
 import dev.dagctl.definition.yaml.YamlFields;
 import dev.dagctl.kinds.Kind;
@@ -26,7 +27,7 @@ import java.util.function.Function;
 /** Reads {@code sources}: the tables that the project reads or writes, but does not declare and never deploys. */
 public final class SourceReader {
     public static final String KEY = "sources";
-    public static final List<String> KEYS = List.of(TableColumns.KEY, EnvironmentReader.ONLY_IN);
+    public static final List<String> KEYS = List.of(TableColumns.KEY, EnvironmentReader.ONLY_IN, LoopExpander.FOR_EACH);
 
     private final EnvironmentReader environments;
     private final FindingCollector diagnostics;
@@ -43,7 +44,7 @@ public final class SourceReader {
     }
 
     void read(YamlFields file, ObjectIndex declared) {
-        for (YamlEntry entry : file.entries(KEY)) {
+        for (YamlEntry entry : environments.declarations(file, KEY).entries()) {
             YamlFields fields = YamlFields.of(entry, KEYS);
             if (!environments.excludes(fields)) {
                 diagnostics

@@ -109,7 +109,8 @@ public final class SourceImporter {
                         table,
                         Outcome.SKIPPED,
                         place.file(),
-                        List.of("it uses a YAML anchor, so change it by hand: " + Messages.list(differences)));
+                        List.of("it uses a YAML anchor, a variable or a loop, so change it by hand: "
+                                + Messages.list(differences)));
     }
 
     /** Leaves out the project's own database and schema, so that the name follows them into other environments. */

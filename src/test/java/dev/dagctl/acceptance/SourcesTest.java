@@ -128,6 +128,27 @@ class SourcesTest {
     }
 
     @Test
+    void aLoopDeclaresSourcesAndIsNotRewritten() throws IOException {
+        cli.writeDefinition(VIEWS);
+        String loop = """
+                sources:
+                  <% table %>:
+                    for_each: { table: [raw.orders, rates] }
+                    columns: { id: INT }
+                """;
+        cli.write("graphs/sources.yaml", loop);
+
+        assertThat(cli.run("test").assertSucceeded().out())
+                .contains("Compiled")
+                .doesNotContainIgnoringCase("unchecked");
+        cli.run("sources")
+                .assertExit(1)
+                .assertOutputContains("skipped    DB.RAW.ORDERS", "skipped    DB.S.RATES", "or a loop");
+
+        assertThat(read("graphs/sources.yaml")).isEqualTo(loop);
+    }
+
+    @Test
     void neverDeploysASource() {
         cli.writeDefinition("sources:\n  absent: { columns: { id: NUMBER } }\n" + VIEWS);
 

@@ -5,6 +5,7 @@ import dev.dagctl.common.Json;
 import dev.dagctl.definition.SourceReader;
 import dev.dagctl.definition.source.FindingCollector;
 import dev.dagctl.definition.source.SourceFile;
+import dev.dagctl.definition.yaml.LoopExpander;
 import dev.dagctl.definition.yaml.YamlNode;
 import dev.dagctl.definition.yaml.YamlReader;
 import dev.dagctl.kinds.SourceColumns;
@@ -45,7 +46,7 @@ public final class SourceFileEditor {
      * Gives a source the account's columns. A column whose type is still right stays as it is written.
      *
      * @param name the position of the source's name
-     * @return false if the columns come from an anchor, which other sources may share
+     * @return false if the columns come from an anchor, a variable or a loop, which other sources may share
      */
     public boolean update(Finding.FileLocation name, List<TableColumn> declared, List<TableColumn> actual) {
         Optional<YamlNode.Pair> source = find(topLevel, SourceReader.KEY).stream()
@@ -55,7 +56,8 @@ public final class SourceFileEditor {
                     return key.line() == name.line() && key.column() == name.column();
                 })
                 .findFirst()
-                .filter(this::isWrittenInPlace);
+                .filter(this::isWrittenInPlace)
+                .filter(pair -> find(pairs(pair.value()), LoopExpander.FOR_EACH).isEmpty());
         YamlNode columns = source.flatMap(pair -> find(pairs(pair.value()), TableColumns.KEY))
                 .filter(this::isWrittenInPlace)
                 .map(YamlNode.Pair::value)
