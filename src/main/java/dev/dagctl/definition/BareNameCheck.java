@@ -109,7 +109,7 @@ final class BareNameCheck {
         }
     }
 
-    private static boolean isBare(String name) {
+    static boolean isBare(String name) {
         return Lexer.tokens(name).size() == 1;
     }
 

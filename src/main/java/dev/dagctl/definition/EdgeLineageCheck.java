@@ -3,10 +3,12 @@ package dev.dagctl.definition;
 import dev.dagctl.definition.source.FindingCollector;
 import dev.dagctl.definition.source.SourceRange;
 import dev.dagctl.definition.yaml.YamlEntry;
+import dev.dagctl.kinds.ObjectIndex;
 import dev.dagctl.sql.name.QualifiedName;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -19,14 +21,18 @@ final class EdgeLineageCheck {
 
     private final GraphValidator graph;
     private final AncestorIndex ancestors;
+    private final Predicate<QualifiedName> isKnown;
     private final boolean tolerant;
     private final FindingCollector diagnostics;
 
     /**
      * @param graph must be acyclic, with all edges known
+     * @param tables the declared objects and the tables of all nodes
      * @param tolerant whether missing edges are only warnings
      */
-    EdgeLineageCheck(GraphValidator graph, boolean tolerant, FindingCollector diagnostics) {
+    EdgeLineageCheck(GraphValidator graph, ObjectIndex tables, boolean tolerant, FindingCollector diagnostics) {
+        this.isKnown =
+                name -> tables.table(name).isPresent() || !graph.writers(name).isEmpty();
         this.tolerant = tolerant;
         this.graph = graph;
         this.ancestors = new AncestorIndex(graph.dag());
@@ -104,13 +110,24 @@ final class EdgeLineageCheck {
         ParsedNode parent = edge.parent();
         // A node that touches no table, such as SELECT 1, exists only to structure the DAG.
         boolean forShape = parent.usage().writes().isEmpty() || child.usage().isEmpty();
-        if (edge.carriesData() && !child.isGate() && !forShape && !mayDependOn(child, parent)) {
+        if (edge.carriesData()
+                && !child.isGate()
+                && !forShape
+                && !mayDependOn(child, parent)
+                && !missesTableOf(child, parent)) {
             diagnostics.warning(
                     "unused-edge",
                     edge.location(),
                     "node \"%s\" waits for \"%s\", but reads nothing that it writes".formatted(child, parent),
                     "use wait_for if only the order matters, or list under \"reads\" what is read through an undeclared view");
         }
+    }
+
+    /** Whether the child names the parent's table without its schema, which {@link BareNameCheck} reports. */
+    private boolean missesTableOf(ParsedNode child, ParsedNode parent) {
+        return parent.table() != null
+                && child.usage().bareReads().stream()
+                        .anyMatch(name -> name.name().equals(parent.identifier()) && !isKnown.test(name));
     }
 
     /** An edge is also needed when the later node overwrites what the earlier one reads or writes. */
@@ -134,13 +151,18 @@ final class EdgeLineageCheck {
                             && !ancestors.precedes(node, other))
                     .filter(other -> !other.usage().refreshes().contains(table)
                             && !node.usage().refreshes().contains(table))
+                    .filter(other -> !(other.isCopyOf(node)
+                            && other.usage().onlyAppendsTo(table)
+                            && node.usage().onlyAppendsTo(table)))
                     .findFirst()
                     .ifPresent(other -> diagnostics.warning(
                             "unordered-writes",
                             node.usage().locationOfWrite(table),
                             "nodes \"%s\" and \"%s\" both write %s, and may run at the same time"
                                     .formatted(other, node, table),
-                            "give one of them a wait_for on the other"));
+                            other.isCopyOf(node)
+                                    ? "let each item of the loop write a table of its own, or only add rows"
+                                    : "give one of them a wait_for on the other"));
         }
     }
 

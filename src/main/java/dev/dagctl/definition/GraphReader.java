@@ -186,7 +186,7 @@ public final class GraphReader {
                 .flatMap(Function.identity())
                 .isPresent();
         if (resolved) {
-            new EdgeLineageCheck(validator, tolerant, diagnostics).check();
+            new EdgeLineageCheck(validator, tables, tolerant, diagnostics).check();
         }
         SqlTextCheck sqlChecks = new SqlTextCheck(diagnostics);
         rootProperties.sql(TaskKind.WHEN).ifPresent(when -> sqlChecks.isCondition(when, true, false));

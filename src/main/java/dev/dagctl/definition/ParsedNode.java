@@ -52,6 +52,11 @@ record ParsedNode(
                         Kinds.DYNAMIC_TABLE.normalized(ObjectSpec.of(id, marker, properties.values(), TaskEdges.NONE)));
     }
 
+    /** Whether one {@code for_each} made both nodes. */
+    boolean isCopyOf(ParsedNode other) {
+        return key.location().start() == other.key.location().start();
+    }
+
     boolean isGate() {
         return fields.has(NodeReader.GATE);
     }

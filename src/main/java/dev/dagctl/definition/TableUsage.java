@@ -26,7 +26,9 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -37,6 +39,7 @@ final class TableUsage {
     private static final Pattern ABOUT_PARENTS =
             Pattern.compile("(?i)SYSTEM\\$(?:GET_PREDECESSOR|PREDECESSORS_STATE|TASK_COMPLETION_STATE)");
     private static final Pattern REFRESH = Pattern.compile("(?i)\\bALTER\\s++DYNAMIC\\s++TABLE\\b[^;]*+");
+    private static final Pattern APPEND = Pattern.compile("(?i)\\b(?:INSERT|COPY)\\s++INTO\\s++");
 
     // Locations are lazy, because finding one inside a YAML scalar is slow and few are ever needed.
     private final SortedMap<QualifiedName, Supplier<SourceRange>> reads = new TreeMap<>();
@@ -44,6 +47,10 @@ final class TableUsage {
     private final Set<QualifiedName> refreshes = new TreeSet<>();
     private final SortedMap<QualifiedName, Supplier<SourceRange>> refreshedBySql = new TreeMap<>();
     private final SortedMap<QualifiedName, Supplier<SourceRange>> consumes = new TreeMap<>();
+    private final Set<QualifiedName> bareReads = new TreeSet<>();
+    /** The tables that it may do more to than add rows. */
+    private final Set<QualifiedName> modified = new TreeSet<>();
+
     private final Set<ObjectId> seen = new HashSet<>();
     private final Deque<Runnable> pending = new ArrayDeque<>();
     private final ObjectIndex index;
@@ -70,6 +77,11 @@ final class TableUsage {
                         read.consumes(),
                         () -> sql.at(read.table().start(), read.table().end())));
         lineage.writes().forEach(table -> writes.putIfAbsent(table.name(), () -> sql.at(table.start(), table.end())));
+        lineage.accesses().stream()
+                .map(Lineage.Access::table)
+                .filter(table -> BareNameCheck.isBare(sql.value().substring(table.start(), table.end())))
+                .forEach(table -> bareReads.add(table.name()));
+        addModified(sql.value(), lineage);
         lineage.calls().forEach(call -> followCall(call, () -> sql.at(call.start(), call.end())));
         if (!lineage.complete()) {
             addUnknown();
@@ -78,6 +90,14 @@ final class TableUsage {
                 .forEach(table -> addSqlRefresh(table.name(), () -> sql.at(table.start(), table.end())));
         addCondition(sql);
         followPending();
+    }
+
+    private void addModified(String sql, Lineage lineage) {
+        Set<Integer> appendTargets =
+                APPEND.matcher(sql).results().map(MatchResult::end).collect(Collectors.toSet());
+        lineage.writes().stream()
+                .filter(table -> !appendTargets.contains(table.start()))
+                .forEach(table -> modified.add(table.name()));
     }
 
     /** Returns the tables that the SQL refreshes. A refresh is the only ALTER DYNAMIC TABLE that counts as a write. */
@@ -161,6 +181,7 @@ final class TableUsage {
             lineage.writes().forEach(table -> writes.putIfAbsent(table.name(), location));
             lineage.calls().forEach(call -> followCall(call, location));
             String sql = object.text(Kinds.dependencies(object.id()).sqlKey()).orElse("");
+            addModified(sql, lineage);
             refreshesIn(sql, lineage).forEach(table -> addSqlRefresh(table.name(), location));
             usesParentState |= ABOUT_PARENTS.matcher(sql).find();
             if (!lineage.complete()) {
@@ -215,6 +236,7 @@ final class TableUsage {
 
     void addWrite(QualifiedName table, SourceRange location) {
         writes.putIfAbsent(table, () -> location);
+        modified.add(table);
     }
 
     /** Records that the user has listed everything that the node reads. */
@@ -233,6 +255,16 @@ final class TableUsage {
 
     Set<QualifiedName> writes() {
         return Collections.unmodifiableSet(writes.keySet());
+    }
+
+    /** Returns the tables that its own SQL reads by an unqualified name. */
+    Set<QualifiedName> bareReads() {
+        return Collections.unmodifiableSet(bareReads);
+    }
+
+    /** Whether it adds rows to a table that it writes, and neither reads nor changes those that are there. */
+    boolean onlyAppendsTo(QualifiedName table) {
+        return !modified.contains(table) && !reads.containsKey(table);
     }
 
     /** Returns the writes that are refreshes of dynamic tables. */

@@ -115,6 +115,37 @@ class EdgeLineageCheckTest {
         assertThat(folder.nodes(nodes.formatted("after: a")).findings()).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            COPY INTO t FROM @landing/<% feed %>                            |
+            INSERT INTO t SELECT * FROM <% feed %>                          |
+            INSERT OVERWRITE INTO t SELECT * FROM <% feed %>                | unordered-writes t
+            INSERT INTO t SELECT * FROM <% feed %> MINUS SELECT * FROM t    | unordered-writes t
+            BEGIN INSERT INTO t SELECT * FROM <% feed %>; DELETE FROM t; END | unordered-writes t
+            """)
+    void copiesOfALoopMayAddRowsToOneTable(String sql, String finding) {
+        folder.nodes("""
+                root: {sql: SELECT 1}
+                load_<% feed %>:
+                  for_each: {feed: [a, b]}
+                  after: root
+                  sql:\s""" + sql);
+
+        assertThat(folder.findings()).isEqualTo(finding == null ? List.of() : List.of(finding));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            b: {after: a, dynamic_table: SELECT * FROM a}                                 | bare-name a
+            b: {after: a, sql: INSERT INTO t SELECT * FROM a}                             | bare-name a
+            b: {after: a, dynamic_table: SELECT * FROM s.a}                               | unused-edge a
+            """)
+    void aNameThatMissesItsSchemaIsReportedOnce(String node, String finding) {
+        folder.nodes("a: {table_schema: other, dynamic_table: SELECT * FROM raw}\n" + node);
+
+        assertThat(folder.findings()).containsExactly(finding);
+    }
+
     @Test
     void twoGraphsRefreshingOneTableAreReportedEvenIfItIsNotDeclared() {
         folder.graphs("""
