@@ -11,6 +11,7 @@ import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
 import dev.dagctl.sql.name.Identifier;
 import java.util.List;
+import java.util.TreeMap;
 
 /** Assumptions behind {@code notify}. The probes run its script with an INSERT in place of the call that sends. */
 final class NotifyAssumptions {
@@ -50,7 +51,8 @@ final class NotifyAssumptions {
                 List.of(),
                 SortedCollections.set(List.of(NotifySettings.Event.values())),
                 1,
-                new NotifySettings.Origin("probe", "", root, context.name(root + "_end")));
+                new NotifySettings.Origin("probe", "", root, context.name(root + "_end")),
+                new TreeMap<>());
         Sql log = Sql.of("INSERT INTO %s SELECT :run_outcome, :run_message", Sql.name(context.name(root + "_log")));
         context.send(
                 "CREATE TASK %s WAREHOUSE = %s FINALIZE = %s AS %s",

@@ -97,6 +97,31 @@ class NotifyTest {
     }
 
     @Test
+    void namesTheNodeAndTheCauseAsOtherCommandsDo() {
+        dagctl.sql("UPDATE divisor SET n = 1");
+        dagctl.deploy("""
+                load:
+                  notify: %s
+                  nodes:
+                    share: {dynamic_table: SELECT 1 / n AS m FROM divisor}
+                    half: {wait_for: share, task_name: second, dynamic_table: SELECT 1 / (n - 2) AS m FROM divisor}
+                    refresh_all: {wait_for: half, gate: {result: {min_rows: 1}}}
+                """.formatted(MAIL)).assertSucceeded();
+
+        for (int n : List.of(0, 2, 1)) {
+            dagctl.sql("UPDATE divisor SET n = " + n);
+            assertThat(dagctl.run("run-root", "load").assertExit(3).out()).doesNotContain("Uncaught");
+        }
+
+        assertThat(takeSent("message"))
+                .satisfiesExactly(
+                        message -> assertThat(message).contains("Failed node: share\nError: Division by zero"),
+                        message -> assertThat(message).contains("Failed node: half\nError: Division by zero"),
+                        message -> assertThat(message).contains("Failed node: refresh_all\nError: result breaks"));
+        assertImportPlansEmpty("task_name");
+    }
+
+    @Test
     void errorTextCanNeitherBreakAWebhookNorRevealItsSecret() {
         String graph = """
                 load:

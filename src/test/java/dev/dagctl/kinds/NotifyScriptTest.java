@@ -44,6 +44,6 @@ class NotifyScriptTest {
     @Test
     void theTextIsPinned() {
         String script = NotifyScript.of(SETTINGS, new UserSql("SELECT 2")).toString();
-        assertThat(Digest.of(new UserSql(script).normalized(), 12)).isEqualTo("f5d9f74d8abe");
+        assertThat(Digest.of(new UserSql(script).normalized(), 12)).isEqualTo("e3d406be1c1d");
     }
 }

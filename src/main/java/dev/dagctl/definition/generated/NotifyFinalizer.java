@@ -20,7 +20,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -107,8 +109,23 @@ public final class NotifyFinalizer implements TaskGenerator {
                         graph.marker().project(),
                         environment,
                         graph.entry().name(),
-                        finalizer.task().name()));
+                        finalizer.task().name()),
+                nodeNames(graph));
         graph.put(finalizer.withTask(NotifyTask.withSettings(finalizer.task(), settings)));
+    }
+
+    /** Uses only names that the account keeps, so that an imported graph gets the same settings. */
+    private static SortedMap<String, String> nodeNames(GraphBuilder graph) {
+        SortedMap<String, String> names = new TreeMap<>();
+        for (Node node : graph.nodes()) {
+            String task = node.task().name().name().name();
+            String name =
+                    node.table() == null ? task : node.table().name().name().name();
+            if (!name.equals(NotifySettings.defaultNodeName(task))) {
+                names.put(task, name);
+            }
+        }
+        return names;
     }
 
     private static <T> List<T> items(YamlFields fields, String key, Function<String, T> parser) {

@@ -1,6 +1,7 @@
 package dev.dagctl.kinds.notify;
 
 import dev.dagctl.common.Messages;
+import dev.dagctl.model.run.NodeErrors;
 import dev.dagctl.sql.Sql;
 import java.util.List;
 
@@ -30,6 +31,7 @@ final class NotifyMessage {
         Sql limit = Sql.number(MAX_ERROR_LENGTH);
         return Sql.of(
                 """
+                SELECT %s, REGEXP_REPLACE(:run_error, %s, '', 1, 1, 's') INTO :failed_task, :run_error;
                 failed_task := IFF(failed_task = UPPER(failed_task), LOWER(failed_task), failed_task);
                 run_title := %s || run_outcome;
                 SELECT :run_title || %s
@@ -40,12 +42,22 @@ final class NotifyMessage {
                   || %s || IFF(:failed_count = 0, '', %s)
                 INTO :run_message;\
                 """,
+                failedNode(settings),
+                Sql.literal("^.{0,400}(" + NodeErrors.PREAMBLE_END + ")[[:space:]]*"),
                 Sql.literal(title),
                 Sql.literal(place),
                 limit,
                 limit,
                 Sql.literal("\nDetails: dagctl history " + graph + option),
                 Sql.literal("\nRetry: dagctl run-root " + graph + " --retry" + option));
+    }
+
+    private static Sql failedNode(NotifySettings settings) {
+        Sql usual = Sql.of("REGEXP_REPLACE(:failed_task, %s, '')", Sql.literal("^" + NotifySettings.REFRESH_PREFIX));
+        List<Sql> cases = settings.nodeNames().entrySet().stream()
+                .map(node -> Sql.of("WHEN %s THEN %s", Sql.literal(node.getKey()), Sql.literal(node.getValue())))
+                .toList();
+        return cases.isEmpty() ? usual : Sql.of("CASE :failed_task %s ELSE %s END", Sql.join(" ", cases), usual);
     }
 
     /**

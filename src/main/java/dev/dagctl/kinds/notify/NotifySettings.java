@@ -8,9 +8,12 @@ import dev.dagctl.common.SortedCollections;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -18,9 +21,17 @@ import java.util.stream.Stream;
  *
  * @param recipients empty for a webhook
  * @param retries how often Snowflake retries a failed run
+ * @param nodeNames the nodes that {@link #defaultNodeName} gets wrong, by the names of their tasks
  */
 public record NotifySettings(
-        Identifier integration, List<String> recipients, SortedSet<Event> events, int retries, Origin origin) {
+        Identifier integration,
+        List<String> recipients,
+        SortedSet<Event> events,
+        int retries,
+        Origin origin,
+        SortedMap<String, String> nodeNames) {
+    static final String REFRESH_PREFIX = "REFRESH_";
+
     /** An outcome of a run that can be reported. */
     public enum Event {
         FAILURE("failure"),
@@ -54,6 +65,12 @@ public record NotifySettings(
     public NotifySettings {
         recipients = List.copyOf(recipients);
         events = SortedCollections.set(events);
+        nodeNames = Collections.unmodifiableSortedMap(new TreeMap<>(nodeNames));
+    }
+
+    /** Returns the node that a message names for a task. With this rule, most new nodes leave the finalizer as it is. */
+    public static String defaultNodeName(String task) {
+        return task.startsWith(REFRESH_PREFIX) ? task.substring(REFRESH_PREFIX.length()) : task;
     }
 
     public boolean isEmail() {
@@ -68,6 +85,7 @@ public record NotifySettings(
         ObjectNode json = Json.object().put("integration", integration.name());
         json.set("to", Json.texts(recipients));
         json.set("on", Json.texts(eventCodes()));
+        nodeNames.forEach((task, node) -> json.withObjectProperty("nodes").put(task, node));
         return json.put("retries", retries)
                 .put("project", origin.project())
                 .put("environment", origin.environment())
@@ -84,6 +102,8 @@ public record NotifySettings(
             if (task.size() != 3 || json.path("integration").asText().isEmpty()) {
                 return Optional.empty();
             }
+            SortedMap<String, String> nodeNames = new TreeMap<>();
+            json.path("nodes").forEachEntry((name, node) -> nodeNames.put(name, node.asText()));
             return Optional.of(new NotifySettings(
                     new Identifier(json.path("integration").asText()),
                     json.path("to").valueStream().map(JsonNode::asText).toList(),
@@ -94,7 +114,8 @@ public record NotifySettings(
                             json.path("project").asText(),
                             json.path("environment").asText(),
                             json.path("graph").asText(),
-                            new SchemaName(task.get(0), task.get(1)).object(task.get(2)))));
+                            new SchemaName(task.get(0), task.get(1)).object(task.get(2))),
+                    nodeNames));
         } catch (InvalidTextException invalid) {
             return Optional.empty();
         }

@@ -1,7 +1,6 @@
 package dev.dagctl.model.run;
 
 import java.time.Instant;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,14 +13,6 @@ import org.jspecify.annotations.Nullable;
 public record TableRefresh(
         Instant asOf, Instant ended, @Nullable String error, String change) {
     public static final String NO_NEW_DATA = "no new data";
-
-    private static final Pattern PREAMBLE =
-            Pattern.compile("(?s)\\A.{0,400}?Target table failed to refresh:\\s*(?=\\S)");
-
-    /** Removes the boilerplate that Snowflake puts before the cause in the error of every failed refresh. */
-    public static String withoutPreamble(String error) {
-        return PREAMBLE.matcher(error).replaceFirst("");
-    }
 
     public boolean succeeded() {
         return error == null;

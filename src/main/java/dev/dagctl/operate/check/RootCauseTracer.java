@@ -5,6 +5,7 @@ import dev.dagctl.common.TimeFormats;
 import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.kinds.StreamTrigger;
 import dev.dagctl.model.pipeline.Node;
+import dev.dagctl.model.run.NodeErrors;
 import dev.dagctl.model.run.RunState;
 import dev.dagctl.model.run.TableRefresh;
 import dev.dagctl.operate.GraphRun;
@@ -78,7 +79,7 @@ record RootCauseTracer(TableIndex tables, Instant now) {
                         TimeFormats.compact(moment, now),
                         node.error().isEmpty()
                                 ? ""
-                                : ": " + Messages.oneLine(TableRefresh.withoutPreamble(node.error())));
+                                : ": " + Messages.oneLine(NodeErrors.withoutPreamble(node.error())));
     }
 
     /** Describes the graphs that this one runs after, up to those that have stopped; empty if it has no {@code after}. */
@@ -182,8 +183,8 @@ record RootCauseTracer(TableIndex tables, Instant now) {
                         .map(refresh -> "its refresh failed at %s: %s"
                                 .formatted(
                                         TimeFormats.compact(refresh.ended(), now),
-                                        Messages.oneLine(TableRefresh.withoutPreamble(
-                                                Objects.requireNonNull(refresh.error()))))));
+                                        Messages.oneLine(
+                                                NodeErrors.withoutPreamble(Objects.requireNonNull(refresh.error()))))));
         Optional<String> outOfService = producer.map(TableIndex.Producer::graph)
                 .filter(graph -> !graph.mode().isInService())
                 .map(RootCauseTracer::describeMode);

@@ -2,7 +2,7 @@ package dev.dagctl.output.report;
 
 import dev.dagctl.common.Durations;
 import dev.dagctl.common.TimeFormats;
-import dev.dagctl.model.run.TableRefresh;
+import dev.dagctl.model.run.NodeErrors;
 import dev.dagctl.operate.GraphRun;
 import dev.dagctl.operate.NodeRun;
 import dev.dagctl.operate.RecentRuns;
@@ -56,7 +56,7 @@ record RunChart(boolean expanded, String started, Badge state, String duration, 
                         .map(span -> new Bar(percent(span.from()), percent(span.to() - span.from()), critical))
                         .orElse(null),
                 node.reason(),
-                TableRefresh.withoutPreamble(node.error()));
+                NodeErrors.withoutPreamble(node.error()));
     }
 
     private static String percent(double fraction) {

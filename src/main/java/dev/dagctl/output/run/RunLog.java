@@ -3,8 +3,8 @@ package dev.dagctl.output.run;
 import dev.dagctl.common.Durations;
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.TimeFormats;
+import dev.dagctl.model.run.NodeErrors;
 import dev.dagctl.model.run.RunState;
-import dev.dagctl.model.run.TableRefresh;
 import dev.dagctl.operate.GraphRun;
 import dev.dagctl.operate.NodeRun;
 import dev.dagctl.operate.run.RunListener;
@@ -60,7 +60,7 @@ public final class RunLog implements RunListener {
                         node.name(),
                         node.state().label(),
                         took,
-                        node.error().isEmpty() ? "" : ": " + TableRefresh.withoutPreamble(node.error()));
+                        node.error().isEmpty() ? "" : ": " + NodeErrors.withoutPreamble(node.error()));
     }
 
     private static Instant moment(NodeRun node, Instant now) {

@@ -2,8 +2,8 @@ package dev.dagctl.output.run;
 
 import dev.dagctl.common.Durations;
 import dev.dagctl.common.Messages;
+import dev.dagctl.model.run.NodeErrors;
 import dev.dagctl.model.run.RunState;
-import dev.dagctl.model.run.TableRefresh;
 import dev.dagctl.model.run.TaskRun;
 import dev.dagctl.operate.GraphRun;
 import dev.dagctl.operate.NodeRun;
@@ -78,7 +78,7 @@ public final class RunText {
             lines.add("");
             lines.add(style.red(node.name() + " " + node.outcome())
                     + (node.error().isEmpty() ? "" : ":"));
-            TerminalStyle.printable(TableRefresh.withoutPreamble(node.error()))
+            TerminalStyle.printable(NodeErrors.withoutPreamble(node.error()))
                     .lines()
                     .forEach(line -> lines.add("  " + line));
             if (!run.stoppedBy(node).isEmpty()) {

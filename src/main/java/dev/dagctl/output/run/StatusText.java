@@ -3,8 +3,8 @@ package dev.dagctl.output.run;
 import dev.dagctl.common.Durations;
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.TimeFormats;
+import dev.dagctl.model.run.NodeErrors;
 import dev.dagctl.model.run.RunState;
-import dev.dagctl.model.run.TableRefresh;
 import dev.dagctl.operate.DeployedGraph;
 import dev.dagctl.operate.GraphRun;
 import dev.dagctl.operate.NodeRun;
@@ -158,7 +158,7 @@ public final class StatusText {
                                     node.outcome(),
                                     node.error().isEmpty()
                                             ? ""
-                                            : ": " + Messages.oneLine(TableRefresh.withoutPreamble(node.error())))));
+                                            : ": " + Messages.oneLine(NodeErrors.withoutPreamble(node.error())))));
             if (!run.stoppedBy(node).isEmpty()) {
                 facts.add(new Fact("", "it stopped " + Messages.list(run.stoppedBy(node))));
             }

@@ -9,7 +9,7 @@ import dev.dagctl.common.SortedCollections;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
-import dev.dagctl.model.run.TableRefresh;
+import dev.dagctl.model.run.NodeErrors;
 import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.model.state.GraphObject;
 import dev.dagctl.model.state.ObservedObject;
@@ -276,7 +276,7 @@ public final class PlanExecutor {
                     || !(failure.getCause() instanceof SqlErrorException sqlError)) {
                 throw failure;
             }
-            failedRefreshes.put(step.object(), TableRefresh.withoutPreamble(sqlError.reason()));
+            failedRefreshes.put(step.object(), NodeErrors.withoutPreamble(sqlError.reason()));
         }
     }
 

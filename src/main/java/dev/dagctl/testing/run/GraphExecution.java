@@ -9,6 +9,7 @@ import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.pipeline.DataFlow.GraphNode;
 import dev.dagctl.model.pipeline.Graph;
 import dev.dagctl.model.result.Row;
+import dev.dagctl.model.run.NodeErrors;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.testing.EndlessRecursion;
@@ -189,8 +190,6 @@ final class GraphExecution {
 
     /** Removes what a refresh puts before an error, and the emulator's advice for people who send it SQL. */
     static String cause(String error) {
-        return Messages.joinLines(error)
-                .replaceFirst("^.*Target table failed to refresh: ", "")
-                .replaceFirst(" To run SQL in its place.*", "");
+        return Messages.joinLines(NodeErrors.withoutPreamble(error)).replaceFirst(" To run SQL in its place.*", "");
     }
 }
