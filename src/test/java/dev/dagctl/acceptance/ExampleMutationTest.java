@@ -38,7 +38,7 @@ class ExampleMutationTest {
     void theExamplesPassTheirTests() {
         dagctl.run("test", "--strict", Path.of("graphs").toAbsolutePath().toString())
                 .assertSucceeded()
-                .assertOutputContains("13 tests passed.");
+                .assertOutputContains("16 tests passed.");
     }
 
     @Test
