@@ -383,7 +383,7 @@ public final class JournalWriter implements PipeJournal {
                                 ? new TreeMap<>()
                                 : GraphObjectSteps.staging(plan, account)),
                 Planner.statusesOf(touched, account),
-                new OpenRelease.Grants(grants, addedGrants(touched)),
+                new OpenRelease.Grants(grants, AddedGrants.of(checkedPlan, before, touched)),
                 AlteredTables.changesOf(plan));
         OpenRelease all =
                 account.openRelease().map(dead -> dead.followedBy(own)).orElse(own);
@@ -397,34 +397,6 @@ public final class JournalWriter implements PipeJournal {
                 .forEach(id -> pipes.put(
                         id, new PipePause(account.find(id).map(Kinds::isStarted).orElse(true), Optional.empty())));
         return pipes;
-    }
-
-    /** Returns the declared grants that existing objects lack, which a rollback has to revoke again. */
-    private SortedMap<ObjectId, SortedSet<Grant>> addedGrants(Set<ObjectId> touched) {
-        SortedMap<ObjectId, SortedSet<Grant>> given = new TreeMap<>();
-        FormerNames newIds = checkedPlan.plan().target().renames().names().reversed();
-        before.objects().forEach((id, old) -> {
-            SortedSet<Grant> lacking = SortedCollections.set(Stream.concat(
-                            Stream.ofNullable(
-                                    checkedPlan.desiredState().objects().get(newIds.formerId(id))),
-                            nextRoot(old).stream())
-                    .flatMap(declared -> declared.grants().stream())
-                    .filter(grant -> old.grants().stream().noneMatch(existing -> existing.covers(grant))));
-            if (touched.contains(id) && !lacking.isEmpty()) {
-                given.put(id, lacking);
-            }
-        });
-        return given;
-    }
-
-    /** Returns the task that replaces this one as the root of its TASK GRAPH object, and whose grants the object gets. */
-    private Optional<ObjectSpec> nextRoot(ObjectSpec old) {
-        return old.graphObject()
-                .flatMap(graph -> checkedPlan.plan().steps(Step.Phase.COMMIT).stream()
-                        .filter(commit -> commit.subject().equals(graph)
-                                && !commit.object().equals(old.id()))
-                        .findAny())
-                .map(commit -> checkedPlan.plan().target().spec(commit.object()));
     }
 
     /**
