@@ -14,6 +14,7 @@ import dev.dagctl.sql.parse.Lexer;
 import dev.dagctl.sql.parse.Token;
 import dev.dagctl.sql.parse.TokenCursor;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,6 +45,11 @@ public enum TableColumns implements ValueFormat {
 
     public static Optional<TableColumn> find(List<TableColumn> columns, Identifier name) {
         return columns.stream().filter(column -> column.name().equals(name)).findFirst();
+    }
+
+    /** Whether the stored table's first columns are the declared ones, in the declared order. */
+    public static boolean hasDeclaredOrder(ObjectSpec stored, ObjectSpec declared) {
+        return Collections.indexOfSubList(names(stored), names(declared)) == 0;
     }
 
     public static List<Identifier> names(ObjectSpec table) {

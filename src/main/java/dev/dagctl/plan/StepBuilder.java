@@ -31,7 +31,7 @@ final class StepBuilder {
         TaskSteps tasks = new TaskSteps(account, target, impact);
         SuspendSteps suspensions = new SuspendSteps(account, target, impact);
         PipeSteps pipes = new PipeSteps(account, target, impact);
-        PipeColumnCheck pipeColumns = new PipeColumnCheck(account, target, facts);
+        CopyColumnCheck pipeColumns = CopyColumnCheck.ofPipes(account, target, facts);
         List<Step> ordered = Stream.of(
                         new IrreversibleSteps(account, target, impact)
                                 .moveLast(new ObjectSteps(account, target, impact, facts)

@@ -16,21 +16,16 @@ import dev.dagctl.sql.lineage.BodyStatements;
 import dev.dagctl.sql.lineage.DmlTarget;
 import dev.dagctl.sql.lineage.Lineage;
 import dev.dagctl.sql.lineage.ObjectReference;
-import dev.dagctl.sql.lineage.TableReference;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
-import dev.dagctl.sql.parse.CopyColumns;
-import dev.dagctl.sql.parse.TokenList;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds what a change to a plain table does to the SQL that uses it, where compiling that SQL would not show it. */
 final class TableUserCheck {
-    private final AccountSnapshot account;
+
     private final TargetState target;
     private final List<BrokenReader> brokenReaders = new ArrayList<>();
     private final List<Finding> findings = new ArrayList<>();
@@ -41,7 +36,7 @@ final class TableUserCheck {
             TargetState target,
             ChangeImpact impact,
             AccountFacts facts) {
-        this.account = account;
+
         this.target = target;
         Map<ObjectReference, ObjectSpec> tables = SortedCollections.index(
                 desiredState.objects().values().stream()
@@ -59,7 +54,9 @@ final class TableUserCheck {
                     .flatMap(name -> Stream.ofNullable(tables.get(name)))
                     .forEach(table -> {
                         ColumnDiff diff = facts.compileResults().diff(table.id());
-                        checkCopies(user, table, diff);
+                        CopyColumnCheck copies = CopyColumnCheck.ofObject(account, target, user, table, diff);
+                        brokenReaders.addAll(copies.brokenReaders());
+                        findings.addAll(copies.findings());
                         checkMaterializedView(user, table.id(), diff);
                         if (isEdited) {
                             checkDeclaredOrder(user, table);
@@ -76,44 +73,6 @@ final class TableUserCheck {
         return findings;
     }
 
-    /** A COPY cannot be compiled without running it. {@link PipeColumnCheck} checks the names in those of pipes. */
-    private void checkCopies(ObjectSpec user, ObjectSpec declared, ColumnDiff diff) {
-        ObjectId table = declared.id();
-        String key = SqlBodies.sqlKey(user);
-        String sql = user.text(key).orElse("");
-        boolean keepsItsSql =
-                account.spec(user.id()).flatMap(old -> old.text(key)).equals(user.text(key));
-        TokenList tokens = new TokenList(sql);
-        for (TableReference write : SqlBodies.lineage(user).writes()) {
-            int first = tokens.indexAt(write.start()) - 2;
-            if (!write.name().equals(table.name()) || !tokens.is(first, "COPY", "INTO")) {
-                continue;
-            }
-            int start = tokens.get(first).start();
-            int end = tokens.get(tokens.find(first, tokens.size(), Set.of(";")) - 1)
-                    .end();
-            CopyColumns.of(sql.substring(start, end)).ifPresent(copy -> {
-                if (copy.matching() == CopyColumns.Matching.POSITION
-                        && !diff.isEmpty()
-                        && !hasDeclaredOrder(declared)) {
-                    String problem = "loads by position, and the columns would not be in the declared order, but: "
-                            + Messages.list(TableColumns.names(target.spec(table)));
-                    brokenReaders.add(new BrokenReader(user.id(), table, problem, key, start));
-                }
-                if (PipeSteps.isPipe(user.id())) {
-                    return;
-                }
-                copy.named().stream()
-                        .filter(column -> diff.removedNames().contains(column.identifier()))
-                        .forEach(column -> brokenReaders.add(new BrokenReader(
-                                user.id(), table, "loads " + column.identifier(), key, start + column.start())));
-                PipeColumnCheck.riskOf(copy.matching(), table, diff)
-                        .filter(risk -> keepsItsSql)
-                        .ifPresent(risk -> findings.add(BrokenReader.warning(user.id(), risk)));
-            });
-        }
-    }
-
     private void checkMaterializedView(ObjectSpec user, ObjectId table, ColumnDiff diff) {
         if (Kinds.dependencies(user.id()).isSuspendedByColumnChanges()
                 && !(diff.removedNames().isEmpty() && diff.retyped().isEmpty())) {
@@ -128,18 +87,14 @@ final class TableUserCheck {
     /** Whoever writes an INSERT with no column list goes by the order in the file, which the table may not have. */
     private void checkDeclaredOrder(ObjectSpec user, ObjectSpec declared) {
         List<Identifier> stored = TableColumns.names(target.spec(declared.id()));
-        if (!hasDeclaredOrder(declared) && insertsByPosition(user, declared.name())) {
+        if (!TableColumns.hasDeclaredOrder(target.spec(declared.id()), declared)
+                && insertsByPosition(user, declared.name())) {
             findings.add(Finding.warning(
                             "%s inserts by position into %s, whose columns are not in the declared order, but: %s"
                                     .formatted(user.id(), declared.id(), Messages.list(stored)),
                             "Snowflake adds columns only at the end; give the INSERT a column list")
                     .withCode("column-order"));
         }
-    }
-
-    private boolean hasDeclaredOrder(ObjectSpec declared) {
-        return Collections.indexOfSubList(TableColumns.names(target.spec(declared.id())), TableColumns.names(declared))
-                == 0;
     }
 
     private static boolean insertsByPosition(ObjectSpec user, QualifiedName table) {

@@ -9,10 +9,11 @@ import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.DataObject;
 import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.state.AccountSnapshot;
+import dev.dagctl.plan.AccountFacts;
 import dev.dagctl.plan.BrokenReader;
 import dev.dagctl.plan.CompileResults;
+import dev.dagctl.plan.CopyColumnCheck;
 import dev.dagctl.plan.ObjectChange;
-import dev.dagctl.plan.PipeColumnCheck;
 import dev.dagctl.plan.Plan;
 import dev.dagctl.release.compile.ColumnCheck;
 import dev.dagctl.sql.name.QualifiedName;
@@ -69,7 +70,11 @@ public final class OfflineColumnCheck {
                 .filter(reader -> !compiled.unchecked().containsKey(reader.reader()))
                 .toList();
         Set<ObjectId> hazards = SortedCollections.set(Stream.concat(
-                        brokenReaders.stream(), PipeColumnCheck.brokenPipes(before, draft.target(), results).stream())
+                        brokenReaders.stream(),
+                        CopyColumnCheck.ofPipes(
+                                before, draft.target(), new AccountFacts(Set.of(), List.of(), results, false))
+                                .brokenReaders()
+                                .stream())
                 .map(BrokenReader::reader));
         List<Finding> findings = new ArrayList<>();
         Set<ObjectId> changed = SortedCollections.set(draft.changes().stream().map(ObjectChange::id));
