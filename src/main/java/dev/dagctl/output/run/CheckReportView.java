@@ -6,7 +6,7 @@ import dev.dagctl.common.Messages;
 import dev.dagctl.operate.check.CheckReport;
 import dev.dagctl.operate.check.CheckResult;
 import dev.dagctl.operate.status.ProjectStatus;
-import dev.dagctl.output.text.MarkupTemplate;
+import dev.dagctl.output.text.JunitXml;
 import dev.dagctl.output.text.TerminalStyle;
 import dev.dagctl.output.text.TextTable;
 import dev.dagctl.sql.name.QualifiedName;
@@ -18,12 +18,6 @@ import java.util.stream.Collectors;
 
 /** Formats check results as text, JSON, JUnit XML or Prometheus metrics. */
 public final class CheckReportView {
-    /** The model of {@code junit.xml.mustache}. */
-    record JunitReport(int tests, int failures, List<JunitSuite> suites) {}
-
-    record JunitSuite(String name, int tests, long failures, List<JunitCase> cases) {}
-
-    record JunitCase(String className, String name, String failure, String output, String warning) {}
 
     private CheckReportView() {}
 
@@ -93,24 +87,25 @@ public final class CheckReportView {
 
     /** Writes a test suite for each table, with a test case for each rule. */
     public static String junit(CheckReport report) {
-        List<JunitSuite> suites = byTable(report).entrySet().stream()
-                .map(table -> junitSuite(table.getKey(), table.getValue()))
+        List<JunitXml.JunitSuite> suites = byTable(report).entrySet().stream()
+                .map(table -> new JunitXml.JunitSuite(
+                        table.getKey().toString(),
+                        table.getValue().stream()
+                                .map(CheckReportView::junitCase)
+                                .toList()))
                 .toList();
-        return MarkupTemplate.load(CheckReportView.class, "junit.xml.mustache")
-                .render(new JunitReport(
-                        report.results().size(), report.failures().size(), suites))
-                .strip();
+        return JunitXml.of("dagctl check", suites, false);
     }
 
-    private static JunitSuite junitSuite(QualifiedName table, List<CheckResult> results) {
-        return new JunitSuite(
-                table.toString(),
-                results.size(),
-                results.stream().filter(result -> !result.ok()).count(),
-                results.stream()
-                        .map(result -> new JunitCase(
-                                result.table(), result.title(), result.cause(), result.observed(), result.warning()))
-                        .toList());
+    private static JunitXml.JunitCase junitCase(CheckResult result) {
+        return new JunitXml.JunitCase(
+                result.table(),
+                result.title(),
+                result.ok() ? JunitXml.Outcome.PASSED : JunitXml.Outcome.FAILED,
+                result.cause(),
+                result.cause(),
+                result.observed(),
+                result.warning());
     }
 
     /** Causes are left out, because as labels they would start a new time series whenever their wording changed. */

@@ -7,7 +7,7 @@ import dev.dagctl.common.Messages;
 import dev.dagctl.model.Finding;
 import dev.dagctl.output.DefinitionFindingsView;
 import dev.dagctl.output.GitHubAnnotations;
-import dev.dagctl.output.text.MarkupTemplate;
+import dev.dagctl.output.text.JunitXml;
 import dev.dagctl.output.text.TerminalStyle;
 import dev.dagctl.output.text.TextTable;
 import dev.dagctl.testing.run.TestProblem;
@@ -22,11 +22,6 @@ import java.util.stream.Stream;
 
 /** Formats the outcome of {@code dagctl test} as text, JSON, JUnit XML or GitHub annotations. */
 public final class TestReportView {
-    /** The model of {@code tests.xml.mustache}. */
-    record JunitTests(int tests, long failures, long errors, long skipped, List<JunitTest> cases) {}
-
-    /** One test case. The element is {@code failure}, {@code error}, {@code skipped} or, if it passed, empty. */
-    record JunitTest(String file, String name, String element, String summary, String details, String output) {}
 
     private TestReportView() {}
 
@@ -159,40 +154,33 @@ public final class TestReportView {
 
     /** The compile is the first test case, so that a project that does not compile never gives an empty report. */
     public static String junit(TestReport report) {
-        List<JunitTest> cases = new ArrayList<>();
-        cases.add(new JunitTest(
+        List<JunitXml.JunitCase> cases = new ArrayList<>();
+        cases.add(new JunitXml.JunitCase(
                 "project",
                 "compile",
-                report.hasErrors() ? "error" : "",
+                report.hasErrors() ? JunitXml.Outcome.ERROR : JunitXml.Outcome.PASSED,
                 DefinitionFindingsView.counts(report.diagnostics()),
                 DefinitionFindingsView.text(report.diagnostics(), TerminalStyle.PLAIN),
-                uncheckedObjects(report).replaceAll("(?m)^(?=.)", "unchecked: ")));
+                uncheckedObjects(report).replaceAll("(?m)^(?=.)", "unchecked: "),
+                ""));
         for (TestResult test : report.tests()) {
             String details = details(test, TerminalStyle.PLAIN);
-            String element = switch (test.status()) {
-                case PASSED -> "";
-                case FAILED -> "failure";
-                case UNCHECKED -> "skipped";
-                case INVALID -> "error";
+            JunitXml.Outcome outcome = switch (test.status()) {
+                case PASSED -> JunitXml.Outcome.PASSED;
+                case FAILED -> JunitXml.Outcome.FAILED;
+                case UNCHECKED -> JunitXml.Outcome.SKIPPED;
+                case INVALID -> JunitXml.Outcome.ERROR;
             };
-            cases.add(new JunitTest(
+            cases.add(new JunitXml.JunitCase(
                     test.location().file(),
                     test.name(),
-                    element,
+                    outcome,
                     details.lines().findFirst().orElse(""),
                     details,
-                    String.join("\n", test.substitutes())));
+                    String.join("\n", test.substitutes()),
+                    ""));
         }
-        return MarkupTemplate.load(TestReportView.class, "tests.xml.mustache")
-                .render(new JunitTests(
-                        cases.size(),
-                        report.count(Status.FAILED),
-                        cases.stream()
-                                .filter(test -> test.element().equals("error"))
-                                .count(),
-                        report.count(Status.UNCHECKED),
-                        cases))
-                .strip();
+        return JunitXml.of("dagctl test", List.of(new JunitXml.JunitSuite("dagctl test", cases)), true);
     }
 
     /** Annotates each mistake and failure at its line. */
