@@ -12,7 +12,7 @@ public sealed interface Direction {
     record Forward() implements Direction {}
 
     /** Returns to the definitions of an earlier, successful release. */
-    record Rollback(int release) implements Direction {}
+    record Rollback() implements Direction {}
 
     /** Restores the objects to their state before an unfinished release. */
     record Undo(OpenRelease open) implements Direction {}

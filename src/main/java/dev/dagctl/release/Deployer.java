@@ -114,7 +114,7 @@ public final class Deployer {
                                     .filter(schema -> !journals.tableSchemas().contains(schema))))
                     ? ""
                     : " in " + Messages.list(release.schemas());
-            return planning.planForDeploy(new Direction.Rollback(release.number()), earlier, settings)
+            return planning.planForDeploy(new Direction.Rollback(), earlier, settings)
                     .withFindings(List.of(Finding.note(
                             "this returns to the definitions of release " + release.number() + where,
                             "revert the files too, or the next deploy brings them back")));

@@ -15,8 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A transport that selects a warehouse before the first request that may need one, so that a command which only lists
  * objects sends no more. The session is read once, for that choice and for every caller that asks about it.
  */
-public final class LazyWarehouseTransport implements Transport {
-    private final Transport transport;
+public final class LazyWarehouseTransport extends ForwardingTransport {
     private final InstantSource clock;
     private List<Identifier> candidates;
     private @Nullable SessionInfo session;
@@ -29,7 +28,7 @@ public final class LazyWarehouseTransport implements Transport {
      *     because on the pipeline's warehouse dagctl's statements would queue behind the pipeline's.
      */
     public LazyWarehouseTransport(Transport transport, List<Identifier> candidates, InstantSource clock) {
-        this.transport = transport;
+        super(transport);
         this.candidates = List.copyOf(candidates);
         this.clock = clock;
     }
@@ -103,20 +102,5 @@ public final class LazyWarehouseTransport implements Transport {
     @Override
     public Transport withoutRetries() {
         return withWarehouse().withoutRetries();
-    }
-
-    @Override
-    public void cancel() {
-        transport.cancel();
-    }
-
-    @Override
-    public String tag() {
-        return transport.tag();
-    }
-
-    @Override
-    public void close() {
-        transport.close();
     }
 }

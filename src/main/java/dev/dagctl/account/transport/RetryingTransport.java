@@ -17,14 +17,13 @@ import java.util.function.Supplier;
  * A transport that retries reads until an outage is over. It never retries a write, because only the caller knows
  * whether that is safe.
  */
-public final class RetryingTransport implements Transport {
-    private final Transport transport;
+public final class RetryingTransport extends ForwardingTransport {
     private final InterruptSignal interrupt;
     private final OutageRetry retry;
     private final AtomicBoolean warned = new AtomicBoolean();
 
     public RetryingTransport(Transport transport, Timer timer, InterruptSignal interrupt, Consumer<String> warnings) {
-        this.transport = transport;
+        super(transport);
 
         this.interrupt = interrupt;
         // Reads run in parallel, so warn only once for all of them.
@@ -75,20 +74,5 @@ public final class RetryingTransport implements Transport {
     @Override
     public Transport withoutRetries() {
         return transport;
-    }
-
-    @Override
-    public void cancel() {
-        transport.cancel();
-    }
-
-    @Override
-    public String tag() {
-        return transport.tag();
-    }
-
-    @Override
-    public void close() {
-        transport.close();
     }
 }

@@ -20,8 +20,7 @@ import java.util.function.Predicate;
  * A transport that blocks every write outside the project's schemas, whether a plan, a journal or a bug causes it. If
  * one statement of a call is blocked, none of them is sent.
  */
-public final class ScopeGuard implements Transport {
-    private final Transport transport;
+public final class ScopeGuard extends ForwardingTransport {
     private final Consumer<Sql> check;
     private final Set<SchemaName> added;
 
@@ -50,7 +49,7 @@ public final class ScopeGuard implements Transport {
     }
 
     private ScopeGuard(Transport transport, Consumer<Sql> check, Set<SchemaName> added) {
-        this.transport = transport;
+        super(transport);
         this.check = check;
         this.added = added;
     }
@@ -119,20 +118,5 @@ public final class ScopeGuard implements Transport {
     @Override
     public Transport withoutRetries() {
         return new ScopeGuard(transport.withoutRetries(), check, added);
-    }
-
-    @Override
-    public void cancel() {
-        transport.cancel();
-    }
-
-    @Override
-    public String tag() {
-        return transport.tag();
-    }
-
-    @Override
-    public void close() {
-        transport.close();
     }
 }

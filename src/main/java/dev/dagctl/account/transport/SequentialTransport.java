@@ -13,15 +13,14 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
 /** A transport that sends one statement at a time, for an account that rejects batches or parallel requests. */
-public final class SequentialTransport implements Transport {
+public final class SequentialTransport extends ForwardingTransport {
     /** A statement is sent anyway after this wait, so that a table's long initial load cannot block a lock renewal. */
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(20);
 
-    private final Transport transport;
     private final Lock lock = new ReentrantLock(true);
 
     public SequentialTransport(Transport transport) {
-        this.transport = transport;
+        super(transport);
     }
 
     @Override
@@ -60,20 +59,5 @@ public final class SequentialTransport implements Transport {
                 lock.unlock();
             }
         }
-    }
-
-    @Override
-    public void cancel() {
-        transport.cancel();
-    }
-
-    @Override
-    public String tag() {
-        return transport.tag();
-    }
-
-    @Override
-    public void close() {
-        transport.close();
     }
 }

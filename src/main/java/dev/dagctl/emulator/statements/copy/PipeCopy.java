@@ -2,14 +2,11 @@ package dev.dagctl.emulator.statements.copy;
 
 import dev.dagctl.emulator.catalog.StagedFile;
 import dev.dagctl.emulator.engine.model.StoredTable;
-import dev.dagctl.emulator.parsing.QualifiedName;
 import dev.dagctl.emulator.parsing.SqlCursor;
 import dev.dagctl.emulator.statements.core.NameScope;
 import dev.dagctl.emulator.statements.core.QueryContext;
 import dev.dagctl.emulator.statements.core.StatementRequest;
 import java.util.List;
-import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
  * The COPY of a pipe. It loads the files that it is given, whatever the table's load history says, and needs no warehouse.
@@ -33,19 +30,6 @@ public final class PipeCopy {
         this.scope = scope;
         this.command = CopyCommand.parse(cursor, cursor::qualifiedName);
         command.options().requireValidInPipe();
-    }
-
-    public QualifiedName table() {
-        return command.table();
-    }
-
-    /** The stage and path after FROM, such as {@code @landing/2026/}. */
-    public String stageReference() {
-        return command.stage().location();
-    }
-
-    public Optional<String> pattern() {
-        return command.pattern().map(Pattern::pattern);
     }
 
     /** Raises the compilation and privilege errors of the COPY. */
