@@ -35,6 +35,9 @@ import java.util.TreeSet;
 final class GraphGrouping {
     private static final int MAX_GRAPH_NAME = 200;
 
+    static final String IMPORT_OTHER_GRAPH =
+            "import that graph's schema too, into a folder beside this one, and deploy the folder above both";
+
     private final ImportInventory inventory;
     private final Map<ObjectId, ObjectSpec> tasks = new TreeMap<>();
     private final Map<ObjectId, ObjectSpec> objects = new TreeMap<>();
@@ -73,7 +76,7 @@ final class GraphGrouping {
                 .forEach(task -> findings.add(Finding.warning(
                         "a graph that was not imported runs after %s, and a deploy of these files would stop that"
                                 .formatted(task.graph()),
-                        "import the schemas of both graphs together")));
+                        IMPORT_OTHER_GRAPH)));
     }
 
     List<Graph> graphs() {

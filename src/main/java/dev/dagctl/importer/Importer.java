@@ -91,9 +91,9 @@ public final class Importer {
         written.parts().forEach(this::reportTreatment);
         List<Finding> diagnostics = load(directory, folder).stream()
                 .flatMap(loaded -> loaded.diagnostics().stream())
-                .map(diagnostic -> diagnostic.isError() && !isImportError(diagnostic)
-                        ? asPlaceholderWarning(diagnostic)
-                        : diagnostic)
+                .map(diagnostic -> nextStep(diagnostic)
+                        .map(hint -> asWarning(diagnostic, hint))
+                        .orElse(diagnostic))
                 .toList();
         return new ImportResult(
                 project, counts(grouping), List.copyOf(written.files().keySet()), findingsForDisplay(), diagnostics);
@@ -191,17 +191,24 @@ public final class Importer {
                 .toList();
     }
 
-    /** Whether the error counts against the import. One caused by a variable's placeholder value does not. */
     private static boolean isImportError(Finding diagnostic) {
-        return diagnostic.isError()
-                && !(diagnostic.code().matches("invalid-(value|schedule)")
-                        && diagnostic.fileLocation().excerpt().contains("<% "));
+        return diagnostic.isError() && nextStep(diagnostic).isEmpty();
     }
 
-    private static Finding asPlaceholderWarning(Finding diagnostic) {
-        return Finding.warning(
-                        diagnostic.message(),
-                        "give the variable its real value; until then the definition is not valid")
+    /** Returns what the user must do about an error that a correct import can have, and empty for any other finding. */
+    private static Optional<String> nextStep(Finding diagnostic) {
+        if (diagnostic.code().equals("unknown-graph")) {
+            return Optional.of(GraphGrouping.IMPORT_OTHER_GRAPH);
+        }
+        return diagnostic.isError()
+                        && diagnostic.code().matches("invalid-(value|schedule)")
+                        && diagnostic.fileLocation().excerpt().contains("<% ")
+                ? Optional.of("give the variable its real value; until then the definition is not valid")
+                : Optional.empty();
+    }
+
+    private static Finding asWarning(Finding diagnostic, String hint) {
+        return Finding.warning(diagnostic.message(), hint)
                 .withCode(diagnostic.code())
                 .at(diagnostic.fileLocation());
     }

@@ -198,6 +198,24 @@ class GraphChainTest {
     }
 
     @Test
+    void graphsInTwoSchemasAreImportedOneAtATime() {
+        dagctl.sql("CREATE SCHEMA db.other");
+        dagctl.write(
+                "graphs/other.yaml",
+                CliHarness.HEADER.replace("schema: S", "schema: OTHER")
+                        + "graphs: {marts: {after: load, nodes: {a: {sql: SELECT 1}}}}");
+        dagctl.deploy("load: {nodes: {b: {sql: SELECT 1}}}").assertSucceeded();
+
+        for (String schema : List.of("other", "s")) {
+            dagctl.run("import", "--schema", "db." + schema, "--no-tables", "--out", "imported/" + schema)
+                    .assertSucceeded()
+                    .assertOutputContains("import that graph's schema too");
+        }
+
+        dagctl.run("plan", "imported", "--detailed-exitcode").assertSucceeded();
+    }
+
+    @Test
     @Tag("slow")
     void aSignalSharesTheFinalizerWithNotify() {
         dagctl.sql("CREATE NOTIFICATION INTEGRATION mail TYPE = EMAIL ENABLED = TRUE");
