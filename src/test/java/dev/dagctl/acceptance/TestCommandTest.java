@@ -2,6 +2,7 @@ package dev.dagctl.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.StandardCharsets;
@@ -84,6 +85,17 @@ class TestCommandTest {
                 """);
 
         result.assertExit(3).assertOutputContains("2 failed", "stopped a recursive query at its limit");
+    }
+
+    @Test
+    @Tag("slow")
+    void aCycleEndsAtTheLimitOnIterations() {
+        test("""
+                sources: {part: {columns: {id: NUMBER, parent: NUMBER}}}
+                views: {tree: {query: SELECT MAX(id) AS id FROM part START WITH id = 1 CONNECT BY parent = PRIOR id}}
+                """, "tests: {cycle: {given: {part: [{id: 1, parent: 1}]}, expect: {tree: [{id: 1}]}}}")
+                .assertExit(3)
+                .assertOutputContains("at its limit of 100000 iterations");
     }
 
     @Test

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
  * @param columns its columns, each as a generated name
  */
 record BoundedRecursion(String name, List<TypedSql> columns) {
-    private static final int MAX_ITERATIONS = 20_000;
+    private static final int MAX_ITERATIONS = 100_000;
     private static final int MAX_MEGABYTES = 256;
     private static final int BYTES_PER_VALUE = 16;
 

@@ -1,5 +1,6 @@
 package dev.dagctl.emulator.engine.translation;
 
+import dev.dagctl.emulator.engine.variant.VariantText;
 import dev.dagctl.emulator.engine.function.SnowflakeFunctionNames;
 import dev.dagctl.emulator.engine.function.TextFunctions;
 import dev.dagctl.emulator.engine.function.VariantFunctions;
@@ -29,6 +30,14 @@ final class TableFunctionTranslator {
 
     private static final String FLATTEN_ROWS = """
             from_json(#0, '[{"key":"VARCHAR","index":"BIGINT","path":"VARCHAR","value":"VARCHAR","container":"VARCHAR"}]')""";
+
+    /** The same rows for one level of an array, which DuckDB lists several times faster than Java does. */
+    private static final String ARRAY_ROWS_OR_ELSE = """
+            CASE WHEN starts_with(#0, '[') AND #1 IS NOT NULL THEN list_filter(\
+            list_transform(json_extract(#0, '$[*]'), lambda item, position: {\
+            key: CAST(NULL AS VARCHAR), index: position - 1, path: #1 || '[' || (position - 1) || ']', \
+            value: CAST(item AS VARCHAR), container: CAST(NULL AS VARCHAR)}), \
+            lambda entry: entry['value'] <> #2) ELSE #3 END""";
 
     private final StatementTranslator translator;
 
@@ -140,7 +149,7 @@ final class TableFunctionTranslator {
         TypedSql input =
                 expansion.select(VariantFunctions.path(translator.converter.cast(given, ColumnType.VARIANT), path));
         TypedSql sequence = expansion.select(TypedSql.of(TypedSql.COUNT, "row_number() OVER ()"));
-        TypedSql list = expansion.select(TypedSql.of(
+        TypedSql inJava = TypedSql.of(
                 ColumnType.ARRAY,
                 FLATTEN_ROWS,
                 VariantConverter.call(
@@ -149,7 +158,17 @@ final class TableFunctionTranslator {
                         input,
                         path,
                         TypedSql.text(mode),
-                        TypedSql.of(SqlValue.bool(recursive)))));
+                        TypedSql.of(SqlValue.bool(recursive))));
+        TypedSql list = expansion.select(
+                recursive || mode.equals("OBJECT")
+                        ? inJava
+                        : TypedSql.of(
+                                ColumnType.ARRAY,
+                                ARRAY_ROWS_OR_ELSE,
+                                input,
+                                expansion.select(path),
+                                TypedSql.text(VariantText.UNDEFINED),
+                                inJava));
         TypedSql entry = expansion.select(TypedSql.of(
                 ColumnType.OBJECT,
                 isTrue(arguments.get("OUTER")) ? "unnest(if(len(#0) > 0, #0, [NULL]))" : "unnest(#0)",

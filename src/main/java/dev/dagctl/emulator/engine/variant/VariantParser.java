@@ -1,5 +1,9 @@
 package dev.dagctl.emulator.engine.variant;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Collections;
+import java.util.TreeMap;
+import java.util.SortedMap;
 import dev.dagctl.emulator.engine.variant.VariantValue.Keyword;
 import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.SqlError;
@@ -21,6 +25,7 @@ final class VariantParser {
 
     private static final int MAX_DEPTH = 1000;
     private static final int MAX_EXACT_LENGTH = 400;
+    private static final int MAX_PLAIN_LENGTH = 18;
 
     /** Where the text comes from. */
     enum Source {
@@ -32,11 +37,16 @@ final class VariantParser {
     }
 
     private final String text;
+
+    /** The same text. Reading an array is several times faster than charAt under the quick-start compiler. */
+    private final char[] chars;
+
     private final Source source;
     private int position;
 
     private VariantParser(String text, Source source) {
         this.text = text;
+        this.chars = text.toCharArray();
         this.source = source;
     }
 
@@ -67,14 +77,17 @@ final class VariantParser {
         if (depth > MAX_DEPTH) {
             throw SqlError.unsupported("JSON nested more than " + MAX_DEPTH + " deep");
         }
-        if (accept('[')) {
-            return array(depth);
+        char first = peek();
+        if (first == '[' || first == '{') {
+            position++;
+            return first == '[' ? array(depth) : object(depth);
         }
-        if (accept('{')) {
-            return object(depth);
-        }
-        if (atQuote()) {
+        if (isQuote(first)) {
             return source == Source.STORE ? VariantText.untag(string()) : VariantValue.text(string());
+        }
+        VariantValue plain = plainNumber();
+        if (plain != null) {
+            return plain;
         }
         String word = word();
         return switch (word.toLowerCase(Locale.ROOT)) {
@@ -98,6 +111,27 @@ final class VariantParser {
         };
     }
 
+    /** Reads the commonest kind of number, which has only a few digits and at most one point. Null for anything else. */
+    private @Nullable VariantValue plainNumber() {
+        long digits = 0;
+        int point = -1;
+        int end = position;
+        for (; end < chars.length && isWordPart(chars[end]); end++) {
+            if (chars[end] >= '0' && chars[end] <= '9' && end - position < MAX_PLAIN_LENGTH) {
+                digits = digits * 10 + (chars[end] - '0');
+            } else if (chars[end] == '.' && point < 0 && end > position) {
+                point = end;
+            } else {
+                return null;
+            }
+        }
+        if (end == position) {
+            return null;
+        }
+        position = end;
+        return new VariantValue.DecimalValue(BigDecimal.valueOf(digits, point < 0 ? 0 : end - point - 1));
+    }
+
     private VariantValue array(int depth) {
         List<VariantValue> items = new ArrayList<>();
         if (!accept(']')) {
@@ -110,19 +144,20 @@ final class VariantParser {
     }
 
     private VariantValue object(int depth) {
-        Map<String, VariantValue> members = new HashMap<>();
+        SortedMap<String, VariantValue> members = new TreeMap<>(VariantOrder::compareText);
         if (!accept('}')) {
             do {
-                String key = atQuote() ? string() : word();
+                String key = isQuote(peek()) ? string() : word();
                 if (source == Source.USER && members.containsKey(key)) {
                     throw error("duplicate object attribute \"" + key + "\"", position);
                 }
                 expect(':', "incomplete object value", "missing colon");
-                members.put(key, value(depth + 1));
+                VariantValue value = value(depth + 1);
+members.put(key, value == Keyword.UNDEFINED ? Keyword.NULL : value);
             } while (accept(','));
             expect('}', "incomplete object value", "missing comma");
         }
-        return VariantValue.object(members);
+        return new VariantValue.ObjectValue(Collections.unmodifiableSortedMap(members));
     }
 
     private String word() {
@@ -130,8 +165,8 @@ final class VariantParser {
             throw error("incomplete value");
         }
         int start = position;
-        while (position < text.length()
-                && (Character.isLetterOrDigit(text.charAt(position)) || "+-._$".indexOf(text.charAt(position)) >= 0)) {
+        while (position < chars.length
+                && isWordPart(chars[position])) {
             position++;
         }
         if (position == start) {
@@ -141,33 +176,33 @@ final class VariantParser {
     }
 
     private String string() {
-        char quote = text.charAt(position++);
+        char quote = chars[position++];
         int start = position;
-        while (position < text.length() && text.charAt(position) != '\\' && text.charAt(position) != '\n') {
-            if (text.charAt(position++) == quote) {
+        while (position < chars.length && chars[position] != '\\' && chars[position] != '\n') {
+            if (chars[position++] == quote) {
                 return text.substring(start, position - 1);
             }
         }
         StringBuilder content = new StringBuilder().append(text, start, position);
-        while (position < text.length() && text.charAt(position) != '\n') {
-            char next = text.charAt(position++);
+        while (position < chars.length && chars[position] != '\n') {
+            char next = chars[position++];
             if (next == quote) {
                 return content.toString();
             }
-            content.append(next == '\\' && position < text.length() ? escaped() : next);
+            content.append(next == '\\' && position < chars.length ? escaped() : next);
         }
         throw error("unterminated string");
     }
 
     private char escaped() {
-        char letter = text.charAt(position++);
+        char letter = chars[position++];
         if (letter != 'u') {
             int index = "bfnrt".indexOf(letter);
             return index < 0 ? letter : "\b\f\n\r\t".charAt(index);
         }
         int start = position;
         for (; position < start + 4; position++) {
-            if (position == text.length() || !HexFormat.isHexDigit(text.charAt(position))) {
+            if (position == chars.length || !HexFormat.isHexDigit(chars[position])) {
                 throw error("hex digit is expected in \\U???? escape sequence");
             }
         }
@@ -175,18 +210,29 @@ final class VariantParser {
     }
 
     private boolean atEnd() {
-        while (position < text.length() && Character.isWhitespace(text.charAt(position))) {
+        while (position < chars.length && Character.isWhitespace(chars[position])) {
             position++;
         }
-        return position == text.length();
+        return position == chars.length;
     }
 
     private char peek() {
-        return atEnd() ? ' ' : text.charAt(position);
+        if (position < chars.length && chars[position] > ' ' && chars[position] <= '~') {
+ return chars[position];
+}
+        return atEnd() ? ' ' : chars[position];
     }
 
-    private boolean atQuote() {
-        return peek() == '"' || peek() == '\'';
+    private static boolean isQuote(char symbol) {
+        return symbol == '"' || symbol == '\'';
+    }
+
+    private static boolean isWordPart(char symbol) {
+        return switch (symbol) {
+            case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9', '+', '-', '.', '_', '$' -> true;
+            case ',', ']', '}' -> false;
+            default -> Character.isLetterOrDigit(symbol);
+        };
     }
 
     private boolean accept(char symbol) {

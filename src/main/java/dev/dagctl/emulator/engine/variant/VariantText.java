@@ -39,6 +39,7 @@ public final class VariantText {
             Kind.TIMESTAMP_LTZ, "L",
             Kind.TIMESTAMP_TZ, "Z");
 
+    private static final int LONG_DIGITS = 18;
     private static final MathContext PRINTED_DIGITS = new MathContext(16, RoundingMode.HALF_EVEN);
 
     private enum Layout {
@@ -105,7 +106,7 @@ public final class VariantText {
     }
 
     private static String write(VariantValue value, Layout layout) {
-        StringBuilder out = new StringBuilder();
+        StringBuilder out = new StringBuilder(128);
         write(value, layout, 0, out);
         return out.toString();
     }
@@ -124,7 +125,7 @@ public final class VariantText {
             for (Map.Entry<String, VariantValue> member : object.members().entrySet()) {
                 newLine(layout, depth + 1, out.append(before));
                 quote(member.getKey(), out);
-                write(member.getValue(), layout, depth + 1, out.append(layout == Layout.INDENTED ? ": " : ":"));
+                write(member.getValue(), layout, depth + 1, layout == Layout.INDENTED ? out.append(": ") : out.append(':'));
                 before = ',';
             }
             (before == '{' ? out.append(before) : newLine(layout, depth, out)).append('}');
@@ -142,6 +143,8 @@ public final class VariantText {
             BigDecimal number = decimal.number();
             if (stored && !survivesAsJson(number.precision(), number.scale())) {
                 quote(tag(Kind.FIXED) + number.toPlainString(), out);
+            } else if (number.scale() == 0 && number.precision() <= LONG_DIGITS) {
+                out.append(number.longValue());
             } else {
                 out.append(number.toPlainString());
             }
@@ -167,7 +170,14 @@ public final class VariantText {
     }
 
     static void quote(String text, StringBuilder out) {
-        JsonStringEncoder.getInstance().quoteAsString(text, out.append('"'));
-        out.append('"');
+        for (char symbol : text.toCharArray()) {
+            if (symbol < ' ' || symbol == '"' || symbol == '\\') {
+                JsonStringEncoder.getInstance().quoteAsString(text, out.append('"'));
+                out.append('"');
+                return;
+            }
+        }
+        // The encoder appends one character at a time, which is much slower.
+        out.append('"').append(text).append('"');
     }
 }
