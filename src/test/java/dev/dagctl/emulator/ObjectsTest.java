@@ -1,6 +1,7 @@
 package dev.dagctl.emulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.dagctl.emulator.result.SqlError;
@@ -109,6 +110,23 @@ class ObjectsTest {
 
         assertThat(sql.row("SELECT x FROM t")).isEqualTo("2");
         assertThat(account.connect().row("SELECT x FROM d.s.t")).isEqualTo("1");
+    }
+
+    @Test
+    void aTemporaryViewFollowsItsTablesAndEndsWithADrop() {
+        sql.run(
+                "CREATE TEMPORARY TABLE t AS SELECT 1 AS x",
+                "CREATE OR REPLACE TEMPORARY VIEW v (y) AS (SELECT x + 1 FROM t)",
+                "CREATE TEMP VIEW IF NOT EXISTS v AS SELECT 0 AS y",
+                "INSERT INTO t SELECT y FROM v");
+
+        assertThat(sql.rows("SELECT y FROM v ORDER BY y")).containsExactly("2", "3");
+        assertThatThrownBy(() -> account.connect().row("SELECT y FROM d.s.v")).hasMessageContaining("does not exist");
+        assertThatThrownBy(() -> sql.run("CREATE TEMP VIEW t AS SELECT 1 AS x")).hasMessageContaining("Unsupported");
+        sql.run("CREATE OR REPLACE TEMP VIEW v AS SELECT y FROM v");
+        assertThatThrownBy(() -> sql.rows("SELECT y FROM v")).hasMessageContaining("nested more than");
+        sql.run("DROP VIEW v");
+        assertThatThrownBy(() -> sql.rows("SELECT y FROM v")).hasMessageContaining("does not exist");
     }
 
     @Test

@@ -53,6 +53,7 @@ public final class UserSession {
     private final Map<String, String> parameters = new ConcurrentHashMap<>();
     private final Map<String, SqlValue> variables = new ConcurrentHashMap<>();
     private final Map<ObjectKey, StoredTable> temporaryTables = new ConcurrentHashMap<>();
+    private final Map<ObjectKey, TemporaryView> temporaryViews = new ConcurrentHashMap<>();
     private final Map<String, SqlResult> results = new LinkedHashMap<>();
     private final Map<String, SqlResult> nestedResults = new LinkedHashMap<>();
     private volatile Context context;
@@ -107,6 +108,11 @@ public final class UserSession {
         return temporaryTables;
     }
 
+    /** The temporary views, each under the key that a table of its name would have. */
+    public Map<ObjectKey, TemporaryView> temporaryViews() {
+        return temporaryViews;
+    }
+
     public ParameterDefinition.EffectiveValue effectiveValue(ParameterDefinition parameter) {
         String own = parameters.get(parameter.name());
         return own != null
@@ -157,7 +163,7 @@ public final class UserSession {
         return lastQueryId;
     }
 
-    /** Returns the action that puts the session back as it is now, without its temporary tables. */
+    /** Returns the action that puts the session back as it is now, without its temporary tables and views. */
     public Runnable saveState() {
         Context savedContext = context;
         Map<String, String> savedParameters = Map.copyOf(parameters);
@@ -169,6 +175,7 @@ public final class UserSession {
             variables.clear();
             variables.putAll(savedVariables);
             temporaryTables.clear();
+            temporaryViews.clear();
         };
     }
 

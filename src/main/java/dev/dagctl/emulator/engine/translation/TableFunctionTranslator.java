@@ -1,6 +1,5 @@
 package dev.dagctl.emulator.engine.translation;
 
-import dev.dagctl.emulator.engine.variant.VariantText;
 import dev.dagctl.emulator.engine.function.SnowflakeFunctionNames;
 import dev.dagctl.emulator.engine.function.TextFunctions;
 import dev.dagctl.emulator.engine.function.VariantFunctions;
@@ -10,6 +9,7 @@ import dev.dagctl.emulator.engine.syntax.TableSource;
 import dev.dagctl.emulator.engine.types.TypedSql;
 import dev.dagctl.emulator.engine.types.VariantConverter;
 import dev.dagctl.emulator.engine.variant.VariantOperation;
+import dev.dagctl.emulator.engine.variant.VariantText;
 import dev.dagctl.emulator.parsing.QualifiedName;
 import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.SqlError;

@@ -1,20 +1,18 @@
 package dev.dagctl.emulator.engine.variant;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Collections;
-import java.util.TreeMap;
-import java.util.SortedMap;
 import dev.dagctl.emulator.engine.variant.VariantValue.Keyword;
 import dev.dagctl.emulator.result.ColumnType;
 import dev.dagctl.emulator.result.SqlError;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Parses JSON as Snowflake does. No JSON library reads its dialect: keywords in any case, {@code undefined} and gaps in
@@ -153,7 +151,7 @@ final class VariantParser {
                 }
                 expect(':', "incomplete object value", "missing colon");
                 VariantValue value = value(depth + 1);
-members.put(key, value == Keyword.UNDEFINED ? Keyword.NULL : value);
+                members.put(key, value == Keyword.UNDEFINED ? Keyword.NULL : value);
             } while (accept(','));
             expect('}', "incomplete object value", "missing comma");
         }
@@ -165,8 +163,7 @@ members.put(key, value == Keyword.UNDEFINED ? Keyword.NULL : value);
             throw error("incomplete value");
         }
         int start = position;
-        while (position < chars.length
-                && isWordPart(chars[position])) {
+        while (position < chars.length && isWordPart(chars[position])) {
             position++;
         }
         if (position == start) {
@@ -218,8 +215,8 @@ members.put(key, value == Keyword.UNDEFINED ? Keyword.NULL : value);
 
     private char peek() {
         if (position < chars.length && chars[position] > ' ' && chars[position] <= '~') {
- return chars[position];
-}
+            return chars[position];
+        }
         return atEnd() ? ' ' : chars[position];
     }
 

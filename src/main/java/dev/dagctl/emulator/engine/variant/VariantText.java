@@ -125,7 +125,11 @@ public final class VariantText {
             for (Map.Entry<String, VariantValue> member : object.members().entrySet()) {
                 newLine(layout, depth + 1, out.append(before));
                 quote(member.getKey(), out);
-                write(member.getValue(), layout, depth + 1, layout == Layout.INDENTED ? out.append(": ") : out.append(':'));
+                write(
+                        member.getValue(),
+                        layout,
+                        depth + 1,
+                        layout == Layout.INDENTED ? out.append(": ") : out.append(':'));
                 before = ',';
             }
             (before == '{' ? out.append(before) : newLine(layout, depth, out)).append('}');

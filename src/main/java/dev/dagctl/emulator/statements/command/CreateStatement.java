@@ -131,7 +131,7 @@ public final class CreateStatement {
                 Set.of(CatalogKind.DATABASE, CatalogKind.SCHEMA, CatalogKind.TABLE, CatalogKind.DYNAMIC_TABLE)
                         .contains(kind);
             case "SECURE" -> kind == CatalogKind.VIEW || kind == CatalogKind.MATERIALIZED_VIEW || kind.isRoutine();
-            default -> kind == CatalogKind.TABLE;
+            default -> kind == CatalogKind.TABLE || kind == CatalogKind.VIEW;
         };
     }
 }

@@ -37,6 +37,10 @@ public final class DropStatement {
                 && cursor.accept("RESTRICT");
         cursor.expectEnd();
         SqlResult dropped = StatementRequest.status(key.name() + " successfully dropped.");
+        if (kind == CatalogKind.VIEW
+                && request.session().temporaryViews().remove(new ObjectKey(CatalogKind.TABLE, key.path())) != null) {
+            return dropped;
+        }
         StoredTable temporary = request.session().temporaryTables().remove(key);
         if (temporary != null) {
             request.freeIfUnreferenced(temporary);

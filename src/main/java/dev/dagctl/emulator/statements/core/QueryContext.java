@@ -19,6 +19,7 @@ import dev.dagctl.emulator.parsing.QualifiedName;
 import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.result.SqlResult;
 import dev.dagctl.emulator.result.SqlValue;
+import dev.dagctl.emulator.session.TemporaryView;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -127,6 +128,15 @@ public class QueryContext implements StatementContext {
         StoredTable temporary = temporaryTable(key);
         if (temporary != null) {
             return new ResolvedRelation.Table(temporary);
+        }
+        TemporaryView view =
+                seesTemporaries() ? request.session().temporaryViews().get(key) : null;
+        if (view != null) {
+            NameScope inside = NameScope.of(request.catalog(), key, request.role());
+            return new ResolvedRelation.View(
+                    view.query(),
+                    view.columnNames(),
+                    new QueryContext(request, inside, purpose, sources, depth, beyondBoundary));
         }
         return rowsOf(requireReadable(name));
     }
@@ -344,13 +354,16 @@ public class QueryContext implements StatementContext {
 
     /** A temporary table hides a permanent one with the same name, but only from the session's own statements. */
     private @Nullable StoredTable temporaryTable(ObjectKey key) {
-        StoredTable table = purpose == Purpose.DEFINE || purpose == Purpose.REFRESH || depth > 0
-                ? null
-                : request.session().temporaryTables().get(key);
+        StoredTable table =
+                seesTemporaries() ? request.session().temporaryTables().get(key) : null;
         if (table != null) {
             requireWarehouse();
         }
         return table;
+    }
+
+    private boolean seesTemporaries() {
+        return purpose != Purpose.DEFINE && purpose != Purpose.REFRESH && depth == 0;
     }
 
     private CatalogEntry requireRelation(ObjectKey key, String label) {

@@ -13,6 +13,7 @@ import dev.dagctl.emulator.engine.model.StoredTable;
 import dev.dagctl.emulator.parsing.SqlCursor;
 import dev.dagctl.emulator.result.SqlError;
 import dev.dagctl.emulator.result.SqlResult;
+import dev.dagctl.emulator.session.TemporaryView;
 import dev.dagctl.emulator.statements.core.StatementRequest;
 import dev.dagctl.emulator.statements.core.StoredProperties;
 import dev.dagctl.emulator.statements.governance.ObjectAttachments;
@@ -196,6 +197,9 @@ public final class ObjectCreation {
         if (!attachments.isEmpty()) {
             throw SqlError.unsupported("policies, contacts and column tags on a temporary table");
         }
+        if (request.session().temporaryViews().containsKey(key)) {
+            throw SqlError.unsupported("a temporary table with the name of a temporary view");
+        }
         StoredTable old = request.session().temporaryTables().get(key);
         if (old != null && mode == Mode.IF_NOT_EXISTS) {
             return alreadyExists();
@@ -204,6 +208,26 @@ public final class ObjectCreation {
             throw SqlErrors.alreadyExists(key);
         }
         Optional.ofNullable(request.session().temporaryTables().put(key, table)).ifPresent(request::freeIfUnreferenced);
+        return created();
+    }
+
+    /** Adds a temporary view to the session. It may hide nothing, since only queries and DROP know of it. */
+    public SqlResult installTemporary(TemporaryView view) {
+        ObjectKey name = new ObjectKey(CatalogKind.TABLE, key.path());
+        if (!attachments.isEmpty() || isOrAlter()) {
+            throw SqlError.unsupported("policies, tags and CREATE OR ALTER on a temporary view");
+        }
+        if (request.catalog().findInNamespace(name).isPresent()
+                || request.session().temporaryTables().containsKey(name)) {
+            throw SqlError.unsupported("a temporary view with the name of another table or view");
+        }
+        if (request.session().temporaryViews().containsKey(name) && !isOrReplace()) {
+            if (mode == Mode.IF_NOT_EXISTS) {
+                return alreadyExists();
+            }
+            throw SqlErrors.alreadyExists(key);
+        }
+        request.session().temporaryViews().put(name, view);
         return created();
     }
 

@@ -11,6 +11,7 @@ import dev.dagctl.emulator.engine.model.TableColumn;
 import dev.dagctl.emulator.parsing.QualifiedName;
 import dev.dagctl.emulator.parsing.SqlCursor;
 import dev.dagctl.emulator.result.SqlResult;
+import dev.dagctl.emulator.session.TemporaryView;
 import dev.dagctl.emulator.statements.core.NameScope;
 import dev.dagctl.emulator.statements.core.QueryContext;
 import dev.dagctl.emulator.statements.core.QueryContext.Purpose;
@@ -76,6 +77,16 @@ public final class ViewStatements {
         String query = properties.replace(RECURSIVE, written) == null
                 ? written
                 : recursiveQuery(creation.key(), declared, written);
+        if (properties.containsKey("TEMPORARY")) {
+            // Unlike a stored view, it may read the session's temporary tables.
+            QueryContext context = new QueryContext(
+                    request, NameScope.of(request.catalog(), creation.key(), request.role()), Purpose.DESCRIBE);
+            return creation.installTemporary(new TemporaryView(
+                    query,
+                    DeclaredColumn.resolveColumns(request, declared, query, context).stream()
+                            .map(TableColumn::name)
+                            .toList()));
+        }
         String text = request.asWritten(0, cursor.peek().start());
         return creation.skipIfExists().orElseGet(() -> {
             QueryContext context = new QueryContext(
