@@ -3,10 +3,10 @@ package dev.dagctl.plan;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.model.state.AccountSnapshot;
+import dev.dagctl.model.state.CrossSchemaTables;
 import dev.dagctl.model.state.GraphObject;
 import dev.dagctl.model.state.JournalHead;
 import dev.dagctl.model.state.ObservedObject;
-import dev.dagctl.model.state.TablesElsewhere;
 import dev.dagctl.model.state.TaskState;
 import dev.dagctl.sql.name.SchemaName;
 import java.util.Map;
@@ -27,7 +27,8 @@ public final class OfflineSnapshotBuilder {
                         schema,
                         JournalHead.EMPTY
                                 .withGranted(desiredState.in(schema).grants())
-                                .withTablesElsewhere(TablesElsewhere.NONE.plus(desiredState.tablesElsewhere(schema)))));
+                                .withTablesElsewhere(
+                                        CrossSchemaTables.NONE.plus(desiredState.tablesElsewhere(schema)))));
         AccountSnapshot account = AccountSnapshot.EMPTY
                 .with(heads)
                 .with(target.specs().values().stream()

@@ -53,7 +53,7 @@ public final class TableMoves {
         declared.objects().values().forEach(taken::addAll);
         for (ObjectSpec table : desired.objects().values()) {
             if (!table.id().isTask() && !table.graph().isEmpty()) {
-                earlierPlaces(table)
+                earlierLocations(table)
                         .filter(taken::add)
                         .findFirst()
                         .ifPresent(old -> objects.put(
@@ -66,7 +66,7 @@ public final class TableMoves {
                 .with(new FormerNames(objects, declared.graphs(), declared.schemas(), declared.columns()));
     }
 
-    private Stream<ObjectId> earlierPlaces(ObjectSpec table) {
+    private Stream<ObjectId> earlierLocations(ObjectSpec table) {
         SchemaName home = desired.graphSchemaOf(table);
         List<SchemaName> homes = Stream.concat(
                         Stream.of(home),
@@ -77,7 +77,7 @@ public final class TableMoves {
                 .map(id -> id.name().name())
                 .distinct()
                 .flatMap(name -> homes.stream()
-                        .flatMap(schema -> places(schema, table.id().type(), name)
+                        .flatMap(schema -> locations(schema, table.id().type(), name)
                                 .filter(old ->
                                         !old.name().schema().equals(table.name().schema())
                                                 && !desired.objects().containsKey(old))
@@ -87,7 +87,7 @@ public final class TableMoves {
                 .map(ObjectSpec::id);
     }
 
-    private Stream<ObjectId> places(SchemaName home, ObjectType type, Identifier name) {
+    private Stream<ObjectId> locations(SchemaName home, ObjectType type, Identifier name) {
         return Stream.concat(account.head(home).tablesElsewhere().bySchema().keySet().stream(), Stream.of(home))
                 .map(schema -> new ObjectId(type, schema.object(name)))
                 .filter(id -> id.name().schema().equals(home)

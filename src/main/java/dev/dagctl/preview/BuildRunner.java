@@ -7,10 +7,10 @@ import dev.dagctl.common.system.ParallelRequests;
 import dev.dagctl.kinds.TableColumns;
 import dev.dagctl.preview.graph.BuildOrder;
 import dev.dagctl.preview.graph.BuildStep;
-import dev.dagctl.preview.graph.ChangeReach;
 import dev.dagctl.preview.graph.Dependency;
+import dev.dagctl.preview.graph.ImpactAnalysis;
 import dev.dagctl.preview.graph.VersionGraph;
-import dev.dagctl.preview.scratch.CopyFailure;
+import dev.dagctl.preview.scratch.CopyFailedException;
 import dev.dagctl.preview.scratch.ScratchSpace;
 import dev.dagctl.preview.scratch.SideBuilder;
 import dev.dagctl.sql.Sql;
@@ -46,7 +46,7 @@ final class BuildRunner {
         }
     }
 
-    private final ChangeReach reach;
+    private final ImpactAnalysis impact;
     private final Side base;
     private final Side files;
     private final ScratchSpace space;
@@ -56,13 +56,13 @@ final class BuildRunner {
     private final Set<ObjectReference> identical = ConcurrentHashMap.newKeySet();
 
     BuildRunner(
-            ChangeReach reach,
+            ImpactAnalysis impact,
             Side base,
             Side files,
             ScratchSpace space,
             ComparisonRunner comparisons,
             PreviewReport report) {
-        this.reach = reach;
+        this.impact = impact;
         this.base = base;
         this.files = files;
         this.space = space;
@@ -75,10 +75,10 @@ final class BuildRunner {
         ParallelRequests.forEach(List.of(base, files), side -> side.builder().freezeStreams());
         Set<ObjectReference> reached = new TreeSet<>();
         for (List<BuildOrder.Job> level : levels) {
-            Set<ObjectReference> affected = reach.affected(identical);
+            Set<ObjectReference> affected = impact.affected(identical);
             // Once one writer of a table has run, the others must too.
             Set<ObjectReference> needed =
-                    reach.stepsFor(SortedCollections.set(Stream.concat(affected.stream(), started.stream())));
+                    impact.stepsFor(SortedCollections.set(Stream.concat(affected.stream(), started.stream())));
             List<BuildOrder.Job> jobs = level.stream()
                     .filter(job -> (isComparison(job) ? affected : needed).contains(job.key()))
                     .toList();
@@ -97,7 +97,7 @@ final class BuildRunner {
     /** All jobs share one session, so one that opens a transaction or makes a temporary table runs alone. */
     private boolean usesSession(BuildOrder.Job job) {
         return !isComparison(job)
-                && reach.versions(job.key()).anyMatch(step -> step.footprint().usesSession());
+                && impact.versions(job.key()).anyMatch(step -> step.lineage().usesSession());
     }
 
     private void run(BuildOrder.Job job, Set<ObjectReference> affected) {
@@ -111,13 +111,13 @@ final class BuildRunner {
 
     private void build(Side side, BuildStep step, Set<ObjectReference> affected) {
         ObjectReference key = step.key();
-        Optional<String> obstacle = reach.obstacle(key).or(() -> rebuiltStreamSource(side, step, affected));
-        Optional<ObjectReference> cause = Stream.of(step.reads(), step.writes(), reach.opaqueBefore(key))
+        Optional<String> skipReason = impact.skipReason(key).or(() -> rebuiltStreamSource(side, step, affected));
+        Optional<ObjectReference> cause = Stream.of(step.reads(), step.writes(), impact.opaqueBefore(key))
                 .flatMap(Set::stream)
                 .flatMap(input -> Stream.ofNullable(side.unavailable().get(input)))
                 .findFirst();
-        if (obstacle.isPresent()) {
-            report.skipped(key, obstacle.get());
+        if (skipReason.isPresent()) {
+            report.skipped(key, skipReason.get());
             cause = Optional.of(key);
         } else if (cause.isPresent()) {
             notPreviewed(key, cause.get());
@@ -135,12 +135,12 @@ final class BuildRunner {
 
     /** Only a plain table's changes can be reproduced. A view's or a dynamic table's depend on how Snowflake refreshes it. */
     private Optional<String> rebuiltStreamSource(Side side, BuildStep step, Set<ObjectReference> affected) {
-        return step.footprint().objects().values().stream()
+        return step.lineage().objects().values().stream()
                 .flatMap(dependency ->
-                        dependency instanceof Dependency.Changes changes ? Stream.of(changes) : Stream.empty())
+                        dependency instanceof Dependency.StreamChanges changes ? Stream.of(changes) : Stream.empty())
                 .filter(stream -> {
                     ObjectReference source = side.graph().version().key(ObjectReference.table(stream.source()));
-                    return affected.contains(source) && !identical.contains(source) && !reach.isPlainTable(source);
+                    return affected.contains(source) && !identical.contains(source) && !impact.isPlainTable(source);
                 })
                 .map(stream -> "it reads the stream %s, whose source %s is rebuilt"
                         .formatted(stream.stream().name(), stream.source()))
@@ -149,11 +149,11 @@ final class BuildRunner {
 
     private void noteWhatMayMislead(Side side, BuildStep step) {
         String name = report.label(step.key());
-        if (reach.setsSessionParameters(step)) {
+        if (impact.setsSessionParameters(step)) {
             report.note(name + " ran without its task's session parameters");
         }
-        step.footprint().texts().forEach(text -> noteRandomCalls(name, text.tokens()));
-        for (QualifiedName table : step.footprint().writes()) {
+        step.lineage().texts().forEach(text -> noteRandomCalls(name, text.tokens()));
+        for (QualifiedName table : step.lineage().writes()) {
             side.graph()
                     .plainTable(table)
                     .flatMap(spec -> TableColumns.value(TableColumns.of(spec)))
@@ -179,14 +179,14 @@ final class BuildRunner {
         } catch (SqlErrorException error) {
             fail(side, key, comparisons.message(key, error));
             return Optional.of(key);
-        } catch (CopyFailure failure) {
+        } catch (CopyFailedException failure) {
             ObjectReference object = side.graph().version().key(failure.object());
-            if (failure.blame() == CopyFailure.Blame.DEFINITION) {
+            if (failure.blame() == CopyFailedException.Blame.DEFINITION) {
                 fail(side, object, failure.reason());
                 notPreviewed(key, object);
                 return Optional.of(object);
             }
-            if (failure.blame() == CopyFailure.Blame.MISSING && side.isNew() && !isUsedByBase(object)) {
+            if (failure.blame() == CopyFailedException.Blame.MISSING && side.isNew() && !isUsedByBase(object)) {
                 fail(side, key, failure.reason());
             } else {
                 report.skipped(key, Messages.oneLine(space.withOriginalNames(failure.reason())));
@@ -198,7 +198,7 @@ final class BuildRunner {
     private boolean isUsedByBase(ObjectReference key) {
         ObjectReference name = base.graph().version().ownName(key);
         return base.graph().steps().stream()
-                .anyMatch(step -> step.footprint().objects().containsKey(name));
+                .anyMatch(step -> step.lineage().objects().containsKey(name));
     }
 
     private void fail(Side side, ObjectReference key, String message) {
@@ -229,7 +229,7 @@ final class BuildRunner {
             ObjectReference cause = side.unavailable().get(key);
             if (cause != null) {
                 // A step has its own entry. A table that has its node's name needs no second one.
-                if (reach.versions(key).findAny().isEmpty()
+                if (impact.versions(key).findAny().isEmpty()
                         && !report.label(key).equals(report.label(cause))) {
                     notPreviewed(key, cause);
                 }

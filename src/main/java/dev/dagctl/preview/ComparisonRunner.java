@@ -66,7 +66,7 @@ final class ComparisonRunner {
         }
         TableComparison comparison = comparer.compare(RowSource.table(before.get()), RowSource.table(after.get()), how);
         report.compared(key, PreviewResult.Presence.BOTH, comparison);
-        // The clock is stopped, so an ignored load time is usually the same too.
+        // CURRENT_TIMESTAMP is the same on both sides, so an ignored load time is usually the same too.
         return comparison.exact()
                 || (comparison.isIdentical()
                         && !how.ignored().isEmpty()

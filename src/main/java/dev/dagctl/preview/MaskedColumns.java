@@ -87,7 +87,7 @@ final class MaskedColumns {
         }
         for (int known = 0; known < trace.names.size(); ) {
             known = trace.names.size();
-            for (RedirectableSql text : step.footprint().texts()) {
+            for (RedirectableSql text : step.lineage().texts()) {
                 trace.scan(text.tokens(), 0, text.tokens().size(), 0);
             }
         }

@@ -11,7 +11,7 @@ import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.preview.graph.AccountObjects;
 import dev.dagctl.preview.graph.BuildOrder;
-import dev.dagctl.preview.graph.ChangeReach;
+import dev.dagctl.preview.graph.ImpactAnalysis;
 import dev.dagctl.preview.graph.PipelineVersion;
 import dev.dagctl.preview.graph.VersionGraph;
 import dev.dagctl.preview.scratch.BuildScope;
@@ -96,15 +96,15 @@ public final class Preview {
                 : List.of("the scratch schemas could not be dropped; run: " + Sql.join(" ", left));
     }
 
-    private static void reportChangesWithoutPreview(ChangeReach reach, PreviewReport report) {
-        reach.changedPipes()
+    private static void reportChangesWithoutPreview(ImpactAnalysis impact, PreviewReport report) {
+        impact.changedPipes()
                 .forEach(pipe ->
                         report.skipped(pipe, "it loads files, so what it will load from now on is not previewed"));
-        reach.changedConditions()
+        impact.changedConditions()
                 .forEach(task ->
                         report.note("the condition of %s changes; a preview runs each node as if its condition held"
                                 .formatted(report.label(task))));
-        reach.changedPolicies()
+        impact.changedPolicies()
                 .forEach(object ->
                         report.note("the policies of %s change; a preview does not show what that hides or reveals"
                                 .formatted(report.label(object))));
@@ -123,13 +123,13 @@ public final class Preview {
         AccountObjects account = new AccountObjects(guarded, baseVersion.renames());
         VersionGraph base = new VersionGraph(baseVersion, account, nodes);
         VersionGraph files = new VersionGraph(PipelineVersion.of(definition.specs(), FormerNames.NONE), account, nodes);
-        ChangeReach reach = new ChangeReach(base, files, account);
-        reportChangesWithoutPreview(reach, report);
+        ImpactAnalysis impact = new ImpactAnalysis(base, files, account);
+        reportChangesWithoutPreview(impact, report);
 
-        Set<ObjectReference> affected = reach.affected(Set.of());
-        Set<ObjectReference> steps = reach.stepsFor(affected);
-        Set<ObjectReference> compared = SortedCollections.set(affected.stream().filter(reach::isCompared));
-        List<List<BuildOrder.Job>> levels = BuildOrder.levels(reach, steps, compared);
+        Set<ObjectReference> affected = impact.affected(Set.of());
+        Set<ObjectReference> steps = impact.stepsFor(affected);
+        Set<ObjectReference> compared = SortedCollections.set(affected.stream().filter(impact::isCompared));
+        List<List<BuildOrder.Job>> levels = BuildOrder.levels(impact, steps, compared);
         List<ObjectReference> order = levels.stream()
                 .flatMap(List::stream)
                 .map(BuildOrder.Job::key)
@@ -137,8 +137,8 @@ public final class Preview {
                 .toList();
         Set<ObjectReference> ownTables = SortedCollections.set(Stream.concat(
                         compared.stream(),
-                        steps.stream().flatMap(reach::versions).flatMap(step -> step.writes().stream()))
-                .filter(reach::isPlainTable));
+                        steps.stream().flatMap(impact::versions).flatMap(step -> step.writes().stream()))
+                .filter(impact::isPlainTable));
 
         Instant now = guarded.execute(Sql.of("SELECT CURRENT_TIMESTAMP() AS NOW"))
                 .rows()
@@ -157,7 +157,7 @@ public final class Preview {
         BuildRunner.Side after = new BuildRunner.Side(
                 new SideBuilder(space, ScratchSpace.Area.NEW, inputs, scope, files, report::note), true);
         ComparisonRunner comparisons = new ComparisonRunner(guarded, definition, options, account, report);
-        Set<ObjectReference> reached = new BuildRunner(reach, before, after, space, comparisons, report).run(levels);
+        Set<ObjectReference> reached = new BuildRunner(impact, before, after, space, comparisons, report).run(levels);
         List<PreviewResult.RuleResult> checks = new RuleRunner(after, space, report)
                 .run(definition, RuleRunner.newRules(definition, options.base(), baseVersion), reached);
         return report.result(order, checks, options.keep() ? space.schemas() : List.of());

@@ -15,7 +15,7 @@ import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.result.Row;
 import dev.dagctl.preview.graph.AccountObjects;
-import dev.dagctl.preview.scratch.ExposureCheck;
+import dev.dagctl.preview.scratch.FutureGrantCheck;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
@@ -77,7 +77,7 @@ public final class PreviewReadiness {
             findings.add(privileges.complete() ? Finding.error(message, hint) : Finding.warning(message, hint));
         }
         try {
-            new ExposureCheck(transport, database).requireNoFutureGrants();
+            new FutureGrantCheck(transport, database).requireNoFutureGrants();
         } catch (DagctlException exposed) {
             findings.add(Finding.error(exposed.reason(), exposed.hint().orElse("")));
         }

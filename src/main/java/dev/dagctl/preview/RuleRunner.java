@@ -10,9 +10,9 @@ import dev.dagctl.model.pipeline.DataRule;
 import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.model.pipeline.TableCheck;
-import dev.dagctl.preview.graph.Footprint;
 import dev.dagctl.preview.graph.PipelineVersion;
-import dev.dagctl.preview.scratch.CopyFailure;
+import dev.dagctl.preview.graph.TransitiveLineage;
+import dev.dagctl.preview.scratch.CopyFailedException;
 import dev.dagctl.preview.scratch.ScratchSpace;
 import dev.dagctl.sql.UserSql;
 import dev.dagctl.sql.lineage.ObjectReference;
@@ -97,19 +97,19 @@ final class RuleRunner {
     /** Measures each rule that is new, or that reads one of these tables. */
     List<PreviewResult.RuleResult> run(Definition files, List<DeclaredRule> newRules, Set<ObjectReference> reached) {
         return ParallelRequests.map(rulesOf(files), rule -> {
-                    Optional<Footprint> footprint = Optional.of(rule)
+                    Optional<TransitiveLineage> lineage = Optional.of(rule)
                             .filter(measurable -> !measurable.needsHistory())
-                            .map(measurable -> Footprint.of(
+                            .map(measurable -> TransitiveLineage.of(
                                     measurable.sql(),
                                     rule.check().table().schema(),
                                     side.graph().resolver()));
                     List<ObjectReference> tables = Stream.concat(
                                     Stream.of(rule.check().table()),
-                                    footprint.stream().flatMap(used -> used.reads().stream()))
+                                    lineage.stream().flatMap(used -> used.reads().stream()))
                             .map(ObjectReference::table)
                             .toList();
                     return newRules.contains(rule) || tables.stream().anyMatch(reached::contains)
-                            ? List.of(measure(rule, footprint, tables))
+                            ? List.of(measure(rule, lineage, tables))
                             : List.<PreviewResult.RuleResult>of();
                 })
                 .stream()
@@ -118,25 +118,24 @@ final class RuleRunner {
     }
 
     private PreviewResult.RuleResult measure(
-            DeclaredRule rule, Optional<Footprint> footprint, List<ObjectReference> tables) {
-        if (footprint.isEmpty()) {
+            DeclaredRule rule, Optional<TransitiveLineage> lineage, List<ObjectReference> tables) {
+        if (lineage.isEmpty()) {
             return result(rule, PreviewResult.RuleStatus.UNCHECKED, "a preview has no history of refreshes");
         }
-        Optional<String> obstacle = footprint
-                .get()
-                .obstacle()
+        Optional<String> skipReason = lineage.get()
+                .skipReason()
                 .or(() -> tables.stream()
                         .filter(side.unavailable()::containsKey)
                         .map(table -> report.label(table) + " was not built")
                         .findFirst());
-        obstacle = obstacle.or(() -> rule.gate().flatMap(gate -> laterWrite(gate, tables)));
-        if (obstacle.isPresent()) {
-            return result(rule, PreviewResult.RuleStatus.UNCHECKED, obstacle.get());
+        skipReason = skipReason.or(() -> rule.gate().flatMap(gate -> laterWrite(gate, tables)));
+        if (skipReason.isPresent()) {
+            return result(rule, PreviewResult.RuleStatus.UNCHECKED, skipReason.get());
         }
         report.progress("Checking %s: %s"
                 .formatted(rule.check().name(), rule.measurement().label()));
         try {
-            side.builder().prepare(footprint.get());
+            side.builder().prepare(lineage.get());
             RuleMeasurement.Evaluation measured = rule.measurement()
                     .evaluate(space.execute(side.builder().redirect(rule.sql()))
                             .rows()
@@ -145,7 +144,7 @@ final class RuleRunner {
                     rule,
                     measured.ok() ? PreviewResult.RuleStatus.PASSED : PreviewResult.RuleStatus.FAILED,
                     measured.observed());
-        } catch (CopyFailure failure) {
+        } catch (CopyFailedException failure) {
             return result(rule, PreviewResult.RuleStatus.UNCHECKED, failure.reason());
         } catch (SqlErrorException error) {
             return result(

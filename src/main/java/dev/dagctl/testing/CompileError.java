@@ -94,7 +94,7 @@ final class CompileError {
     /** Returns the calls that WHERE cannot contain, if that is what the error is about. */
     List<SqlMistake> misplacedInWhere(CompileUnit unit) {
         return error.reason().contains("WHERE clause cannot contain")
-                ? new ErrorPlaces(unit).misplacedInWhere()
+                ? new ErrorLocator(unit).misplacedInWhere()
                 : List.of();
     }
 
@@ -165,7 +165,7 @@ final class CompileError {
     }
 
     private Optional<List<Token>> likeliest(CompileUnit unit, Stream<List<Token>> matches) {
-        ErrorPlaces places = new ErrorPlaces(unit);
+        ErrorLocator places = new ErrorLocator(unit);
         IntPredicate isLikely = switch (error.code()) {
             case SqlErrorException.AMBIGUOUS_COLUMN -> places::mayBeAmbiguous;
             case NOT_GROUPED -> places::mayBeUngrouped;

@@ -67,8 +67,9 @@ final class CompileReport {
     }
 
     private void explain(CompileUnit unit, CompileError error) {
-        List<SqlMistake> found =
-                error.isAboutArguments() ? CallCheck.functions(unit, catalog.index()) : error.misplacedInWhere(unit);
+        List<SqlMistake> found = error.isAboutArguments()
+                ? ArgumentCountCheck.functions(unit, catalog.index())
+                : error.misplacedInWhere(unit);
         Optional<SqlMistake> misspelt = new KeywordCheck(unit).find(error.message());
         if (!found.isEmpty()) {
             addAll(unit, found);

@@ -130,7 +130,7 @@ final class CursorFieldCheck {
                 || tokens.is(from + 1, ":=");
         return isScripting
                 && IntStream.range(from, part.span().to())
-                        .noneMatch(index -> tokens.isAny(index, VariableCheck.OWN_NAMES));
+                        .noneMatch(index -> tokens.isAny(index, UndeclaredVariableCheck.OWN_NAMES));
     }
 
     private boolean isField(int index) {

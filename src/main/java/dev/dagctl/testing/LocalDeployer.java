@@ -146,8 +146,8 @@ public final class LocalDeployer {
                 gate.forEach(check -> compileRules(object.id(), object.name().schema(), check));
             } else {
                 CompileUnit unit = unitOf(object, key);
-                report.addAll(unit, VariableCheck.find(unit.text(), catalog.arguments(object.id())));
-                report.addAll(unit, CallCheck.procedures(unit, catalog.index()));
+                report.addAll(unit, UndeclaredVariableCheck.find(unit.text(), catalog.arguments(object.id())));
+                report.addAll(unit, ArgumentCountCheck.procedures(unit, catalog.index()));
                 Map<Integer, List<String>> columns = bodies.compile(object, key, body, this::visitAll);
                 report.addAll(unit, CursorFieldCheck.find(unit.text(), columns));
             }

@@ -12,12 +12,12 @@ import dev.dagctl.model.pipeline.DeployStrategy;
 import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.model.state.Actor;
+import dev.dagctl.model.state.CrossSchemaTables;
 import dev.dagctl.model.state.DataChanges;
 import dev.dagctl.model.state.JournalHead;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.model.state.OpenRelease;
 import dev.dagctl.model.state.PauseNote;
-import dev.dagctl.model.state.TablesElsewhere;
 import dev.dagctl.model.state.TaskState;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.SchemaName;
@@ -77,7 +77,7 @@ record FakeAccount(AccountSnapshot account) {
                         new TreeMap<>(),
                         Optional.of(new TreeMap<>()),
                         new TreeMap<>(),
-                        TablesElsewhere.NONE,
+                        CrossSchemaTables.NONE,
                         Optional.empty()))));
     }
 

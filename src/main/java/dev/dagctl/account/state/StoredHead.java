@@ -6,9 +6,9 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.state.AlteredTable;
+import dev.dagctl.model.state.CrossSchemaTables;
 import dev.dagctl.model.state.JournalHead;
 import dev.dagctl.model.state.ReformattedValue;
-import dev.dagctl.model.state.TablesElsewhere;
 import dev.dagctl.sql.name.SchemaName;
 import java.time.Instant;
 import java.util.List;
@@ -75,7 +75,7 @@ record StoredHead(
                 mapValues(
                         reformatted,
                         values -> SortedCollections.set(values.stream().map(StoredReformatting::toModel))),
-                tablesElsewhere == null ? TablesElsewhere.NONE : new TablesElsewhere(tablesElsewhere),
+                tablesElsewhere == null ? CrossSchemaTables.NONE : new CrossSchemaTables(tablesElsewhere),
                 Optional.ofNullable(open).map(StoredOpenRelease::toModel));
     }
 

@@ -79,12 +79,12 @@ final class ChangedGraphRunner {
         context.print("");
         Optional<Graph> graph = definition.graph(name);
         String shown = graph.map(Graph::name).orElse(name);
-        Optional<String> obstacle = graph.isEmpty()
+        Optional<String> skipReason = graph.isEmpty()
                 ? Optional.of("the files do not declare it")
                 : release.leavesPaused(name)
                         ? Optional.of("it is paused")
                         : failed.map("it runs after %s, which did not succeed"::formatted);
-        obstacle.ifPresentOrElse(
+        skipReason.ifPresentOrElse(
                 reason -> context.print(TerminalStyle.printable("Graph %s was not run: %s.".formatted(shown, reason))),
                 () -> runOnce(graph.orElseThrow(), upstream));
     }

@@ -35,7 +35,7 @@ public record ForeignJournal(SchemaName schema, SchemaName origin, JournalHead h
         Set<String> knownIds = SortedCollections.set(
                 Stream.concat(head.parameterCache().stream(), head.suspensionReasons().keySet().stream())
                         .map(TaskState::idInStamp));
-        TablesElsewhere tables = head.tablesElsewhere().inDatabase(schema.database());
+        CrossSchemaTables tables = head.tablesElsewhere().inDatabase(schema.database());
         SortedMap<String, String> reasons = new TreeMap<>();
         for (ObservedObject task : tasks) {
             TaskState state = task.state();
@@ -51,7 +51,7 @@ public record ForeignJournal(SchemaName schema, SchemaName origin, JournalHead h
         // A clone of the database has its own copies of the tables in other schemas. A clone of one schema has none.
         return JournalHead.EMPTY
                 .withSuspensionReasons(reasons)
-                .withTablesElsewhere(schema.database().equals(origin.database()) ? TablesElsewhere.NONE : tables);
+                .withTablesElsewhere(schema.database().equals(origin.database()) ? CrossSchemaTables.NONE : tables);
     }
 
     /**

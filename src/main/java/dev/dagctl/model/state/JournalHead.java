@@ -32,7 +32,7 @@ public record JournalHead(
         SortedMap<ObjectId, AlteredTable> altered,
         Optional<SortedMap<ObjectId, SortedSet<Grant>>> granted,
         SortedMap<ObjectId, SortedSet<ReformattedValue>> reformattedValues,
-        TablesElsewhere tablesElsewhere,
+        CrossSchemaTables tablesElsewhere,
         Optional<OpenRelease> open) {
     public static final JournalHead EMPTY = new JournalHead(
             0,
@@ -42,7 +42,7 @@ public record JournalHead(
             new TreeMap<>(),
             Optional.of(new TreeMap<>()),
             new TreeMap<>(),
-            TablesElsewhere.NONE,
+            CrossSchemaTables.NONE,
             Optional.empty());
 
     public JournalHead {
@@ -97,7 +97,7 @@ public record JournalHead(
                 Optional.of(release));
     }
 
-    public JournalHead withTablesElsewhere(TablesElsewhere tables) {
+    public JournalHead withTablesElsewhere(CrossSchemaTables tables) {
         return new JournalHead(
                 lastRelease,
                 deployed,

@@ -30,12 +30,13 @@ public final class BuildOrder {
 
     private BuildOrder() {}
 
-    public static List<List<Job>> levels(ChangeReach reach, Set<ObjectReference> steps, Set<ObjectReference> tables) {
+    public static List<List<Job>> levels(
+            ImpactAnalysis impact, Set<ObjectReference> steps, Set<ObjectReference> tables) {
         Map<Job, Set<Job>> parents = new HashMap<>();
         Map<Job, Set<Job>> comparisonsOfInputs = new HashMap<>();
         tables.forEach(table -> parents.put(new Job(table, Action.COMPARE), new TreeSet<>()));
         for (Action action : List.of(Action.BUILD_BASE, Action.BUILD_NEW)) {
-            VersionGraph side = reach.sides().get(action == Action.BUILD_BASE ? 0 : 1);
+            VersionGraph side = impact.sides().get(action == Action.BUILD_BASE ? 0 : 1);
             for (BuildStep step : side.steps().stream()
                     .filter(step -> steps.contains(step.key()))
                     .toList()) {
@@ -44,7 +45,7 @@ public final class BuildOrder {
                 Stream<ObjectReference> earlier = Stream.concat(
                                 Stream.concat(side.conflicts(step), side.sharingSequence(step))
                                         .map(BuildStep::key),
-                                reach.opaqueBefore(step.key()).stream())
+                                impact.opaqueBefore(step.key()).stream())
                         .filter(other -> step.isView() || side.runsBefore(other, step.key()));
                 parents.put(job, SortedCollections.set(earlier.map(other -> new Job(other, action))));
                 Stream.concat(step.writes().stream(), Stream.of(step.key()))

@@ -10,15 +10,15 @@ import java.util.SortedSet;
  *
  * @param reads includes the views that it reads and the sources of its streams
  * @param writes for a dynamic table, the table itself
- * @param obstacle why it cannot run
+ * @param skipReason why it cannot run
  */
 public record BuildStep(
         ObjectReference key,
         ObjectSql source,
-        Footprint footprint,
+        TransitiveLineage lineage,
         SortedSet<ObjectReference> reads,
         SortedSet<ObjectReference> writes,
-        Optional<String> obstacle) {
+        Optional<String> skipReason) {
 
     public boolean isTask() {
         return source.object().id().isTask();
@@ -30,6 +30,6 @@ public record BuildStep(
 
     /** Whether it may write to tables that are not known. */
     boolean isOpaque() {
-        return isTask() && footprint.opaque();
+        return isTask() && lineage.opaque();
     }
 }

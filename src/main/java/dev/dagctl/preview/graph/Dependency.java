@@ -10,13 +10,13 @@ public sealed interface Dependency {
     record Rows() implements Dependency {}
 
     /** A stream on a table or view. */
-    record Changes(ObjectSpec stream, QualifiedName source) implements Dependency {}
+    record StreamChanges(ObjectSpec stream, QualifiedName source) implements Dependency {}
 
     /** A sequence, which may not exist. */
-    record Counter() implements Dependency {}
+    record Sequence() implements Dependency {}
 
     /** A view, or the overloads of a SQL routine. */
-    record Code(List<ObjectSql> definitions) implements Dependency {
+    record ViewOrRoutine(List<ObjectSql> definitions) implements Dependency {
         public QualifiedName name() {
             return definitions.get(0).object().name();
         }

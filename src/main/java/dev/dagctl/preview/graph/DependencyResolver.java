@@ -55,7 +55,7 @@ public final class DependencyResolver {
                 return resolveTable(name.name());
             }
             if (namespace.equals(ObjectReference.Namespace.SEQUENCE)) {
-                return new Dependency.Counter();
+                return new Dependency.Sequence();
             }
             return namespace.equals(ObjectReference.Namespace.FUNCTION)
                             || namespace.equals(ObjectReference.Namespace.PROCEDURE)
@@ -76,11 +76,11 @@ public final class DependencyResolver {
                         .map(ObservedObject::spec))
                 .orElse(null);
         if (object != null && isView(object)) {
-            return new Dependency.Code(List.of(ObjectSql.ofQuery(object)));
+            return new Dependency.ViewOrRoutine(List.of(ObjectSql.ofQuery(object)));
         }
         if (object != null && object.id().type().equals(StreamKind.TYPE)) {
             return SqlBodies.lineage(object).readNames().stream()
-                    .<Dependency>map(source -> new Dependency.Changes(object, source))
+                    .<Dependency>map(source -> new Dependency.StreamChanges(object, source))
                     .findFirst()
                     .orElse(new Dependency.Unusable(
                             "reads the stream %s, whose source is not a table that this role can see".formatted(name)));
@@ -123,7 +123,7 @@ public final class DependencyResolver {
                 .<Dependency>map(language -> new Dependency.Unusable(
                         "calls %s, which is %s code that dagctl cannot read".formatted(name.name(), language)))
                 .findFirst()
-                .orElseGet(() -> new Dependency.Code(
+                .orElseGet(() -> new Dependency.ViewOrRoutine(
                         overloads.values().stream().map(ObjectSql::ofRoutine).toList()));
     }
 

@@ -31,7 +31,8 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** The steps of one side of a preview, and the order in which its graphs would run them. Everything is given by its key. */
+/** The steps of one side of a preview, and the order in which its graphs would run them. Objects are
+ * identified by their {@linkplain PipelineVersion#key key}. */
 public final class VersionGraph {
     private final PipelineVersion version;
     private final AccountObjects account;
@@ -89,17 +90,18 @@ public final class VersionGraph {
     private BuildStep step(ObjectSql source, Map<ObjectReference, Node> nodes) {
         ObjectSpec spec = source.object();
         ObjectReference key = keyOf(spec);
-        Footprint footprint = Footprint.of(source.sql(), spec.name().schema(), resolver);
-        Set<QualifiedName> reads = new TreeSet<>(footprint.reads());
-        Set<QualifiedName> writes = new TreeSet<>(spec.id().isTask() ? footprint.writes() : Set.of());
-        footprint.objects().forEach((name, dependency) -> {
-            if (dependency instanceof Dependency.Changes changes) {
+        TransitiveLineage lineage =
+                TransitiveLineage.of(source.sql(), spec.name().schema(), resolver);
+        Set<QualifiedName> reads = new TreeSet<>(lineage.reads());
+        Set<QualifiedName> writes = new TreeSet<>(spec.id().isTask() ? lineage.writes() : Set.of());
+        lineage.objects().forEach((name, dependency) -> {
+            if (dependency instanceof Dependency.StreamChanges changes) {
                 reads.add(name.name());
                 reads.add(changes.source());
             }
         });
         Node node = nodes.get(key);
-        if (node != null && footprint.opaque()) {
+        if (node != null && lineage.opaque()) {
             reads.addAll(node.reads());
             writes.addAll(node.writes());
         }
@@ -109,11 +111,11 @@ public final class VersionGraph {
         if (isDynamicTable(spec)) {
             writes.add(spec.name());
         }
-        Optional<String> obstacle = obstacleOf(spec).or(footprint::obstacle).or(() -> unusableTarget(footprint));
-        return new BuildStep(key, source, footprint, keysOf(reads), keysOf(writes), obstacle);
+        Optional<String> skipReason = skipReasonOf(spec).or(lineage::skipReason).or(() -> unusableTarget(lineage));
+        return new BuildStep(key, source, lineage, keysOf(reads), keysOf(writes), skipReason);
     }
 
-    private Optional<String> obstacleOf(ObjectSpec spec) {
+    private Optional<String> skipReasonOf(ObjectSpec spec) {
         if (version.isUnreadable(spec)) {
             return Optional.of("this role cannot read its deployed definition; compare with --base");
         }
@@ -125,12 +127,12 @@ public final class VersionGraph {
                 : Optional.empty();
     }
 
-    private Optional<String> unusableTarget(Footprint footprint) {
-        Stream<String> hiding = footprint.temporaryTables().stream()
+    private Optional<String> unusableTarget(TransitiveLineage lineage) {
+        Stream<String> hiding = lineage.temporaryTables().stream()
                 .filter(table ->
                         version.table(table).isPresent() || account.table(table).isPresent())
                 .map("its temporary table hides %s"::formatted);
-        Stream<String> notTables = footprint.writes().stream()
+        Stream<String> notTables = lineage.writes().stream()
                 .filter(table -> version.table(table)
                         .map(declared -> !TableKind.isTable(declared.id()))
                         .orElseGet(() -> account.exists(table)
@@ -254,10 +256,10 @@ public final class VersionGraph {
 
     /** Returns the sequences that a node names, or that the defaults of the tables that it writes do. */
     private Stream<ObjectReference> sequences(BuildStep step) {
-        Stream<ObjectReference> inDefaults = step.footprint().writes().stream()
+        Stream<ObjectReference> inDefaults = step.lineage().writes().stream()
                 .flatMap(table -> plainTable(table).stream())
                 .flatMap(table -> SqlBodies.lineage(table).references().stream());
-        return Stream.concat(step.footprint().objects().keySet().stream(), inDefaults)
+        return Stream.concat(step.lineage().objects().keySet().stream(), inDefaults)
                 .filter(name -> step.isTask() && name.namespace().equals(ObjectReference.Namespace.SEQUENCE));
     }
 

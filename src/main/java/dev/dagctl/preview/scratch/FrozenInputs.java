@@ -57,7 +57,7 @@ public final class FrozenInputs {
         QualifiedName original = account.nameOf(name);
         return tables.get(original, () -> {
             if (!account.exists(original)) {
-                throw CopyFailure.missing(ObjectReference.table(name));
+                throw CopyFailedException.missing(ObjectReference.table(name));
             }
             QualifiedName copy = space.place(ScratchSpace.Area.INPUT, original);
             boolean isView = account.table(original)
@@ -73,9 +73,9 @@ public final class FrozenInputs {
             }
             // Copying a view would consume any stream behind it. Snowflake lets no dynamic table read such a view.
             if (!account.storesRows(original) && !base.isReadByDeployedTable(original)) {
-                throw new CopyFailure(
+                throw new CopyFailedException(
                         ObjectReference.table(name),
-                        CopyFailure.Blame.PREVIEW,
+                        CopyFailedException.Blame.PREVIEW,
                         "this role cannot see what %s reads, and a copy of it could consume a stream"
                                 .formatted(original));
             }
@@ -161,10 +161,10 @@ public final class FrozenInputs {
         return stream.text("append_only").isPresent() ? Sql.of(" APPEND_ONLY = TRUE") : Sql.EMPTY;
     }
 
-    private static CopyFailure cannotCopy(QualifiedName original, SqlErrorException error) {
-        return new CopyFailure(
+    private static CopyFailedException cannotCopy(QualifiedName original, SqlErrorException error) {
+        return new CopyFailedException(
                 ObjectReference.table(original),
-                CopyFailure.Blame.PREVIEW,
+                CopyFailedException.Blame.PREVIEW,
                 "%s cannot be copied: %s"
                         .formatted(original, ErrorRedaction.withoutValues(error).reason()));
     }

@@ -54,7 +54,7 @@ public final class ScratchSpace {
     private final InterruptSignal interrupt;
     private final Consumer<String> progress;
     private final ScratchSchemas schemas;
-    private final ExposureCheck exposure;
+    private final FutureGrantCheck exposure;
     private final Map<SchemaName, String> suffixes = new HashMap<>();
     private final OnceMap<SchemaName, SchemaName> created = new OnceMap<>();
     private final Set<SchemaName> usable = new ConcurrentSkipListSet<>();
@@ -72,7 +72,7 @@ public final class ScratchSpace {
         this.progress = progress;
         this.transport = new ScopeGuard(session, new ScratchWriteCheck(this::isWritable));
         this.schemas = new ScratchSchemas(transport, timer, progress);
-        this.exposure = new ExposureCheck(transport, database);
+        this.exposure = new FutureGrantCheck(transport, database);
     }
 
     private boolean isWritable(SchemaName schema) {

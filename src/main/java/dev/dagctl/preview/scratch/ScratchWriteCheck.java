@@ -57,9 +57,9 @@ record ScratchWriteCheck(Predicate<SchemaName> isScratch) implements Consumer<Sq
     /** A procedure in a scratch schema passed this check when it was created. */
     private static List<QualifiedName> targetsOfBody(String body) {
         RedirectableSql sql = RedirectableSql.ofBody(new UserSql(body), UNQUALIFIED);
-        sql.obstacle().ifPresent(obstacle -> {
+        sql.skipReason().ifPresent(skipReason -> {
             throw new DagctlException(
-                    "a body was not sent, because it " + obstacle, "this is a bug in dagctl; please report it");
+                    "a body was not sent, because it " + skipReason, "this is a bug in dagctl; please report it");
         });
         Stream<QualifiedName> others = sql.lineage().calls().stream()
                 .filter(call -> call.certain() || call.target().namespace().equals(ObjectReference.Namespace.SEQUENCE))

@@ -16,9 +16,9 @@ import dev.dagctl.model.object.TaskEdges;
 import dev.dagctl.model.object.TypedColumn;
 import dev.dagctl.preview.graph.BuildStep;
 import dev.dagctl.preview.graph.Dependency;
-import dev.dagctl.preview.graph.Footprint;
 import dev.dagctl.preview.graph.ObjectSql;
 import dev.dagctl.preview.graph.PipelineVersion;
+import dev.dagctl.preview.graph.TransitiveLineage;
 import dev.dagctl.preview.graph.VersionGraph;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
@@ -57,8 +57,8 @@ public final class SideBuilder {
         this.side = side;
         this.copies = new SideCopies(space, area, inputs, scope, side, notes);
         this.temporaryTables = SortedCollections.set(side.steps().stream()
-                .filter(step -> step.obstacle().isEmpty())
-                .flatMap(step -> step.footprint().temporaryTables().stream()));
+                .filter(step -> step.skipReason().isEmpty())
+                .flatMap(step -> step.lineage().temporaryTables().stream()));
     }
 
     public VersionGraph graph() {
@@ -70,7 +70,7 @@ public final class SideBuilder {
         ParallelRequests.forEach(copies.streams().toList(), stream -> {
             try {
                 inputs.pendingRows(stream.stream(), stream.source());
-            } catch (CopyFailure remembered) {
+            } catch (CopyFailedException remembered) {
                 // It is thrown again for each step that reads the stream.
             }
         });
@@ -79,11 +79,11 @@ public final class SideBuilder {
     /**
      * Runs a step.
      *
-     * @throws CopyFailure if something that it uses cannot be made
+     * @throws CopyFailedException if something that it uses cannot be made
      * @throws SqlErrorException if its own SQL fails
      */
     public void build(BuildStep step) {
-        prepare(step.footprint());
+        prepare(step.lineage());
         ObjectSpec object = step.source().object();
         if (step.isView()) {
             create(step.source());
@@ -109,7 +109,8 @@ public final class SideBuilder {
                     TypedColumn.definitions(
                             Kinds.ofQueryBacked(table.id()).orElseThrow().columns(table, ofQuery)));
         } catch (InvalidTextException invalid) {
-            throw new CopyFailure(ObjectReference.table(table.name()), CopyFailure.Blame.DEFINITION, invalid.reason());
+            throw new CopyFailedException(
+                    ObjectReference.table(table.name()), CopyFailedException.Blame.DEFINITION, invalid.reason());
         }
     }
 
@@ -124,14 +125,14 @@ public final class SideBuilder {
             throw error;
         }
         endSession(step);
-        step.footprint().writes().forEach(copies::stopClock);
+        step.lineage().writes().forEach(copies::freezeLoadTimes);
     }
 
     /** A task has a session of its own, whose end rolls back an open transaction and drops the temporary tables. */
     private void endSession(BuildStep step) {
-        if (step.footprint().usesSession()) {
+        if (step.lineage().usesSession()) {
             space.execute(Sql.of("ROLLBACK"));
-            step.footprint()
+            step.lineage()
                     .temporaryTables()
                     .forEach(table ->
                             space.execute(Sql.of("DROP TABLE IF EXISTS %s", Sql.name(space.place(area, table)))));
@@ -139,10 +140,10 @@ public final class SideBuilder {
     }
 
     /** Makes all that the SQL uses: first the copies of rows, in parallel, and then the views and routines over them. */
-    public void prepare(Footprint footprint) {
-        ParallelRequests.forEach(footprint.objects().entrySet(), entry -> locate(entry.getKey(), entry.getValue()));
-        for (Dependency dependency : footprint.objects().values()) {
-            if (dependency instanceof Dependency.Code code) {
+    public void prepare(TransitiveLineage lineage) {
+        ParallelRequests.forEach(lineage.objects().entrySet(), entry -> locate(entry.getKey(), entry.getValue()));
+        for (Dependency dependency : lineage.objects().values()) {
+            if (dependency instanceof Dependency.ViewOrRoutine code) {
                 code.definitions().forEach(this::create);
             }
         }
@@ -157,13 +158,13 @@ public final class SideBuilder {
 
     private QualifiedName locate(ObjectReference reference, Dependency dependency) {
         QualifiedName name = reference.name();
-        if (dependency instanceof Dependency.Code code) {
+        if (dependency instanceof Dependency.ViewOrRoutine code) {
             return space.place(area, code.name());
         }
-        if (dependency instanceof Dependency.Counter) {
+        if (dependency instanceof Dependency.Sequence) {
             return copies.sequence(name);
         }
-        if (dependency instanceof Dependency.Changes changes) {
+        if (dependency instanceof Dependency.StreamChanges changes) {
             return copies.stream(changes, () -> prepared(changes.source()));
         }
         return built.contains(name) || temporaryTables.contains(name) ? space.place(area, name) : copies.table(name);
@@ -172,11 +173,11 @@ public final class SideBuilder {
     private QualifiedName prepared(QualifiedName table) {
         RedirectableSql query = RedirectableSql.ofExpression(
                 new UserSql(Sql.of("SELECT * FROM %s", Sql.name(table)).toString()), table.schema());
-        Footprint footprint = Footprint.of(query, table.schema(), side.resolver());
-        footprint.obstacle().ifPresent(obstacle -> {
-            throw new CopyFailure(ObjectReference.table(table), CopyFailure.Blame.PREVIEW, obstacle);
+        TransitiveLineage lineage = TransitiveLineage.of(query, table.schema(), side.resolver());
+        lineage.skipReason().ifPresent(skipReason -> {
+            throw new CopyFailedException(ObjectReference.table(table), CopyFailedException.Blame.PREVIEW, skipReason);
         });
-        prepare(footprint);
+        prepare(lineage);
         return locate(ObjectReference.table(table), side.resolver().table(table));
     }
 
@@ -191,8 +192,8 @@ public final class SideBuilder {
                                 ? createRoutine(object, copy, text)
                                 : createView(object, copy, text));
             } catch (SqlErrorException error) {
-                throw new CopyFailure(
-                        PipelineVersion.referenceTo(object.id()), CopyFailure.Blame.DEFINITION, error.reason());
+                throw new CopyFailedException(
+                        PipelineVersion.referenceTo(object.id()), CopyFailedException.Blame.DEFINITION, error.reason());
             }
             return true;
         });

@@ -107,9 +107,9 @@ final class SideCopies {
         try {
             statements.forEach(space::execute);
         } catch (SqlErrorException error) {
-            throw new CopyFailure(
+            throw new CopyFailedException(
                     ObjectReference.table(name),
-                    declared.isPresent() ? CopyFailure.Blame.DEFINITION : CopyFailure.Blame.PREVIEW,
+                    declared.isPresent() ? CopyFailedException.Blame.DEFINITION : CopyFailedException.Blame.PREVIEW,
                     ErrorRedaction.withoutValues(error).reason());
         }
         plainTables.put(name, target);
@@ -143,22 +143,22 @@ final class SideCopies {
     }
 
     /** Returns the streams that the steps to be built read. */
-    Stream<Dependency.Changes> streams() {
+    Stream<Dependency.StreamChanges> streams() {
         return side.steps().stream()
                 .filter(step ->
-                        scope.steps().contains(step.key()) && step.obstacle().isEmpty())
-                .flatMap(step -> step.footprint().objects().values().stream())
-                .filter(Dependency.Changes.class::isInstance)
-                .map(Dependency.Changes.class::cast)
+                        scope.steps().contains(step.key()) && step.skipReason().isEmpty())
+                .flatMap(step -> step.lineage().objects().values().stream())
+                .filter(Dependency.StreamChanges.class::isInstance)
+                .map(Dependency.StreamChanges.class::cast)
                 .distinct();
     }
 
-    private Stream<Dependency.Changes> streamsOn(QualifiedName table) {
+    private Stream<Dependency.StreamChanges> streamsOn(QualifiedName table) {
         return streams().filter(stream -> stream.source().equals(table));
     }
 
     /** Whether the preview writes to the stream's table before it reads the stream. */
-    private boolean followsWrites(Dependency.Changes stream) {
+    private boolean followsWrites(Dependency.StreamChanges stream) {
         return hasOwnTable(stream.source())
                 && side.writers(key(stream.source())).stream()
                         .anyMatch(writer -> side.readers(key(stream.stream().name())).stream()
@@ -166,24 +166,24 @@ final class SideCopies {
                                         || (reader.key().equals(writer.key()) && !readsFirst(reader, stream))));
     }
 
-    private static boolean readsFirst(BuildStep step, Dependency.Changes stream) {
+    private static boolean readsFirst(BuildStep step, Dependency.StreamChanges stream) {
         Lineage lineage = step.source().sql().lineage();
         List<TableReference> reads = lineage.reads().stream()
                 .filter(read -> read.name().equals(stream.stream().name()))
                 .toList();
-        return step.footprint().texts().size() == 1
+        return step.lineage().texts().size() == 1
                 && lineage.writes().stream()
                         .filter(write -> write.name().equals(stream.source()))
                         .allMatch(write -> reads.stream().allMatch(read -> read.start() < write.start()));
     }
 
-    private boolean hasNoPendingRows(Dependency.Changes stream) {
+    private boolean hasNoPendingRows(Dependency.StreamChanges stream) {
         return inputs.pendingRows(stream.stream(), stream.source())
                 .map(FrozenInputs.PendingRows::isEmpty)
                 .orElse(true);
     }
 
-    private boolean startsWithRows(Dependency.Changes stream) {
+    private boolean startsWithRows(Dependency.StreamChanges stream) {
         return stream.stream().text("show_initial_rows").isPresent()
                 && inputs.pendingRows(stream.stream(), stream.source()).isEmpty();
     }
@@ -193,15 +193,15 @@ final class SideCopies {
      *
      * @param source gives this side's copy of the stream's source
      */
-    QualifiedName stream(Dependency.Changes stream, Supplier<QualifiedName> source) {
+    QualifiedName stream(Dependency.StreamChanges stream, Supplier<QualifiedName> source) {
         QualifiedName name = stream.stream().name();
         ObjectReference reference = ObjectReference.table(name);
         return copy(reference, () -> {
             if (followsWrites(stream)) {
                 if (!hasNoPendingRows(stream) || plainTable(stream.source()).isEmpty()) {
-                    throw new CopyFailure(
+                    throw new CopyFailedException(
                             reference,
-                            CopyFailure.Blame.PREVIEW,
+                            CopyFailedException.Blame.PREVIEW,
                             "the changes that the stream %s already has cannot be merged with those of the preview"
                                     .formatted(name));
                 }
@@ -271,12 +271,12 @@ final class SideCopies {
     }
 
     /** Gives the rows that were just written to a table the preview's moment as their load time. */
-    void stopClock(QualifiedName table) {
+    void freezeLoadTimes(QualifiedName table) {
         ObjectSpec target = plainTables.get(table);
         if (target == null) {
             return;
         }
-        for (Sql update : TableCopies.stopClock(target, space.place(area, table), inputs.moment())) {
+        for (Sql update : TableCopies.freezeLoadTimes(target, space.place(area, table), inputs.moment())) {
             try {
                 space.execute(update);
             } catch (SqlErrorException error) {
@@ -292,9 +292,9 @@ final class SideCopies {
             try {
                 return make.get();
             } catch (SqlErrorException error) {
-                throw new CopyFailure(
+                throw new CopyFailedException(
                         object,
-                        CopyFailure.Blame.PREVIEW,
+                        CopyFailedException.Blame.PREVIEW,
                         "%s cannot be copied: %s"
                                 .formatted(
                                         object.name(),

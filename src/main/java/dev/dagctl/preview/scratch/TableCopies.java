@@ -69,8 +69,8 @@ final class TableCopies {
         ObjectId id = new ObjectId(TableKind.TYPE, copy);
         ObjectReference table = ObjectReference.table(target.name());
         if (TableColumns.of(target).isEmpty()) {
-            throw new CopyFailure(
-                    table, CopyFailure.Blame.PREVIEW, "this role cannot list the columns of " + target.name());
+            throw new CopyFailedException(
+                    table, CopyFailedException.Blame.PREVIEW, "this role cannot list the columns of " + target.name());
         }
         ObjectSpec desired = TableColumns.with(
                 target.withId(id),
@@ -83,7 +83,7 @@ final class TableCopies {
         }
         ObjectDiff diff = Kinds.ofData(id).diff(structure(cloned.get()).withId(id), desired);
         if (diff instanceof ObjectDiff.Refuse refused) {
-            throw new CopyFailure(table, CopyFailure.Blame.DEFINITION, refused.reason());
+            throw new CopyFailedException(table, CopyFailedException.Blame.DEFINITION, refused.reason());
         }
         return diff.alterations().stream().map(Alteration::sql).toList();
     }
@@ -99,9 +99,9 @@ final class TableCopies {
         if (calls.stream()
                 .anyMatch(call ->
                         call.certain() || call.target().namespace().equals(ObjectReference.Namespace.SEQUENCE))) {
-            throw new CopyFailure(
+            throw new CopyFailedException(
                     ObjectReference.table(table),
-                    CopyFailure.Blame.PREVIEW,
+                    CopyFailedException.Blame.PREVIEW,
                     "a default of %s cannot be redirected in a clone: %s".formatted(table, value.text()));
         }
         return value;
@@ -111,7 +111,7 @@ final class TableCopies {
      * Returns the statements that replace the time of a load with the preview's moment, in the columns that get it by
      * default. Snowflake cannot change such a default.
      */
-    static List<Sql> stopClock(ObjectSpec target, QualifiedName copy, Instant moment) {
+    static List<Sql> freezeLoadTimes(ObjectSpec target, QualifiedName copy, Instant moment) {
         List<Sql> updates = new ArrayList<>();
         for (TableColumn column : TableColumns.of(target)) {
             column.defaultValue().filter(value -> !value.isSequence()).ifPresent(value -> {

@@ -60,7 +60,7 @@ public final class JournalWriter implements PipeJournal {
     private final AccountSnapshot account;
     private final JournalReader journals;
     private final JournalHeadWriter heads;
-    private final TablePlaces tablePlaces;
+    private final CrossSchemaTableUpdate crossSchemaTables;
     private final int number;
     private final DesiredState before;
     private final SortedMap<SchemaName, JournalHead> earlierHeads;
@@ -79,7 +79,7 @@ public final class JournalWriter implements PipeJournal {
         this.account = checkedPlan.account();
         this.journals = journals;
         this.heads = new JournalHeadWriter(context, session, journals);
-        this.tablePlaces = new TablePlaces(account, checkedPlan.desiredState());
+        this.crossSchemaTables = new CrossSchemaTableUpdate(account, checkedPlan.desiredState());
         this.number = journals.highestNumber() + 1;
         this.earlierHeads = earlierHeads;
         this.before = before;
@@ -241,7 +241,7 @@ public final class JournalWriter implements PipeJournal {
         SortedMap<ObjectId, AlteredTable> altered = AlteredTables.after(last, applied, open);
         Map<SchemaName, JournalHead> closedHeads = new LinkedHashMap<>();
         for (SchemaName schema : schemas().stream()
-                .sorted(Comparator.comparing(tablePlaces::areRecordedIn))
+                .sorted(Comparator.comparing(crossSchemaTables::areRecordedIn))
                 .toList()) {
             JournalHead head = account.head(schema);
             SortedMap<ObjectId, AlteredTable> alteredHere = new TreeMap<>(altered);
@@ -267,7 +267,7 @@ public final class JournalWriter implements PipeJournal {
                     alteredHere,
                     Optional.of(rolledBack ? earlierGrants(schema) : granted(schema)),
                     reformattedValues,
-                    tablePlaces.after(schema, last),
+                    crossSchemaTables.after(schema, last),
                     Optional.empty());
             closedHeads.put(schema, closed);
         }
@@ -341,11 +341,11 @@ public final class JournalWriter implements PipeJournal {
     private Map<SchemaName, JournalHead> openHeads() {
         Map<SchemaName, JournalHead> opened = new LinkedHashMap<>();
         schemas().stream()
-                .sorted(Comparator.comparing(schema -> !tablePlaces.areRecordedIn(schema)))
+                .sorted(Comparator.comparing(schema -> !crossSchemaTables.areRecordedIn(schema)))
                 .forEach(schema -> opened.put(
                         schema,
                         account.head(schema)
-                                .withTablesElsewhere(tablePlaces.whileOpen(schema))
+                                .withTablesElsewhere(crossSchemaTables.whileOpen(schema))
                                 .withOpenRelease(open.in(schema))));
         return opened;
     }

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /**
  * A user's SQL, analyzed so that it can run on copies of the objects that it names. That is safe only if it has no
- * {@link #obstacle}. Its lineage includes temporary tables.
+ * {@link #skipReason}. Its lineage includes temporary tables.
  */
 public final class RedirectableSql {
     private static final Set<String> TIME_TRAVEL = Set.of("AT", "BEFORE", "CHANGES");
@@ -30,7 +30,7 @@ public final class RedirectableSql {
     private final SchemaName schema;
     private final TokenList tokens;
     private final Lineage lineage;
-    private final EffectCheck effects;
+    private final SideEffectCheck effects;
 
     private RedirectableSql(UserSql sql, SchemaName schema, boolean isExpression) {
         this.sql = sql;
@@ -39,7 +39,7 @@ public final class RedirectableSql {
         this.lineage = isExpression
                 ? Lineage.ofExpression(sql.text(), schema)
                 : Lineage.withTemporaryTables(sql.text(), schema);
-        this.effects = new EffectCheck(tokens, isExpression);
+        this.effects = new SideEffectCheck(tokens, isExpression);
     }
 
     /** Reads a statement or a Scripting block. It accepts any text. */
@@ -61,8 +61,8 @@ public final class RedirectableSql {
     }
 
     /** Returns why not all of its effects and inputs can be redirected, as words that follow "it". */
-    public Optional<String> obstacle() {
-        return effects.obstacle()
+    public Optional<String> skipReason() {
+        return effects.skipReason()
                 .or(() -> lineage.calls().stream()
                         .map(Lineage.Call::target)
                         .filter(target -> !REDIRECTED.contains(target.namespace()))
@@ -118,7 +118,7 @@ public final class RedirectableSql {
     }
 
     /**
-     * Returns the SQL with these objects in place of those that it names, and with the clock stopped. Each copy must have
+     * Returns the SQL with these objects in place of those that it names, and a constant for the current time. Each copy must have
      * the simple name of its original, because a column may be qualified by that.
      */
     public UserSql redirect(Map<ObjectReference, QualifiedName> copies, Instant now) {

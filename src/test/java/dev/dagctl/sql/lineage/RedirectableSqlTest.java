@@ -51,8 +51,8 @@ class RedirectableSqlTest {
         DELETE FROM t WHERE n = 'open                                         | not closed
         """)
     void namesWhatCannotBeRedirected(String text, String reason) {
-        assertThat(body(text).obstacle())
-                .hasValueSatisfying(obstacle -> assertThat(obstacle).contains(reason));
+        assertThat(body(text).skipReason())
+                .hasValueSatisfying(skipReason -> assertThat(skipReason).contains(reason));
     }
 
     @ParameterizedTest
@@ -64,7 +64,7 @@ class RedirectableSqlTest {
                 "BEGIN CREATE OR REPLACE TABLE x (tag VARCHAR) AS SELECT tag FROM u; ALTER TABLE x SWAP WITH t; DROP TABLE IF EXISTS x; END"
             })
     void acceptsOrdinaryBodies(String text) {
-        assertThat(body(text).obstacle()).isEmpty();
+        assertThat(body(text).skipReason()).isEmpty();
     }
 
     @Test

@@ -19,10 +19,10 @@ import java.util.stream.Stream;
  *
  * @param bySchema a schema stays listed after its last table has left, because a rollback may return there
  */
-public record TablesElsewhere(SortedMap<SchemaName, SortedSet<ObjectId>> bySchema) {
-    public static final TablesElsewhere NONE = new TablesElsewhere(new TreeMap<>());
+public record CrossSchemaTables(SortedMap<SchemaName, SortedSet<ObjectId>> bySchema) {
+    public static final CrossSchemaTables NONE = new CrossSchemaTables(new TreeMap<>());
 
-    public TablesElsewhere {
+    public CrossSchemaTables {
         bySchema = SortedCollections.map(bySchema);
     }
 
@@ -39,27 +39,27 @@ public record TablesElsewhere(SortedMap<SchemaName, SortedSet<ObjectId>> bySchem
         return bySchema.getOrDefault(table.name().schema(), new TreeSet<>()).contains(table);
     }
 
-    public TablesElsewhere plus(Stream<ObjectId> more) {
+    public CrossSchemaTables plus(Stream<ObjectId> more) {
         return withTables(Stream.concat(tables(), more));
     }
 
-    public TablesElsewhere only(Predicate<ObjectId> chosen) {
+    public CrossSchemaTables only(Predicate<ObjectId> chosen) {
         return withTables(tables().filter(chosen));
     }
 
     /** Returns the same tables in a clone of their database, or after it was renamed. */
-    public TablesElsewhere inDatabase(Identifier database) {
+    public CrossSchemaTables inDatabase(Identifier database) {
         return NONE.plus(tables().map(table -> new ObjectId(
                 table.type(),
                 new SchemaName(database, table.name().schema().schema())
                         .object(table.name().name()))));
     }
 
-    private TablesElsewhere withTables(Stream<ObjectId> tables) {
+    private CrossSchemaTables withTables(Stream<ObjectId> tables) {
         SortedMap<SchemaName, SortedSet<ObjectId>> grouped = new TreeMap<>();
         bySchema.keySet().forEach(schema -> grouped.put(schema, new TreeSet<>()));
         tables.forEach(table -> grouped.computeIfAbsent(table.name().schema(), unused -> new TreeSet<>())
                 .add(table));
-        return new TablesElsewhere(grouped);
+        return new CrossSchemaTables(grouped);
     }
 }

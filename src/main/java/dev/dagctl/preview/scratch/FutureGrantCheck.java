@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Refuses a database in which another role would get access to the copies that a preview makes. */
-public final class ExposureCheck {
+public final class FutureGrantCheck {
     private static final Set<String> READING = Set.of("SELECT", "OWNERSHIP", "ALL", "ALL PRIVILEGES");
     private static final Set<String> TYPES_WITH_ROWS = Set.of("TABLE", "VIEW", "STREAM");
     private static final Set<String> ROUTINES = Set.of("FUNCTION", "PROCEDURE");
@@ -24,7 +24,7 @@ public final class ExposureCheck {
     private final Identifier database;
     private final OnceMap<String, Boolean> probed = new OnceMap<>();
 
-    public ExposureCheck(Transport transport, Identifier database) {
+    public FutureGrantCheck(Transport transport, Identifier database) {
         this.transport = transport;
         this.database = database;
     }
@@ -35,7 +35,7 @@ public final class ExposureCheck {
                         .rows())
                 .orElse(List.of());
         refuse(
-                grants.stream().filter(ExposureCheck::exposesRows).toList(),
+                grants.stream().filter(FutureGrantCheck::exposesRows).toList(),
                 row -> "%s on future %ss"
                         .formatted(row.text("privilege"), row.text("grant_on").toLowerCase(Locale.ROOT)));
     }

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
  * Finds the variables that a body uses and declares nowhere. Scopes are ignored, and a name is checked only in a position
  * where it can be nothing but a variable.
  */
-final class VariableCheck {
+final class UndeclaredVariableCheck {
     private static final int MAX_NESTING = 8;
 
     private static final Pattern BUILT_IN = Pattern.compile(
@@ -43,7 +43,7 @@ final class VariableCheck {
     private final Set<Identifier> declared;
     private final List<SqlMistake> mistakes = new ArrayList<>();
 
-    private VariableCheck(String text, int offset, int nesting, Set<Identifier> inherited) {
+    private UndeclaredVariableCheck(String text, int offset, int nesting, Set<Identifier> inherited) {
         tokens = new TokenList(text);
         this.offset = offset;
         this.nesting = nesting;
@@ -51,7 +51,7 @@ final class VariableCheck {
     }
 
     static List<SqlMistake> find(String body, Set<Identifier> arguments) {
-        return new VariableCheck(body, 0, 0, arguments).find();
+        return new UndeclaredVariableCheck(body, 0, 0, arguments).find();
     }
 
     private List<SqlMistake> find() {
@@ -93,7 +93,8 @@ final class VariableCheck {
                 && script.text().startsWith("$$")
                 && nesting < MAX_NESTING) {
             mistakes.addAll(
-                    new VariableCheck(script.value(), offset + script.start() + 2, nesting + 1, declared).find());
+                    new UndeclaredVariableCheck(script.value(), offset + script.start() + 2, nesting + 1, declared)
+                            .find());
         }
     }
 

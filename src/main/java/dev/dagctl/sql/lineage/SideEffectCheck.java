@@ -20,7 +20,7 @@ import java.util.Set;
  * Finds what in a text could have an effect that its {@link Lineage} does not show. Lineage tolerates what it does not
  * know. This accepts only the statements that it lists, because the text is about to be run.
  */
-final class EffectCheck {
+final class SideEffectCheck {
     private static final int MAX_NESTING = 8;
     private static final Set<String> QUERIES = words("SELECT WITH (");
     private static final Set<String> CONTROL = words("BREAK CLOSE CONTINUE EXIT FETCH ITERATE NULL OPEN RAISE");
@@ -40,37 +40,37 @@ final class EffectCheck {
     private static final Set<String> SESSION_READERS = words("GETVARIABLE LAST_QUERY_ID LAST_TRANSACTION RESULT_SCAN");
 
     private final TokenList tokens;
-    private final List<String> obstacles = new ArrayList<>();
+    private final List<String> skipReasons = new ArrayList<>();
     private final List<ParsedName> temporaryTables = new ArrayList<>();
     private final Set<Integer> acceptedVerbs = new HashSet<>();
     private boolean controlsTransactions;
 
-    EffectCheck(TokenList tokens, boolean isExpression) {
+    SideEffectCheck(TokenList tokens, boolean isExpression) {
         this.tokens = tokens;
         if (!tokens.isWellFormed(0, tokens.size())) {
-            obstacles.add("has a bracket, quote or comment that is not closed");
+            skipReasons.add("has a bracket, quote or comment that is not closed");
             return;
         }
         for (int index = 0; index < tokens.size(); index++) {
-            obstacleAt(index).ifPresent(obstacles::add);
+            skipReasonAt(index).ifPresent(skipReasons::add);
         }
         if (!isExpression) {
             readStatements();
         } else if (tokens.find(0, tokens.size(), Set.of(";")) < tokens.size()) {
-            obstacles.add("has more than one statement");
+            skipReasons.add("has more than one statement");
         }
         for (int index = 0; index < tokens.size(); index++) {
             if (tokens.isAny(index, RESERVED_VERBS)
                     && !acceptedVerbs.contains(index)
                     && !tokens.is(index, "INSERT", "(")) {
-                obstacles.add("has %s where dagctl does not expect it".formatted(tokens.keyword(index)));
+                skipReasons.add("has %s where dagctl does not expect it".formatted(tokens.keyword(index)));
             }
         }
     }
 
-    /** Returns the first obstacle, as words that follow "it". */
-    Optional<String> obstacle() {
-        return obstacles.stream().findFirst();
+    /** Returns the first reason not to run the text, as words that follow "it". */
+    Optional<String> skipReason() {
+        return skipReasons.stream().findFirst();
     }
 
     List<ParsedName> temporaryTables() {
@@ -81,7 +81,7 @@ final class EffectCheck {
         return controlsTransactions;
     }
 
-    private Optional<String> obstacleAt(int index) {
+    private Optional<String> skipReasonAt(int index) {
         Token token = tokens.get(index);
         // Quotes or a qualifier do not change what a system function does.
         String name = token.isName() ? token.identifier().name().toUpperCase(Locale.ROOT) : "";
@@ -115,7 +115,7 @@ final class EffectCheck {
     private void readStatements() {
         StatementOutline outline = new StatementOutline(tokens);
         if (outline.unclosed().isPresent()) {
-            obstacles.add("has a block with no END");
+            skipReasons.add("has a block with no END");
         }
         for (StatementOutline.Part part : outline.parts()) {
             if (part.isStatement()) {
@@ -137,7 +137,7 @@ final class EffectCheck {
             default -> {
                 controlsTransactions |= TRANSACTION.contains(verb);
                 if (!QUERIES.contains(verb) && !CONTROL.contains(verb) && !TRANSACTION.contains(verb)) {
-                    obstacles.add(verb.isEmpty() ? "has a statement that dagctl cannot read" : "runs " + verb);
+                    skipReasons.add(verb.isEmpty() ? "has a statement that dagctl cannot read" : "runs " + verb);
                 }
             }
         }
@@ -159,16 +159,16 @@ final class EffectCheck {
                 if (tokens.after(open) == to && nesting < MAX_NESTING) {
                     readStatement(open + 1, to - 1, nesting + 1);
                 } else {
-                    obstacles.add("runs %s inside an expression".formatted(tokens.keyword(open + 1)));
+                    skipReasons.add("runs %s inside an expression".formatted(tokens.keyword(open + 1)));
                 }
                 return;
             }
             if (tokens.is(open, "ASYNC", "(")) {
-                obstacles.add("runs ASYNC");
+                skipReasons.add("runs ASYNC");
             } else if (tokens.is(open, "FOR")
                     && tokens.isAny(open + 1, VERBS)
                     && tokens.get(open + 2).isName()) {
-                obstacles.add("runs %s in a cursor".formatted(tokens.keyword(open + 1)));
+                skipReasons.add("runs %s in a cursor".formatted(tokens.keyword(open + 1)));
             }
         }
     }
@@ -178,7 +178,7 @@ final class EffectCheck {
         DdlHeader header = DdlParser.readHeader(cursor).orElseThrow();
         if (!header.objectType().equals("TABLE") || !header.hasOnlyModifiers(TABLE_MODIFIERS)) {
             String type = header.objectType().isEmpty() ? tokens.keyword(from + 1) : header.objectType();
-            obstacles.add("runs "
+            skipReasons.add("runs "
                     + String.join(" ", tokens.keyword(from), String.join(" ", header.modifiers()), type)
                             .replace("  ", " "));
             return;
@@ -190,7 +190,7 @@ final class EffectCheck {
         }
         if (header.verb() == DdlHeader.Verb.ALTER) {
             if (!tokens.isAny(name.to(), TABLE_ACTIONS)) {
-                obstacles.add("runs ALTER TABLE ... " + tokens.keyword(name.to()));
+                skipReasons.add("runs ALTER TABLE ... " + tokens.keyword(name.to()));
             }
             for (int index = name.to(); index < to; index++) {
                 acceptedVerbs.add(index);
@@ -200,7 +200,7 @@ final class EffectCheck {
         for (int index = name.to(); index < query; index++) {
             boolean isColumnName = tokens.isAny(index - 1, Set.of("(", ",", "COLUMN")) && !tokens.is(index + 1, "(");
             if (tokens.isAny(index, OTHER_OBJECTS) && !isColumnName) {
-                obstacles.add("defines a table with " + tokens.keyword(index));
+                skipReasons.add("defines a table with " + tokens.keyword(index));
             }
         }
     }

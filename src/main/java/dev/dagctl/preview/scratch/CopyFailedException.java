@@ -4,7 +4,7 @@ import dev.dagctl.common.DagctlException;
 import dev.dagctl.sql.lineage.ObjectReference;
 
 /** Thrown when an object cannot be made in a scratch schema. */
-public final class CopyFailure extends DagctlException {
+public final class CopyFailedException extends DagctlException {
     /** What is to blame. */
     public enum Blame {
         /** The preview cannot copy an input, which says nothing about the change. */
@@ -18,14 +18,14 @@ public final class CopyFailure extends DagctlException {
     private final transient ObjectReference object;
     private final Blame blame;
 
-    CopyFailure(ObjectReference object, Blame blame, String message) {
+    CopyFailedException(ObjectReference object, Blame blame, String message) {
         super(message);
         this.object = object;
         this.blame = blame;
     }
 
-    static CopyFailure missing(ObjectReference object) {
-        return new CopyFailure(
+    static CopyFailedException missing(ObjectReference object) {
+        return new CopyFailedException(
                 object, Blame.MISSING, "%s does not exist, or this role cannot read it".formatted(object.name()));
     }
 

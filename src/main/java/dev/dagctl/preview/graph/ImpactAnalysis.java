@@ -23,8 +23,9 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What a change affects, and what must run to show it. Everything is given by its key. */
-public final class ChangeReach {
+/** Works out which objects a change affects, and which steps must run to show it. Objects are identified by their
+ * {@linkplain PipelineVersion#key key}. */
+public final class ImpactAnalysis {
     private final VersionGraph base;
     private final VersionGraph files;
     private final AccountObjects account;
@@ -39,7 +40,7 @@ public final class ChangeReach {
     /** For each step, the opaque steps that its graph runs earlier, and that may therefore write its inputs. */
     private final Map<ObjectReference, Set<ObjectReference>> opaqueBefore = new HashMap<>();
 
-    public ChangeReach(VersionGraph base, VersionGraph files, AccountObjects account) {
+    public ImpactAnalysis(VersionGraph base, VersionGraph files, AccountObjects account) {
         this.base = base;
         this.files = files;
         this.account = account;
@@ -54,7 +55,7 @@ public final class ChangeReach {
         // A comparison does not see collations, and a column passes its own on to every table downstream.
         if (affected(Set.of()).stream()
                 .flatMap(this::versions)
-                .anyMatch(step -> step.footprint().setsCollation())) {
+                .anyMatch(step -> step.lineage().setsCollation())) {
             usersIfIdentical.putAll(users);
         }
     }
@@ -64,38 +65,38 @@ public final class ChangeReach {
     }
 
     private void addEdges(VersionGraph side, BuildStep step) {
-        addUses(side, step.source().sql(), step.key(), step.footprint());
+        addUses(side, step.source().sql(), step.key(), step.lineage());
         step.writes().forEach(table -> addEdge(step.key(), table));
         if (step.isOpaque()) {
             step.reads().forEach(table -> addEdge(table, step.key()));
         }
-        step.footprint().objects().forEach((name, dependency) -> {
+        step.lineage().objects().forEach((name, dependency) -> {
             ObjectReference key = keyOf(side, name, dependency);
-            if (dependency instanceof Dependency.Code code) {
-                code.definitions().forEach(definition -> addUses(side, definition.sql(), key, step.footprint()));
-            } else if (dependency instanceof Dependency.Changes changes) {
+            if (dependency instanceof Dependency.ViewOrRoutine code) {
+                code.definitions().forEach(definition -> addUses(side, definition.sql(), key, step.lineage()));
+            } else if (dependency instanceof Dependency.StreamChanges changes) {
                 ObjectReference source = side.version().key(ObjectReference.table(changes.source()));
                 addEdge(source, key);
                 // Two tables can end up identical through different changes.
                 side.writers(source).stream().filter(BuildStep::isTask).forEach(writer -> addEdge(writer.key(), key));
             }
         });
-        step.footprint().objects().keySet().stream()
+        step.lineage().objects().keySet().stream()
                 .filter(name -> name.namespace().equals(ObjectReference.Namespace.STAGE))
                 .forEach(stage -> loadingObjects(stage).forEach(format -> addEdge(format, stage)));
-        for (QualifiedName table : step.footprint().writes()) {
+        for (QualifiedName table : step.lineage().writes()) {
             side.version().table(table).stream()
                     .flatMap(declared -> SqlBodies.lineage(declared).references().stream())
                     .forEach(usedByDefault -> addEdge(side.version().key(usedByDefault), step.key()));
         }
     }
 
-    private void addUses(VersionGraph side, RedirectableSql sql, ObjectReference user, Footprint footprint) {
+    private void addUses(VersionGraph side, RedirectableSql sql, ObjectReference user, TransitiveLineage lineage) {
         side.resolver().of(sql).forEach((name, dependency) -> {
             boolean isOnlyWritten = name.namespace().equals(ObjectReference.Namespace.TABLE)
                     && sql.lineage().writtenNames().contains(name.name())
                     && !sql.lineage().readNames().contains(name.name());
-            if (footprint.objects().containsKey(name) && !isOnlyWritten) {
+            if (lineage.objects().containsKey(name) && !isOnlyWritten) {
                 addEdge(keyOf(side, name, dependency), user);
             }
         });
@@ -104,7 +105,7 @@ public final class ChangeReach {
     private static ObjectReference keyOf(VersionGraph side, ObjectReference name, Dependency dependency) {
         return side.version()
                 .key(
-                        dependency instanceof Dependency.Code code
+                        dependency instanceof Dependency.ViewOrRoutine code
                                 ? new ObjectReference(name.namespace(), code.name())
                                 : name);
     }
@@ -250,7 +251,7 @@ public final class ChangeReach {
     }
 
     /** Returns why a step can run on neither side. */
-    public Optional<String> obstacle(ObjectReference key) {
+    public Optional<String> skipReason(ObjectReference key) {
         boolean parametersChange = versions(key)
                         .map(step ->
                                 ChangedObjects.sessionParameters(step.source().object()))
@@ -258,9 +259,9 @@ public final class ChangeReach {
                         .count()
                 > 1;
         return files.step(key)
-                .flatMap(BuildStep::obstacle)
+                .flatMap(BuildStep::skipReason)
                 .or(() -> base.step(key)
-                        .flatMap(BuildStep::obstacle)
+                        .flatMap(BuildStep::skipReason)
                         .map(reason -> reason.startsWith("it") ? "in the base version " + reason : reason))
                 .or(() -> Optional.of("its session parameters change, and a preview cannot set them")
                         .filter(unused -> parametersChange))
@@ -270,11 +271,11 @@ public final class ChangeReach {
     }
 
     private static Stream<String> consumedEarlier(VersionGraph side, BuildStep step) {
-        return step.footprint().reads().stream()
+        return step.lineage().reads().stream()
                 .filter(name ->
-                        step.footprint().objects().get(ObjectReference.table(name)) instanceof Dependency.Changes)
+                        step.lineage().objects().get(ObjectReference.table(name)) instanceof Dependency.StreamChanges)
                 .filter(stream -> side.readers(side.version().key(ObjectReference.table(stream))).stream()
-                        .anyMatch(other -> other.footprint().consumedStreams().contains(stream)
+                        .anyMatch(other -> other.lineage().consumedStreams().contains(stream)
                                 && side.after(other.key()).contains(step.key())))
                 .map("it reads the stream %s, which an earlier node consumes"::formatted);
     }

@@ -16,11 +16,11 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** Finds the calls of the project's own routines that have a number of arguments that no overload takes. */
-final class CallCheck {
+final class ArgumentCountCheck {
     /** After these words, a name may not mean the project's routine. */
     private static final Set<String> CHANGE_NAMES = Set.of("USE", "PROCEDURE", "FUNCTION");
 
-    private CallCheck() {}
+    private ArgumentCountCheck() {}
 
     static List<SqlMistake> procedures(CompileUnit unit, ObjectIndex index) {
         TokenList tokens = new TokenList(unit.sql());

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
  * Finds the cause of an error whose message has no position. A name often occurs several times, first in a CTE where
  * nothing is wrong with it.
  */
-final class ErrorPlaces {
+final class ErrorLocator {
     private static final Set<String> AGGREGATES = Set.of("COUNT", "COUNT_IF", "SUM", "AVG", "MIN", "MAX");
     private static final Set<String> END_A_QUERY = Set.of(")", ";", "UNION", "EXCEPT", "MINUS", "INTERSECT");
     private static final Set<String> LATER_CLAUSES = Set.of("WHERE", "GROUP", "HAVING", "QUALIFY", "ORDER", "SELECT");
@@ -21,7 +21,7 @@ final class ErrorPlaces {
     private final CompileUnit unit;
     private final TokenList tokens;
 
-    ErrorPlaces(CompileUnit unit) {
+    ErrorLocator(CompileUnit unit) {
         this.unit = unit;
         tokens = new TokenList(unit.sql());
     }

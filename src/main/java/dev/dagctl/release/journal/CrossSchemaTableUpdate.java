@@ -3,30 +3,30 @@ package dev.dagctl.release.journal;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.model.state.AccountSnapshot;
-import dev.dagctl.model.state.TablesElsewhere;
+import dev.dagctl.model.state.CrossSchemaTables;
 import dev.dagctl.release.context.CheckedPlan;
 import dev.dagctl.sql.name.SchemaName;
 import java.util.SortedSet;
 import java.util.function.Predicate;
 
 /** What one release records, in the journal of a graph's schema, about that graph's tables in other schemas. */
-record TablePlaces(AccountSnapshot account, DesiredState desired) {
+record CrossSchemaTableUpdate(AccountSnapshot account, DesiredState desired) {
     /** Such a schema's journal is opened first and closed last, so that it always leads to the other open ones. */
     boolean areRecordedIn(SchemaName schema) {
         return !whileOpen(schema).isUnused();
     }
 
     /** While the release is open, a table may be in its old place or its new one, so both are listed. */
-    TablesElsewhere whileOpen(SchemaName schema) {
+    CrossSchemaTables whileOpen(SchemaName schema) {
         return account.head(schema).tablesElsewhere().plus(desired.tablesElsewhere(schema));
     }
 
     /** Returns the tables once the last plan has been applied, which is the release's own or its undo. */
-    TablesElsewhere after(SchemaName schema, CheckedPlan last) {
+    CrossSchemaTables after(SchemaName schema, CheckedPlan last) {
         SortedSet<SchemaName> planned = last.schemas();
         Predicate<ObjectId> exists = id -> !planned.contains(id.name().schema())
                 || last.plan().target().specs().containsKey(id);
-        TablesElsewhere before = account.head(schema).tablesElsewhere();
+        CrossSchemaTables before = account.head(schema).tablesElsewhere();
         return last.isUndo()
                 ? before.only(exists)
                 : before.only(id -> !desired.objects().containsKey(id))

@@ -22,19 +22,19 @@ import java.util.stream.IntStream;
  *
  * @param objects each object after those that it uses, without temporary tables
  * @param texts the SQL itself, and that of each view and routine
- * @param obstacle why the SQL must not run in a preview
+ * @param skipReason why the SQL must not run in a preview
  * @param opaque whether it may use tables that are not listed
  */
-public record Footprint(
+public record TransitiveLineage(
         Map<ObjectReference, Dependency> objects,
         List<RedirectableSql> texts,
         SortedSet<QualifiedName> reads,
         SortedSet<QualifiedName> writes,
         SortedSet<QualifiedName> temporaryTables,
-        Optional<String> obstacle,
+        Optional<String> skipReason,
         boolean opaque) {
 
-    public static Footprint of(RedirectableSql sql, SchemaName schema, DependencyResolver resolver) {
+    public static TransitiveLineage of(RedirectableSql sql, SchemaName schema, DependencyResolver resolver) {
         Walk walk = new Walk(schema, resolver);
         walk.visit(sql, "it", 0);
         return walk.result();
@@ -56,7 +56,7 @@ public record Footprint(
                 .flatMap(text -> text.lineage().accesses().stream())
                 .filter(Lineage.Access::consumes)
                 .map(access -> access.table().name())
-                .filter(name -> objects.get(ObjectReference.table(name)) instanceof Dependency.Changes));
+                .filter(name -> objects.get(ObjectReference.table(name)) instanceof Dependency.StreamChanges));
     }
 
     private static final class Walk {
@@ -67,7 +67,7 @@ public record Footprint(
         private final Set<ObjectReference> visited = new HashSet<>();
         private final Map<ObjectReference, Dependency> objects = new LinkedHashMap<>();
         private final List<RedirectableSql> texts = new ArrayList<>();
-        private final List<String> obstacles = new ArrayList<>();
+        private final List<String> skipReasons = new ArrayList<>();
         private boolean opaque;
 
         Walk(SchemaName schema, DependencyResolver resolver) {
@@ -77,21 +77,21 @@ public record Footprint(
 
         void visit(RedirectableSql sql, String subject, int depth) {
             if (depth == MAX_DEPTH) {
-                obstacles.add("it has views or routines that are nested more than %s deep".formatted(MAX_DEPTH));
+                skipReasons.add("it has views or routines that are nested more than %s deep".formatted(MAX_DEPTH));
                 return;
             }
             texts.add(sql);
-            sql.obstacle().ifPresent(obstacle -> obstacles.add(subject + " " + obstacle));
+            sql.skipReason().ifPresent(skipReason -> skipReasons.add(subject + " " + skipReason));
             opaque |= !sql.lineage().complete();
             resolver.of(sql).forEach((name, dependency) -> {
                 if (!visited.add(name)) {
                     return;
                 }
                 if (dependency instanceof Dependency.Unusable unusable) {
-                    obstacles.add(subject + " " + unusable.reason());
+                    skipReasons.add(subject + " " + unusable.reason());
                     opaque |= name.namespace().equals(ObjectReference.Namespace.PROCEDURE)
                             || name.namespace().equals(ObjectReference.Namespace.BUNDLE);
-                } else if (dependency instanceof Dependency.Code code) {
+                } else if (dependency instanceof Dependency.ViewOrRoutine code) {
                     for (ObjectSql definition : code.definitions()) {
                         visit(definition.sql(), "it uses %s, which".formatted(code.name()), depth + 1);
                         checkCallersRights(definition);
@@ -114,13 +114,13 @@ public record Footprint(
                     .lineage();
             if (!forCaller.readNames().equals(routine.sql().lineage().readNames())
                     || !forCaller.writtenNames().equals(routine.sql().lineage().writtenNames())) {
-                obstacles.add("it calls %s, whose names resolve in its caller's schema"
+                skipReasons.add("it calls %s, whose names resolve in its caller's schema"
                         .formatted(routine.object().name()));
                 opaque = true;
             }
         }
 
-        Footprint result() {
+        TransitiveLineage result() {
             SortedSet<QualifiedName> temporary =
                     SortedCollections.set(texts.stream().flatMap(text -> text.temporaryTables().stream()));
             temporary.forEach(name -> objects.remove(ObjectReference.table(name)));
@@ -130,13 +130,20 @@ public record Footprint(
             SortedSet<QualifiedName> writes = SortedCollections.set(texts.stream()
                     .flatMap(text -> text.lineage().writtenNames().stream())
                     .filter(name -> !temporary.contains(name)));
-            Footprint found = new Footprint(objects, texts, reads, writes, temporary, Optional.empty(), opaque);
+            TransitiveLineage found =
+                    new TransitiveLineage(objects, texts, reads, writes, temporary, Optional.empty(), opaque);
             found.consumedStreams().stream()
                     .filter(this::mayBeReadAgain)
                     .forEach(stream ->
-                            obstacles.add("it may read the stream %s again after consuming it".formatted(stream)));
-            return new Footprint(
-                    objects, texts, reads, writes, temporary, obstacles.stream().findFirst(), opaque);
+                            skipReasons.add("it may read the stream %s again after consuming it".formatted(stream)));
+            return new TransitiveLineage(
+                    objects,
+                    texts,
+                    reads,
+                    writes,
+                    temporary,
+                    skipReasons.stream().findFirst(),
+                    opaque);
         }
 
         /** A copy of a stream's rows is not emptied by reading it. */
