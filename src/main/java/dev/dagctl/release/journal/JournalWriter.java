@@ -20,10 +20,7 @@ import dev.dagctl.model.state.ReformattedValue;
 import dev.dagctl.model.state.TaskState;
 import dev.dagctl.model.state.TaskStatus;
 import dev.dagctl.plan.ColumnRenameResolver;
-import dev.dagctl.plan.GraphObjectSteps;
-import dev.dagctl.plan.ObjectChange;
 import dev.dagctl.plan.Plan;
-import dev.dagctl.plan.Planner;
 import dev.dagctl.plan.Step;
 import dev.dagctl.plan.TargetState;
 import dev.dagctl.release.context.CheckedPlan;
@@ -64,6 +61,7 @@ public final class JournalWriter implements PipeJournal {
     private final int number;
     private final DesiredState before;
     private final SortedMap<SchemaName, JournalHead> earlierHeads;
+    private final OpenReleaseBuilder openReleases;
     private OpenRelease open;
 
     private JournalWriter(
@@ -83,10 +81,8 @@ public final class JournalWriter implements PipeJournal {
         this.number = journals.highestNumber() + 1;
         this.earlierHeads = earlierHeads;
         this.before = before;
-        this.open = openRelease(
-                OpenRelease.Stage.PREPARING,
-                SortedCollections.set(
-                        checkedPlan.plan().steps(Step.Phase.PREPARE).stream().map(Step::object)));
+        this.openReleases = new OpenReleaseBuilder(context, checkedPlan, number, before);
+        this.open = openReleases.preparing();
     }
 
     /** Reads from the journals what the release needs to know. Nothing is written yet. */
@@ -138,7 +134,7 @@ public final class JournalWriter implements PipeJournal {
                     schema, journals.in(schema).begin(head, entry, before.in(schema), after.in(schema))));
         }
         if (checkedPlan.plan().steps(Step.Phase.PREPARE).isEmpty()) {
-            open = openRelease(OpenRelease.Stage.CUTOVER, checkedPlan.plan().touchedObjects());
+            open = openReleases.cutover();
         }
         heads.writeRows(rows, openHeads());
     }
@@ -180,7 +176,7 @@ public final class JournalWriter implements PipeJournal {
     /** Moves on from creating new objects, which touches no task and so has no task status to restore. */
     public void beginCutover() {
         OpenRelease preparing = open;
-        open = openRelease(OpenRelease.Stage.CUTOVER, checkedPlan.plan().touchedObjects());
+        open = openReleases.cutover();
         try {
             writeOpenHeads();
         } catch (JournalHeadWriter.TruncatedHeadException truncated) {
@@ -205,7 +201,7 @@ public final class JournalWriter implements PipeJournal {
     }
 
     public void beginRollback(Plan undo) {
-        open = open.rollingBack(AlteredTables.changesOf(undo)).withPipes(pipesPausedBy(undo));
+        open = open.rollingBack(AlteredTables.changesOf(undo)).withPipes(openReleases.pipesPausedBy(undo));
         try {
             writeOpenHeads();
         } catch (JournalHeadWriter.TruncatedHeadException truncated) {
@@ -348,55 +344,6 @@ public final class JournalWriter implements PipeJournal {
                                 .withTablesElsewhere(crossSchemaTables.whileOpen(schema))
                                 .withOpenRelease(open.in(schema))));
         return opened;
-    }
-
-    private OpenRelease openRelease(OpenRelease.Stage stage, SortedSet<ObjectId> touched) {
-        Plan plan = checkedPlan.plan();
-        Stream<ObjectSpec> versions = touched.stream()
-                .flatMap(id -> Stream.concat(
-                        account.spec(id).stream(),
-                        Stream.ofNullable(plan.target().specs().get(id))));
-        SortedSet<String> graphs = SortedCollections.set(versions.map(ObjectSpec::graph));
-        SortedMap<ObjectId, SortedSet<Grant>> grants = new TreeMap<>();
-        before.objects().values().stream()
-                .filter(spec -> touched.contains(spec.id()) && !spec.grants().isEmpty())
-                .forEach(spec -> grants.put(spec.id(), spec.grants()));
-        Set<ObjectId> recreated = plan.objects(Step.Action.DROP);
-        Stream<ObjectId> changed = Stream.concat(plan.changes().stream().map(ObjectChange::id), recreated.stream())
-                .filter(touched::contains);
-        OpenRelease own = new OpenRelease(
-                number,
-                context.actor(),
-                stage,
-                stage == OpenRelease.Stage.PREPARING ? Optional.empty() : Optional.of(context.now()),
-                new OpenRelease.AffectedGraphs(
-                        graphs,
-                        SortedCollections.set(
-                                changed.flatMap(id -> account.spec(id).stream()).map(ObjectSpec::graph)),
-                        SortedCollections.set(graphs.stream()
-                                .filter(graph -> !plan.target().replacedGraphs().contains(graph)))),
-                new OpenRelease.AffectedObjects(
-                        touched,
-                        SortedCollections.set(
-                                plan.objects(Step.Action.REPLACE).stream().filter(touched::contains)),
-                        stage == OpenRelease.Stage.PREPARING
-                                ? new TreeMap<>()
-                                : GraphObjectSteps.staging(plan, account)),
-                Planner.statusesOf(touched, account),
-                new OpenRelease.Grants(grants, AddedGrants.of(checkedPlan, before, touched)),
-                AlteredTables.changesOf(plan));
-        OpenRelease all =
-                account.openRelease().map(dead -> dead.followedBy(own)).orElse(own);
-        return stage == OpenRelease.Stage.PREPARING ? all : all.withPipes(pipesPausedBy(plan));
-    }
-
-    private SortedMap<ObjectId, PipePause> pipesPausedBy(Plan plan) {
-        SortedMap<ObjectId, PipePause> pipes = new TreeMap<>();
-        Stream.concat(plan.objects(Step.Action.SUSPEND).stream(), plan.objects(Step.Action.DRAIN).stream())
-                .filter(id -> !id.isTask())
-                .forEach(id -> pipes.put(
-                        id, new PipePause(account.find(id).map(Kinds::isStarted).orElse(true), Optional.empty())));
-        return pipes;
     }
 
     /**
