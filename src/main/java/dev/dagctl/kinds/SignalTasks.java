@@ -5,6 +5,7 @@ import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.object.PropertyValue;
 import dev.dagctl.model.pipeline.Graph;
 import dev.dagctl.model.pipeline.GraphSignal;
+import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
@@ -32,7 +33,6 @@ public final class SignalTasks {
 
     private static final String ROOT_START = "BEGIN\n  LET dagctl_manual BOOLEAN";
     private static final String FINALIZER_START = "DECLARE\n  dagctl_signal_run VARCHAR;";
-    private static final String NO_WORK = "SELECT 1";
 
     private SignalTasks() {}
 
@@ -225,7 +225,7 @@ public final class SignalTasks {
                             .filter(index -> tokens.get(index - 1).is("IMMEDIATE"))
                             .mapToObj(index -> tokens.get(index).value())
                             .findFirst()
-                            .orElse(NO_WORK));
+                            .orElse(Node.NO_WORK.text()));
         }
         List<GraphSignal> signals = awaitedBy(task);
         if (signals.isEmpty()) {
@@ -234,7 +234,7 @@ public final class SignalTasks {
         Matcher own = Pattern.compile(
                         Pattern.quote(conditionStart(signals) + " AND (") + "(.*)\n\\)\\)", Pattern.DOTALL)
                 .matcher(task.text(TaskKind.WHEN).orElse(""));
-        return withBody(task, NO_WORK)
+        return withBody(task, Node.NO_WORK.text())
                 .withoutProperties(TaskKind.WHEN::equals)
                 .withProperties(
                         own.matches()

@@ -6,6 +6,7 @@ import dev.dagctl.account.inspect.TaskHistory;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.kinds.notify.NotifyScript;
 import dev.dagctl.kinds.notify.NotifySettings;
+import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.model.run.TaskRun;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
@@ -21,12 +22,12 @@ final class NotifyAssumptions {
                     "A finalizer finds the failed task and its own attempt, and a run of a replaced root finds the one before",
                     "[failed, true, recovered]",
                     context -> {
-                        createGraph(context, "alarm", "SELECT n / 0 FROM source", NotifyScript.NO_WORK);
+                        createGraph(context, "alarm", "SELECT n / 0 FROM source", Node.NO_WORK);
                         awaitFinalizer(context, "alarm", 2);
                         String failed = outcomes(context, "alarm");
                         String named = context.queryValue("SELECT MAX(message) FROM ~.alarm_log");
                         context.run("DROP TASK ~.alarm_end", "DROP TASK ~.alarm", "DROP TABLE ~.alarm_log");
-                        createGraph(context, "alarm", "SELECT 1", NotifyScript.NO_WORK);
+                        createGraph(context, "alarm", "SELECT 1", Node.NO_WORK);
                         awaitFinalizer(context, "alarm", 1);
                         return List.of(failed, named.contains("Failed node: alarm"), outcomes(context, "alarm"));
                     }),

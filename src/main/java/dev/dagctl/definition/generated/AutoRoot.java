@@ -29,7 +29,7 @@ public final class AutoRoot implements TaskGenerator {
     public void generate(GraphBuilder graph, List<GraphBuilder> all) {
         graph.fields().get(KEY).ifPresent(entry -> {
             entry.parse("invalid-value", AutoRoot::requireAuto);
-            graph.addRoot(PURPOSE, GraphBuilder.NO_WORK);
+            graph.addRoot(PURPOSE);
         });
     }
 

@@ -15,7 +15,6 @@ import dev.dagctl.model.object.TaskEdges;
 import dev.dagctl.model.pipeline.DataObject;
 import dev.dagctl.model.pipeline.GeneratedNames;
 import dev.dagctl.model.pipeline.Node;
-import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.SchemaName;
 import java.util.ArrayList;
@@ -36,8 +35,6 @@ import org.jspecify.annotations.Nullable;
  * properties and the finalizer's edge are attached only in {@link #build}, so a generator may add a new root.
  */
 public final class GraphBuilder {
-    /** The body of a task that only structures the graph. */
-    static final Sql NO_WORK = Sql.of("SELECT 1");
 
     private static final String TARGET_INTERVAL = "serverless.target_completion_interval";
 
@@ -106,25 +103,22 @@ public final class GraphBuilder {
         return Objects.requireNonNull(nodes.get(name));
     }
 
-    public Optional<Node> finalizer() {
-        return nodes.values().stream().filter(Node::isFinalizer).findFirst();
-    }
-
     /** Replaces the node that has the same name, or else adds this one. */
     public void put(Node node) {
         nodes.put(node.name(), node);
     }
 
     /**
-     * Adds a generated task.
+     * Adds a generated task that does nothing.
      *
      * @param purpose as in {@link GeneratedNames#of}
      * @param suffix tells several tasks of one purpose apart; may be empty
      */
-    public Node addTask(String purpose, String suffix, Sql body, List<Node> parents) {
+    public Node addTask(String purpose, String suffix, List<Node> parents) {
         Identifier name = GeneratedNames.of(purpose, suffix.isEmpty() ? entry.name() : entry.name() + "_" + suffix);
         Map<String, PropertyValue> properties = new TreeMap<>();
-        properties.put(TaskKind.BODY, ValueFormats.SQL.fromYaml(body.toString()).orElseThrow());
+        properties.put(
+                TaskKind.BODY, ValueFormats.SQL.fromYaml(Node.NO_WORK.text()).orElseThrow());
         warehouse().ifPresent(warehouse -> properties.put(TaskKind.WAREHOUSE, warehouse));
         ObjectSpec task = ObjectSpec.of(ObjectId.task(schema().object(name)), marker(), properties, TaskEdges.NONE)
                 .withGrants(sharedGrants());
@@ -140,17 +134,21 @@ public final class GraphBuilder {
     }
 
     /** Adds a generated root above all nodes that have no parent. */
-    public Node addRoot(String purpose, Sql body) {
+    public Node addRoot(String purpose) {
         List<Node> parentless = roots();
-        Node root = addTask(purpose, "", body, List.of());
+        Node root = addTask(purpose, "", List.of());
         parentless.forEach(node -> put(node.withParents(List.of(root))));
         return root;
     }
 
-    /** Adds a generated finalizer to a graph that has none. */
-    public Node addFinalizer(String purpose, Sql body) {
+    /** Returns the graph's finalizer, and generates one if it has none. */
+    public Node ensureFinalizer(String purpose) {
+        return nodes.values().stream().filter(Node::isFinalizer).findFirst().orElseGet(() -> addFinalizer(purpose));
+    }
+
+    private Node addFinalizer(String purpose) {
         TaskEdges edges = TaskEdges.finalizing(declared.get(0).task().name());
-        Node added = addTask(purpose, "", body, List.of());
+        Node added = addTask(purpose, "", List.of());
         put(added.withTask(added.task().withEdges(edges)));
         return node(added.name());
     }

@@ -127,7 +127,7 @@ public final class GraphChain implements TaskGenerator {
         Node root = graph.nodes().stream()
                 .filter(node -> node.isGenerated() && node.task().edges().isRoot())
                 .findFirst()
-                .orElseGet(() -> graph.addRoot("START", GraphBuilder.NO_WORK));
+                .orElseGet(() -> graph.addRoot("START"));
         graph.put(root.withTask(root.task().withProperties(Map.of(TaskKind.BODY, SignalTasks.rootBody(signals)))));
         graph.rootProperties()
                 .compute(TaskKind.WHEN, (unused, own) -> SignalTasks.condition(signals, Optional.ofNullable(own)));
@@ -177,7 +177,7 @@ public final class GraphChain implements TaskGenerator {
     }
 
     private static void sendSignals(GraphBuilder graph, List<GraphSignal> signals) {
-        Node finalizer = graph.finalizer().orElseGet(() -> graph.addFinalizer("FINISH", GraphBuilder.NO_WORK));
+        Node finalizer = graph.ensureFinalizer("FINISH");
         ObjectSpec task = finalizer.task();
         if (task.text(TaskKind.WHEN).isPresent()) {
             graph.entry()

@@ -116,7 +116,7 @@ public final class IntermediateTasks implements TaskGenerator {
 
     private static Node add(
             GraphBuilder graph, String purpose, String suffix, List<Node> parents, List<Node> children) {
-        Node added = graph.addTask(purpose, suffix, GraphBuilder.NO_WORK, parents);
+        Node added = graph.addTask(purpose, suffix, parents);
         // An edge beside an opaque node is assumed to carry data, and that must hold for both halves of it.
         boolean opaque = Stream.concat(parents.stream(), children.stream()).anyMatch(Node::opaque);
         graph.put(new Node(

@@ -8,13 +8,11 @@ import dev.dagctl.definition.yaml.YamlFields;
 import dev.dagctl.definition.yaml.YamlNode;
 import dev.dagctl.kinds.NotifyTask;
 import dev.dagctl.kinds.TaskKind;
-import dev.dagctl.kinds.notify.NotifyScript;
 import dev.dagctl.kinds.notify.NotifySettings;
 import dev.dagctl.kinds.notify.NotifySettings.Event;
 import dev.dagctl.model.object.PropertyValue;
 import dev.dagctl.model.pipeline.Graph;
 import dev.dagctl.model.pipeline.Node;
-import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.Identifier;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -87,8 +85,7 @@ public final class NotifyFinalizer implements TaskGenerator {
         if (integration.isEmpty()) {
             return;
         }
-        Node finalizer =
-                graph.finalizer().orElseGet(() -> graph.addFinalizer(PURPOSE, Sql.fromUser(NotifyScript.NO_WORK)));
+        Node finalizer = graph.ensureFinalizer(PURPOSE);
         if (finalizer.task().text(TaskKind.WHEN).isPresent()) {
             entry.error(
                     "conflict",

@@ -1,5 +1,6 @@
 package dev.dagctl.kinds.notify;
 
+import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
 import dev.dagctl.sql.name.QualifiedName;
@@ -18,8 +19,6 @@ import java.util.stream.Stream;
  * Scripting has no "finally", so the block always ends in its handler, which reports and then raises a real error again.
  */
 public final class NotifyScript {
-    /** The own SQL of a finalizer that only reports. */
-    public static final UserSql NO_WORK = new UserSql("SELECT 1");
 
     private static final Pattern START = Pattern.compile("(?i)DECLARE\\s++notify_settings\\s");
     private static final int SETTINGS_TOKEN = 4;
@@ -50,7 +49,7 @@ public final class NotifyScript {
             execute++;
         }
         UserSql ownSql =
-                execute < tokens.size() ? new UserSql(tokens.get(execute + 2).value()) : NO_WORK;
+                execute < tokens.size() ? new UserSql(tokens.get(execute + 2).value()) : Node.NO_WORK;
         String normalized = new UserSql(body).normalized();
         return NotifySettings.fromJson(tokens.get(SETTINGS_TOKEN).value())
                 .filter(settings -> new UserSql(of(settings, ownSql).toString())
@@ -113,7 +112,7 @@ public final class NotifyScript {
                 END\
                 """,
                 Sql.literal(settings.toJson()),
-                ownSql.equals(NO_WORK) ? Sql.EMPTY : Sql.of("  EXECUTE IMMEDIATE %s;\n", Sql.quotedScript(ownSql)),
+                ownSql.equals(Node.NO_WORK) ? Sql.EMPTY : Sql.of("  EXECUTE IMMEDIATE %s;\n", Sql.quotedScript(ownSql)),
                 readHistory(settings).indented(6),
                 UNKNOWN_OUTCOME,
                 decideOutcome(settings).indented(4),

@@ -3,6 +3,7 @@ package dev.dagctl.model.pipeline;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.object.TaskEdges;
+import dev.dagctl.sql.UserSql;
 import dev.dagctl.sql.name.QualifiedName;
 import java.util.List;
 import java.util.SortedSet;
@@ -28,6 +29,9 @@ public record Node(
         SortedSet<QualifiedName> writes,
         List<TableCheck> gate,
         boolean opaque) {
+    /** The body of a generated task that only structures its graph. */
+    public static final UserSql NO_WORK = new UserSql("SELECT 1");
+
     public Node {
         after = List.copyOf(after);
         reads = SortedCollections.set(reads);
