@@ -70,7 +70,7 @@ public final class SchemaReader {
             }
         }
         if (kinds.contains(Kinds.DYNAMIC_TABLE)) {
-            listed.addAll(tablesElsewhere(inspector, schema, listed));
+            listed.addAll(crossSchemaTables(inspector, schema, listed));
         }
         List<ObjectSpec> specs = new ArrayList<>();
         for (Inspected inspected : ParallelRequests.map(listed, one -> inspect(transport, one))) {
@@ -169,7 +169,7 @@ public final class SchemaReader {
     }
 
     /** Lists the dynamic tables in other schemas of the database that this schema's tasks refresh as their own. */
-    private static List<ObservedObject> tablesElsewhere(
+    private static List<ObservedObject> crossSchemaTables(
             ObjectInspector inspector, SchemaName schema, List<ObservedObject> listed) {
         Map<QualifiedName, ObjectSpec> refreshers = new TreeMap<>();
         listed.forEach(task -> RefreshTask.tableOf(task.spec())

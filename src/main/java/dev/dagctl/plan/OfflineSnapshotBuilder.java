@@ -27,8 +27,8 @@ public final class OfflineSnapshotBuilder {
                         schema,
                         JournalHead.EMPTY
                                 .withGranted(desiredState.in(schema).grants())
-                                .withTablesElsewhere(
-                                        CrossSchemaTables.NONE.plus(desiredState.tablesElsewhere(schema)))));
+                                .withCrossSchemaTables(
+                                        CrossSchemaTables.NONE.plus(desiredState.crossSchemaTables(schema)))));
         AccountSnapshot account = AccountSnapshot.EMPTY
                 .with(heads)
                 .with(target.specs().values().stream()

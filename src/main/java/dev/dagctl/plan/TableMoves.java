@@ -39,7 +39,7 @@ public final class TableMoves {
     /** Returns the desired state with every schema in which the journals list a table, unless it is known to be gone. */
     public DesiredState withListedSchemas() {
         return desired.withTableSchemas(Stream.concat(desired.fileSchemas().stream(), leaving.stream())
-                .flatMap(schema -> account.head(schema).tablesElsewhere().tables())
+                .flatMap(schema -> account.head(schema).crossSchemaTables().tables())
                 .map(table -> table.name().schema())
                 .filter(schema -> !account.missingSchemas().contains(schema))
                 .toList());
@@ -88,10 +88,10 @@ public final class TableMoves {
     }
 
     private Stream<ObjectId> locations(SchemaName home, ObjectType type, Identifier name) {
-        return Stream.concat(account.head(home).tablesElsewhere().bySchema().keySet().stream(), Stream.of(home))
+        return Stream.concat(account.head(home).crossSchemaTables().bySchema().keySet().stream(), Stream.of(home))
                 .map(schema -> new ObjectId(type, schema.object(name)))
                 .filter(id -> id.name().schema().equals(home)
-                        || account.head(home).tablesElsewhere().contains(id));
+                        || account.head(home).crossSchemaTables().contains(id));
     }
 
     /** A table of the same name may belong to a graph whose file is not being deployed, or to another environment. */
@@ -108,7 +108,7 @@ public final class TableMoves {
                 || old.graph().equals(desired.formerNames().graphs().get(table.graph()))) {
             // An unfinished release may have dropped the task.
             return !refreshers.isEmpty()
-                    || account.head(home).tablesElsewhere().contains(old.id())
+                    || account.head(home).crossSchemaTables().contains(old.id())
                     || account.head(home).open().isPresent();
         }
         // The node is also changing its graph, and takes its task along.

@@ -78,8 +78,8 @@ public final class JournalTable {
                 stored.schema(), table.qualifiedName().schema());
         // These schemas widen the project's scope, so they are held to the limit that table_schema has.
         if (Stream.concat(
-                        head.tablesElsewhere().bySchema().keySet().stream(),
-                        head.tablesElsewhere().tables().map(id -> id.name().schema()))
+                        head.crossSchemaTables().bySchema().keySet().stream(),
+                        head.crossSchemaTables().tables().map(id -> id.name().schema()))
                 .anyMatch(schema -> !schema.database().equals(origin.database()))) {
             throw new DagctlException(what + " names a schema in another database", "it was edited; restore it");
         }

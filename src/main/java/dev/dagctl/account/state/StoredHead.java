@@ -58,9 +58,9 @@ record StoredHead(
                 mapValues(
                         head.reformattedValues(),
                         values -> values.stream().map(StoredReformatting::of).toList()),
-                head.tablesElsewhere().isUnused()
+                head.crossSchemaTables().isUnused()
                         ? null
-                        : head.tablesElsewhere().bySchema(),
+                        : head.crossSchemaTables().bySchema(),
                 head.open().map(StoredOpenRelease::of).orElse(null));
     }
 

@@ -200,7 +200,7 @@ public record DesiredState(
     }
 
     /** Returns the tables that the graphs of this schema keep in other schemas. */
-    public Stream<ObjectId> tablesElsewhere(SchemaName schema) {
+    public Stream<ObjectId> crossSchemaTables(SchemaName schema) {
         return objects.values().stream()
                 .filter(object -> isElsewhere(object) && graphSchemaOf(object).equals(schema))
                 .map(ObjectSpec::id);

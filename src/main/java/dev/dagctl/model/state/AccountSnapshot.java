@@ -176,6 +176,6 @@ public record AccountSnapshot(
 
     /** Whether the journal of one of these schemas lists the table as one that its graphs keep in another schema. */
     public boolean listsAsElsewhere(ObjectId table) {
-        return heads.values().stream().anyMatch(head -> head.tablesElsewhere().contains(table));
+        return heads.values().stream().anyMatch(head -> head.crossSchemaTables().contains(table));
     }
 }

@@ -35,14 +35,14 @@ public record ForeignJournal(SchemaName schema, SchemaName origin, JournalHead h
         Set<String> knownIds = SortedCollections.set(
                 Stream.concat(head.parameterCache().stream(), head.suspensionReasons().keySet().stream())
                         .map(TaskState::idInStamp));
-        CrossSchemaTables tables = head.tablesElsewhere().inDatabase(schema.database());
+        CrossSchemaTables tables = head.crossSchemaTables().inDatabase(schema.database());
         SortedMap<String, String> reasons = new TreeMap<>();
         for (ObservedObject task : tasks) {
             TaskState state = task.state();
             if (state != null && knownIds.contains(state.id())) {
                 return JournalHead.EMPTY
                         .withSuspensionReasons(head.suspensionReasons())
-                        .withTablesElsewhere(tables);
+                        .withCrossSchemaTables(tables);
             }
             if (state != null && !state.started() && !wasSuspendedAfter(task.created(), state)) {
                 reasons.put(state.stamp(), TaskState.CLONED);
@@ -51,7 +51,7 @@ public record ForeignJournal(SchemaName schema, SchemaName origin, JournalHead h
         // A clone of the database has its own copies of the tables in other schemas. A clone of one schema has none.
         return JournalHead.EMPTY
                 .withSuspensionReasons(reasons)
-                .withTablesElsewhere(schema.database().equals(origin.database()) ? CrossSchemaTables.NONE : tables);
+                .withCrossSchemaTables(schema.database().equals(origin.database()) ? CrossSchemaTables.NONE : tables);
     }
 
     /**

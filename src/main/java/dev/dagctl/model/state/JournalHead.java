@@ -32,7 +32,7 @@ public record JournalHead(
         SortedMap<ObjectId, AlteredTable> altered,
         Optional<SortedMap<ObjectId, SortedSet<Grant>>> granted,
         SortedMap<ObjectId, SortedSet<ReformattedValue>> reformattedValues,
-        CrossSchemaTables tablesElsewhere,
+        CrossSchemaTables crossSchemaTables,
         Optional<OpenRelease> open) {
     public static final JournalHead EMPTY = new JournalHead(
             0,
@@ -62,7 +62,7 @@ public record JournalHead(
                 altered,
                 granted,
                 reformattedValues,
-                tablesElsewhere,
+                crossSchemaTables,
                 open);
     }
 
@@ -75,7 +75,7 @@ public record JournalHead(
                 altered,
                 Optional.of(grants),
                 reformattedValues,
-                tablesElsewhere,
+                crossSchemaTables,
                 open);
     }
 
@@ -93,11 +93,11 @@ public record JournalHead(
                 altered,
                 granted,
                 reformattedValues,
-                tablesElsewhere,
+                crossSchemaTables,
                 Optional.of(release));
     }
 
-    public JournalHead withTablesElsewhere(CrossSchemaTables tables) {
+    public JournalHead withCrossSchemaTables(CrossSchemaTables tables) {
         return new JournalHead(
                 lastRelease,
                 deployed,

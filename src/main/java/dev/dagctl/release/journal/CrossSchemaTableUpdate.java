@@ -18,7 +18,7 @@ record CrossSchemaTableUpdate(AccountSnapshot account, DesiredState desired) {
 
     /** While the release is open, a table may be in its old place or its new one, so both are listed. */
     CrossSchemaTables whileOpen(SchemaName schema) {
-        return account.head(schema).tablesElsewhere().plus(desired.tablesElsewhere(schema));
+        return account.head(schema).crossSchemaTables().plus(desired.crossSchemaTables(schema));
     }
 
     /** Returns the tables once the last plan has been applied, which is the release's own or its undo. */
@@ -26,11 +26,11 @@ record CrossSchemaTableUpdate(AccountSnapshot account, DesiredState desired) {
         SortedSet<SchemaName> planned = last.schemas();
         Predicate<ObjectId> exists = id -> !planned.contains(id.name().schema())
                 || last.plan().target().specs().containsKey(id);
-        CrossSchemaTables before = account.head(schema).tablesElsewhere();
+        CrossSchemaTables before = account.head(schema).crossSchemaTables();
         return last.isUndo()
                 ? before.only(exists)
                 : before.only(id -> !desired.objects().containsKey(id))
-                        .plus(desired.tablesElsewhere(schema))
+                        .plus(desired.crossSchemaTables(schema))
                         .only(exists);
     }
 }

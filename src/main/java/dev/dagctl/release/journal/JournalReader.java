@@ -87,7 +87,7 @@ public final class JournalReader {
     private static SortedSet<SchemaName> unnamedTableSchemas(DesiredState files, Map<SchemaName, JournalHead> heads) {
         return SortedCollections.set(files.fileSchemas().stream()
                 .flatMap(schema ->
-                        heads.getOrDefault(schema, JournalHead.EMPTY).tablesElsewhere().bySchema().keySet().stream())
+                        heads.getOrDefault(schema, JournalHead.EMPTY).crossSchemaTables().bySchema().keySet().stream())
                 .filter(schema -> !files.schemas().contains(schema)));
     }
 

@@ -341,7 +341,7 @@ public final class JournalWriter implements PipeJournal {
                 .forEach(schema -> opened.put(
                         schema,
                         account.head(schema)
-                                .withTablesElsewhere(crossSchemaTables.whileOpen(schema))
+                                .withCrossSchemaTables(crossSchemaTables.whileOpen(schema))
                                 .withOpenRelease(open.in(schema))));
         return opened;
     }

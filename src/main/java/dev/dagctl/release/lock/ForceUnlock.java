@@ -28,7 +28,7 @@ public record ForceUnlock(List<StateTables> lockedSchemas, Optional<OpenRelease>
         // The deploy may have been moving a table out of a schema that the files no longer name.
         SortedSet<SchemaName> unnamed = SortedCollections.set(named.stream()
                 .flatMap(stateTables -> stateTables.head().stream())
-                .flatMap(head -> head.tablesElsewhere().bySchema().keySet().stream())
+                .flatMap(head -> head.crossSchemaTables().bySchema().keySet().stream())
                 .filter(schema -> !scope.schemas().contains(schema)));
         ScopeGuard.addTableSchemas(transport, unnamed);
         List<StateTables> allStateTables = Stream.concat(
