@@ -46,11 +46,6 @@ public record DataType(String base, String parameters) {
         return parse(written, 0);
     }
 
-    /** Returns a type as DESCRIBE reports it, without the collation that may follow. */
-    public static String withoutCollation(String described) {
-        return described.replaceFirst("(?is)\\s++COLLATE\\s.*", "");
-    }
-
     private static DataType parse(String written, int depth) {
         TokenList tokens = new TokenList(written);
         if (depth < MAX_NESTING
@@ -76,6 +71,11 @@ public record DataType(String base, String parameters) {
                 Objects.requireNonNullElse(parts.group(2), parts.group(1).matches("N?CHAR|CHARACTER") ? "1" : "");
         parameters += base.equals("NUMBER") && parameters.matches("\\d+") ? ",0" : "";
         return new DataType(base, DEFAULT_SIZES.matcher(base + " " + parameters).matches() ? "" : parameters);
+    }
+
+    /** Returns a type as DESCRIBE reports it, without the collation that may follow. */
+    public static String withoutCollation(String described) {
+        return described.replaceFirst("(?is)\\s++COLLATE\\s.*", "");
     }
 
     /** Normalizes one element of a structured type. An OBJECT's keys are case-sensitive, so they keep their case. */

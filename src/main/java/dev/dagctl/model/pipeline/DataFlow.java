@@ -78,6 +78,21 @@ public final class DataFlow {
                 key -> index.computeIfAbsent(key, unused -> new ArrayList<>()).add(value));
     }
 
+    /** Returns the nodes of all graphs, in the order of the definition. */
+    public List<GraphNode> nodes() {
+        return steps.values().stream().sorted().toList();
+    }
+
+    /** Returns the nodes that the node's graph runs before it, directly or not. */
+    public SortedSet<GraphNode> ancestors(GraphNode node) {
+        return SortedCollections.reachable(parents(node).toList(), this::parents);
+    }
+
+    private Stream<GraphNode> parents(GraphNode node) {
+        return node.node().task().edges().after().stream()
+                .flatMap(parent -> Stream.ofNullable(steps.get(ObjectId.task(parent))));
+    }
+
     /** Returns every table that a node or a declared object is known to read or write, and those objects themselves. */
     public SortedSet<QualifiedName> tables() {
         return SortedCollections.set(Stream.concat(
@@ -106,7 +121,8 @@ public final class DataFlow {
                 .flatMap(read -> readers.getOrDefault(read, List.of()).stream());
     }
 
-    private List<GraphNode> writers(QualifiedName table) {
+    /** Returns the nodes that are known to write the table. */
+    public List<GraphNode> writers(QualifiedName table) {
         return List.copyOf(writers.getOrDefault(table, List.of()));
     }
 

@@ -6,8 +6,8 @@ import dev.dagctl.kinds.ObjectIndex;
 import dev.dagctl.kinds.SqlBodies;
 import dev.dagctl.kinds.TableKind;
 import dev.dagctl.kinds.TaskKind;
-import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
+import dev.dagctl.model.pipeline.DataFlow;
 import dev.dagctl.model.pipeline.DataFlow.GraphNode;
 import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.pipeline.Graph;
@@ -51,21 +51,15 @@ final class BuildPlanner {
 
     private final ObjectIndex index;
     private final Set<QualifiedName> sources;
-    private final Map<ObjectId, GraphNode> byTask = new HashMap<>();
-    private final Map<QualifiedName, List<GraphNode>> writers = new HashMap<>();
+    private final DataFlow flow;
     private final Map<QualifiedName, Set<QualifiedName>> derivedFrom = new HashMap<>();
 
-    BuildPlanner(Definition definition, List<GraphNode> nodes) {
+    BuildPlanner(Definition definition) {
+        flow = new DataFlow(definition);
         index = new ObjectIndex(definition.specs());
         sources = SortedCollections.set(
                 definition.sources().stream().map(source -> source.spec().name()));
-        for (GraphNode node : nodes) {
-            byTask.put(node.node().task().id(), node);
-            node.node()
-                    .writes()
-                    .forEach(table -> writers.computeIfAbsent(table, unused -> new ArrayList<>())
-                            .add(node));
-        }
+
         definition.objects().stream()
                 .filter(object -> ObjectIndex.referenceTo(object.spec().id())
                         .equals(ObjectReference.table(object.spec().name())))
@@ -73,7 +67,7 @@ final class BuildPlanner {
     }
 
     List<GraphNode> writers(QualifiedName table) {
-        return writers.getOrDefault(table, List.of());
+        return flow.writers(table);
     }
 
     /** Whether the table's rows follow from other tables, as those of a view, a stream or a dynamic table do. */
@@ -181,7 +175,7 @@ final class BuildPlanner {
                 // A MERGE or an UPDATE also depends on the other nodes that write its target.
                 node.node()
                         .writes()
-                        .forEach(table -> ancestors(node).stream()
+                        .forEach(table -> flow.ancestors(node).stream()
                                 .filter(writers(table)::contains)
                                 .forEach(writer -> before.addAll(visit(writer))));
                 hiddenInputs(node).forEach(parent -> before.addAll(visit(parent)));
@@ -202,7 +196,7 @@ final class BuildPlanner {
                             && !isDerived(table)
                             && !given.contains(table)
                             && !sources.contains(table));
-            return ancestors(node).stream()
+            return flow.ancestors(node).stream()
                     .filter(other -> (readsParents
                                     && task.edges()
                                             .after()
@@ -235,14 +229,5 @@ final class BuildPlanner {
             }
             return actions;
         }
-    }
-
-    private Set<GraphNode> ancestors(GraphNode node) {
-        return SortedCollections.reachable(parents(node).toList(), this::parents);
-    }
-
-    private Stream<GraphNode> parents(GraphNode node) {
-        return node.node().task().edges().after().stream()
-                .flatMap(parent -> Stream.ofNullable(byTask.get(ObjectId.task(parent))));
     }
 }

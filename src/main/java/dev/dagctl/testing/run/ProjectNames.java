@@ -7,6 +7,7 @@ import dev.dagctl.common.SpellingSuggestions;
 import dev.dagctl.kinds.ObjectIndex;
 import dev.dagctl.kinds.SqlBodies;
 import dev.dagctl.model.object.ObjectSpec;
+import dev.dagctl.model.pipeline.DataFlow;
 import dev.dagctl.model.pipeline.DataFlow.GraphNode;
 import dev.dagctl.model.pipeline.DataObject;
 import dev.dagctl.model.pipeline.Definition;
@@ -15,7 +16,6 @@ import dev.dagctl.sql.lineage.ObjectReference;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -31,15 +31,13 @@ import org.jspecify.annotations.Nullable;
 /** Resolves the names that tests use, and reports those that the project does not have. */
 final class ProjectNames {
     private final Definition definition;
-    private final List<GraphNode> nodes = new ArrayList<>();
+    private final List<GraphNode> nodes;
     private final SortedSet<QualifiedName> tables = new TreeSet<>();
     private final SortedSet<QualifiedName> stages = new TreeSet<>();
 
     ProjectNames(Definition definition, Collection<QualifiedName> nodeTables) {
         this.definition = definition;
-        for (Graph graph : definition.graphs()) {
-            graph.nodes().forEach(node -> nodes.add(new GraphNode(nodes.size(), graph, node)));
-        }
+        this.nodes = new DataFlow(definition).nodes();
         tables.addAll(nodeTables);
         nodes.forEach(node -> tables.addAll(node.node().reads()));
         nodes.forEach(node -> tables.addAll(node.node().writes()));

@@ -38,11 +38,7 @@ public final class TestRunner {
             ProjectNames names =
                     new ProjectNames(definition, deployment.nodeTables().keySet());
             TestContext context = new TestContext(
-                    new EmulatorControl(transport),
-                    project,
-                    names,
-                    new BuildPlanner(definition, names.nodes()),
-                    directory);
+                    new EmulatorControl(transport), project, names, new BuildPlanner(definition), directory);
             context.emulator().takeNotices();
             context.emulator().saveState();
             for (TestCase test : suite.tests()) {
