@@ -35,7 +35,6 @@ import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.parse.Lexer;
 import dev.dagctl.sql.parse.Token;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +42,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -106,9 +104,6 @@ public final class DynamicTableKind
         Governance.MANAGED,
         Property.of(QUERY,            "AS",           "",           ValueFormats.SQL,                                               REQUIRED, CLAUSE));
     // spotless:on
-
-    /** The properties that DDL puts before or after the list of options. */
-    private static final Set<String> OUTSIDE_OPTIONS = Set.of(TRANSIENT, COLUMNS, QUERY);
 
     DynamicTableKind() {}
 
@@ -301,14 +296,7 @@ public final class DynamicTableKind
 
     @Override
     public List<Alteration> createOrAlter(ObjectSpec table) {
-        return wholeDefinition(table, Hazard.REINITIALIZE);
-    }
-
-    private List<Alteration> wholeDefinition(ObjectSpec table, Hazard... hazards) {
-        Alteration whole = Alteration.of(
-                statement(Sql.of("CREATE OR ALTER"), Governance.with(table, List.of()), Sql.EMPTY), hazards);
-        return Stream.concat(Stream.of(whole), DdlClauses.separateAlter(table).map(Alteration::of).stream())
-                .toList();
+        return DynamicTableDdl.wholeDefinition(table, Hazard.REINITIALIZE);
     }
 
     @Override
@@ -340,7 +328,7 @@ public final class DynamicTableKind
 
     @Override
     public Sql create(ObjectSpec table) {
-        return statement(Sql.of("CREATE"), table, Sql.EMPTY);
+        return DynamicTableDdl.statement(Sql.of("CREATE"), table, Sql.EMPTY);
     }
 
     @Override
@@ -365,8 +353,8 @@ public final class DynamicTableKind
             }
             // If a custom table's column is renamed or dropped, no refresh restores the values in its old rows.
             return ColumnList.names(desired).containsAll(ColumnList.names(observed))
-                    ? wholeDefinition(desired)
-                    : wholeDefinition(desired, Hazard.DROP_DATA);
+                    ? DynamicTableDdl.wholeDefinition(desired)
+                    : DynamicTableDdl.wholeDefinition(desired, Hazard.DROP_DATA);
         }
         // A table may never have a longer lag than one that reads it, so a longer lag is set after the readers' lags.
         boolean slower = lag(desired)
@@ -376,33 +364,16 @@ public final class DynamicTableKind
         Stream<Sql> statements = isCustom(desired)
                         && !Set.of(Property.COMMENT, ColumnComments.KEY, Governance.KEY, Governance.MANAGED_KEY)
                                 .containsAll(changed)
-                ? wholeDefinition(desired).stream().map(Alteration::sql)
-                : set(desired, changed).stream();
+                ? DynamicTableDdl.wholeDefinition(desired).stream().map(Alteration::sql)
+                : DynamicTableDdl.set(desired, changed).stream();
         return statements.map(sql -> new Alteration(sql, Set.of(), slower)).toList();
-    }
-
-    private static List<Sql> set(ObjectSpec desired, Set<String> changed) {
-        List<Sql> statements = new ArrayList<>();
-        List<Sql> settings = new ArrayList<>(DdlClauses.of(
-                desired,
-                property -> changed.contains(property.key()) && !property.key().equals(Property.COMMENT)));
-        if (changed.contains(LAG)) {
-            // The scheduler can only be enabled in the statement that sets a lag.
-            settings.add(scheduler(desired));
-        }
-        if (!settings.isEmpty()) {
-            statements.add(DdlClauses.set(desired.id(), settings));
-        }
-        if (changed.contains(Property.COMMENT)) {
-            statements.add(DdlClauses.setComment(desired));
-        }
-        return statements;
     }
 
     @Override
     public Alteration replace(ObservedObject observed, ObjectSpec desired, boolean fromScratch) {
         return Alteration.of(
-                statement(Sql.of("CREATE OR REPLACE"), desired, Sql.of("COPY GRANTS COPY TAGS")), Hazard.REBUILD);
+                DynamicTableDdl.statement(Sql.of("CREATE OR REPLACE"), desired, Sql.of("COPY GRANTS COPY TAGS")),
+                Hazard.REBUILD);
     }
 
     @Override
@@ -413,28 +384,5 @@ public final class DynamicTableKind
     @Override
     public boolean copiesTags() {
         return true;
-    }
-
-    private static Sql scheduler(ObjectSpec table) {
-        return Sql.of(table.text(LAG).isPresent() ? "SCHEDULER = ENABLE" : "SCHEDULER = DISABLE");
-    }
-
-    private Sql statement(Sql verb, ObjectSpec table, Sql copy) {
-        Sql header = DdlClauses.words(
-                verb, DdlClauses.clause(table, TRANSIENT), table.id().sql(), GovernedColumnList.sql(table));
-        List<Sql> lines = new ArrayList<>(List.of(scheduler(table)));
-        Predicate<Property> followsCopy = property -> property.keepsLiveValue() && property.is(CLAUSE);
-        lines.addAll(DdlClauses.of(
-                table,
-                followsCopy
-                        .negate()
-                        .and(property -> !OUTSIDE_OPTIONS.contains(property.key()) && !property.is(SEPARATE_ALTER))));
-        lines.add(copy);
-        lines.add(GovernanceDdl.objectClauses(table));
-        lines.addAll(DdlClauses.of(table, followsCopy));
-        return Sql.of(
-                isCustom(table) ? "%s\nREFRESH USING (\n%s\n)" : "%s\nAS\n%s",
-                DdlClauses.lines(header, lines),
-                DdlClauses.value(table, QUERY));
     }
 }

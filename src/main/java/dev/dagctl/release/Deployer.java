@@ -22,6 +22,7 @@ import dev.dagctl.release.context.CheckedPlan;
 import dev.dagctl.release.context.ReleaseContext;
 import dev.dagctl.release.journal.JournalReader;
 import dev.dagctl.release.lock.InFlightStatements;
+import dev.dagctl.release.lock.LockWaiter;
 import dev.dagctl.release.lock.LockedSession;
 import dev.dagctl.release.lock.OwnershipHandoverHint;
 import dev.dagctl.release.lock.ProjectLock;
@@ -171,7 +172,7 @@ public final class Deployer {
         for (int round = 0; round < MAX_REPLANS; round++) {
             // A plan made while another deploy is running would be based on a partial state.
             Instant deadline = context.now().plus(limits.lockTimeout());
-            StateListing listing = ProjectLock.awaitFree(context, scope.project(), scope.schemas(), deadline);
+            StateListing listing = LockWaiter.awaitFree(context, scope.project(), scope.schemas(), deadline);
             CheckedPlan planned = planner.apply(new PlanningService(transport, listing));
             SortedSet<SchemaName> tableSchemas = planned.desiredState().tableSchemas();
             ScopeGuard.addTableSchemas(transport, tableSchemas);

@@ -19,7 +19,6 @@ import dev.dagctl.sql.name.SchemaName;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -32,7 +31,6 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -90,41 +88,6 @@ public final class ProjectLock implements AutoCloseable {
             projectLock.close();
             throw failure;
         }
-    }
-
-    /** Waits, without writing, until no one else holds the lock in any of the schemas. Returns the listing that shows it. */
-    public static StateListing awaitFree(
-            ReleaseContext context, String project, Set<SchemaName> schemas, Instant deadline) {
-        Set<Actor> announced = new HashSet<>();
-        AtomicReference<StateListing> latest = new AtomicReference<>();
-        boolean free = context.await(Duration.between(context.now(), deadline), () -> {
-            context.interrupt().throwIfRequested();
-            StateListing listing = new StateListing(context.transport(), schemas);
-            latest.set(listing);
-            Optional<LockTable> other =
-                    heldByOther(context, listing.visible(project, schemas).values());
-            other.filter(lock -> context.now().isBefore(deadline)
-                            && announced.add(lock.holder().orElseThrow()))
-                    .ifPresent(lock -> context.report("Waiting for the lock on %s, held by %s"
-                            .formatted(lock.schema(), lock.holder().orElseThrow())));
-            return other.isEmpty();
-        });
-        StateListing listing = Objects.requireNonNull(latest.get());
-        if (!free) {
-            heldByOther(context, listing.visible(project, schemas).values()).ifPresent(lock -> {
-                throw new LockHeldException(lock);
-            });
-        }
-        return listing;
-    }
-
-    private static Optional<LockTable> heldByOther(ReleaseContext context, Collection<StateTables> schemas) {
-        return schemas.stream()
-                .filter(tables -> tables.lockHolder(context.now())
-                        .filter(holder -> !context.isThisProcess(holder))
-                        .isPresent())
-                .flatMap(tables -> tables.lock().stream())
-                .findFirst();
     }
 
     /**
@@ -220,7 +183,7 @@ public final class ProjectLock implements AutoCloseable {
         Set<Long> awaited = new HashSet<>();
         // Whether CREATE succeeds, fails or gets no reply, the next listing shows who holds the lock.
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            StateTables tables = stateIn(awaitFree(context, project, Set.of(schema), deadline), schema);
+            StateTables tables = stateIn(LockWaiter.awaitFree(context, project, Set.of(schema), deadline), schema);
             if (isOurs(tables)) {
                 hold(tables.lock().orElseThrow());
                 takeOver(tables);
