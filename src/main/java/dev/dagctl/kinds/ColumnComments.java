@@ -162,11 +162,6 @@ public enum ColumnComments implements ValueFormat {
     }
 
     @Override
-    public Optional<PropertyValue> fromYaml(String written) {
-        return fromShow(written);
-    }
-
-    @Override
     public Optional<PropertyValue> fromShow(String reported) {
         return value(parse(reported));
     }

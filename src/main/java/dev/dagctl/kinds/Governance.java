@@ -191,11 +191,6 @@ public enum Governance implements ValueFormat {
     }
 
     @Override
-    public Optional<PropertyValue> fromYaml(String written) {
-        return fromShow(written);
-    }
-
-    @Override
     public Optional<PropertyValue> fromShow(String reported) {
         return value(parse(reported));
     }

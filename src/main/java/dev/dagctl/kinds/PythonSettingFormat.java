@@ -48,11 +48,6 @@ enum PythonSettingFormat implements ValueFormat {
         }
 
         @Override
-        public Optional<PropertyValue> fromYaml(String written) {
-            return fromShow(written);
-        }
-
-        @Override
         public Optional<PropertyValue> fromShow(String reported) {
             return QualifiedNameFormat.OBJECT.fromShow(reported);
         }

@@ -75,11 +75,6 @@ public enum StageFileFormat implements ValueFormat {
     }
 
     @Override
-    public Optional<PropertyValue> fromYaml(String written) {
-        return fromShow(written);
-    }
-
-    @Override
     public Optional<PropertyValue> fromShow(String reported) {
         Optional<PropertyValue> asWritten = QualifiedNameFormat.OBJECT.fromShow(reported);
         try {

@@ -49,11 +49,6 @@ public enum QualifiedNameFormat implements ValueFormat {
     }
 
     @Override
-    public Optional<PropertyValue> fromYaml(String written) {
-        return fromShow(written);
-    }
-
-    @Override
     public Optional<PropertyValue> fromShow(String reported) {
         return reported.isEmpty()
                 ? Optional.empty()

@@ -19,11 +19,6 @@ public final class SecondaryRolesFormat implements ValueFormat {
     private static final String ALL = "ALL";
 
     @Override
-    public Optional<PropertyValue> fromYaml(String written) {
-        return fromShow(written);
-    }
-
-    @Override
     public Optional<PropertyValue> fromShow(String reported) {
         List<Identifier> roles = roles(reported);
         return roles.isEmpty()

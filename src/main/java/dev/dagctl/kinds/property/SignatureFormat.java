@@ -186,11 +186,6 @@ public enum SignatureFormat implements ValueFormat {
     }
 
     @Override
-    public Optional<PropertyValue> fromYaml(String written) {
-        return fromShow(written);
-    }
-
-    @Override
     public Optional<PropertyValue> fromShow(String reported) {
         String text = this == ARGUMENTS
                 ? ParenthesizedListFormat.withoutOuterParentheses(reported.strip())

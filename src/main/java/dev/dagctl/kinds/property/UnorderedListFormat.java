@@ -63,11 +63,6 @@ public enum UnorderedListFormat implements ValueFormat {
     }
 
     @Override
-    public Optional<PropertyValue> fromYaml(String written) {
-        return fromShow(written);
-    }
-
-    @Override
     public Optional<PropertyValue> fromShow(String reported) {
         return reported.isEmpty()
                 ? Optional.empty()

@@ -13,8 +13,11 @@ import java.util.Optional;
  * equal {@link PropertyValue}s. An empty result means that the property has its default.
  */
 public interface ValueFormat {
-    /** Parses a value from YAML. Throws {@link InvalidTextException} for one that Snowflake would reject. */
-    Optional<PropertyValue> fromYaml(String written);
+    /** Parses a value from YAML. Throws {@link InvalidTextException} for one that Snowflake would reject.
+     * By default, YAML spells a value as SHOW does. */
+    default Optional<PropertyValue> fromYaml(String written) {
+        return fromShow(written);
+    }
 
     /**
      * Parses a value as SHOW reports it. It never fails, and parsing a value's {@link PropertyValue#text} returns that
