@@ -148,17 +148,16 @@ public final class QueryParser {
             if (at.is("UNION") && cursor.accept("BY", "NAME")) {
                 operator += " BY NAME";
             }
-            left = new SqlQuery.SetOperation(left, operator, intersection(), at);
+            left = new SqlQuery.SetOperation(left, operator, intersection());
         }
         return left;
     }
 
     private SqlQuery intersection() {
         SqlQuery left = operand();
-        while (cursor.at("INTERSECT")) {
-            SqlToken at = cursor.next();
+        while (cursor.accept("INTERSECT")) {
             cursor.accept("DISTINCT");
-            left = new SqlQuery.SetOperation(left, "INTERSECT", operand(), at);
+            left = new SqlQuery.SetOperation(left, "INTERSECT", operand());
         }
         return left;
     }

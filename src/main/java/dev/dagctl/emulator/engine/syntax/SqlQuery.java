@@ -1,6 +1,5 @@
 package dev.dagctl.emulator.engine.syntax;
 
-import dev.dagctl.emulator.parsing.SqlToken;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +18,7 @@ public sealed interface SqlQuery {
     record Values(List<List<SqlExpression>> rows) implements SqlQuery {}
 
     /** A set operation: UNION or UNION ALL, each with an optional BY NAME, EXCEPT or INTERSECT. */
-    record SetOperation(SqlQuery left, String operator, SqlQuery right, SqlToken at) implements SqlQuery {}
+    record SetOperation(SqlQuery left, String operator, SqlQuery right) implements SqlQuery {}
 
     record Ordered(
             SqlQuery query,
