@@ -230,10 +230,22 @@ final class GraphObjectChanges {
         if (observed.graphObject().isEmpty()) {
             return observed.grants();
         }
-        Set<Grant> doubtful = losesItsGraphObject(task) ? target.spec(task).grants() : unfinishedGrants(task);
+        Set<Grant> doubtful = losesItsGraphObject(task) || mayBeHalfGranted(task)
+                ? target.spec(task).grants()
+                : unfinishedGrants(task);
         return observed.grants().stream()
                 .filter(grant ->
                         !doubtful.contains(grant) || !target.spec(task).grants().contains(grant))
                 .toList();
+    }
+
+    /** Whether the open release or its undo may have recreated this root, and stopped among the grants before its commit. */
+    private boolean mayBeHalfGranted(ObjectId root) {
+        GraphObject graph =
+                account.find(root).flatMap(ObservedObject::graphObject).orElseThrow();
+        return (graph.pending() || !graph.isCommitted())
+                && account.openRelease()
+                        .filter(open -> open.existingGrants().containsKey(root))
+                        .isPresent();
     }
 }

@@ -403,6 +403,23 @@ class AtomicStrategyTest {
     }
 
     @Test
+    void restoresTheRootsGrantsAfterARollbackThatHadOnlyGrantedThemOnTheObject() {
+        dagctl.sql("CREATE ROLE ops");
+        dagctl.deploy(GRAPH).assertSucceeded();
+        dagctl.sql("GRANT OPERATE ON TASK r TO ROLE ops", "GRANT OPERATE ON TASK GRAPH g TO ROLE ops");
+        dieDeploying(ROOT_TASK.replace(" r: {", " q: {").replace("after: r", "after: q"), "ALTER TASK DB.S.Q RESUME");
+        dagctl.intercept(SentStatements.crashingAt("GRANT OPERATE ON TASK DB.S.R"));
+        dagctl.run("rollback", "--yes").assertExit(1);
+        dagctl.intercept(StatementInterceptor.NONE);
+        dagctl.timer().advance(Duration.ofMinutes(2));
+
+        dagctl.run("rollback", "--yes").assertSucceeded();
+
+        assertThat(dagctl.rows("SHOW GRANTS TO ROLE ops", "privilege", "name"))
+                .containsExactlyInAnyOrder("OPERATE DB.S.G", "OPERATE DB.S.R");
+    }
+
+    @Test
     void startsAnotherAtomicGraphAndIsBackfilled() {
         String later = """
                 h:
