@@ -29,8 +29,11 @@ import org.jspecify.annotations.Nullable;
  * version and is bound to one of the {@code Stored} records. Large documents are compressed.
  */
 public final class StoredJson {
-    /** The format that this version writes. It reads every earlier one. */
-    public static final int FORMAT = 2;
+    /**
+     * The format that this version writes. It reads every earlier one. Raise it for any new property or value: an earlier
+     * version would drop the property when it rewrites a document, and report the value as damage.
+     */
+    public static final int FORMAT = 3;
 
     private static final int MAX_UNPACKED_BYTES = 256 << 20;
 

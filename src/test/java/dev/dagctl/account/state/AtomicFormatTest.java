@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** Opens what a release of an atomic graph stores: its saved plan, and its journal head just before the commit. Never regenerate them. */
 class AtomicFormatTest {
-    private static final Path SAMPLES = Path.of("src/test/resources/format-2-atomic");
+    private static final Path SAMPLES = Path.of("src/test/resources/format-3");
     private static final ObjectId GRAPH = new ObjectId(ObjectType.TASK_GRAPH, QualifiedName.parse("DB.S.G"));
 
     @Test

@@ -47,11 +47,11 @@ class StoredJsonTest {
     }
 
     @Test
-    void writesTheDocumentsOfFormat2BackUnchanged() throws IOException, SQLException {
+    void writesTheDocumentsOfFormat2BackUnchangedButForTheirVersion() throws IOException, SQLException {
         assertThat(roundTrips(2))
                 .hasSizeGreaterThan(20)
-                .allSatisfy(trip ->
-                        assertThat(trip.written()).isEqualTo(trip.sample().toString()));
+                .allSatisfy(trip -> assertThat(trip.written().replace("{\"format\":3", "{\"format\":2"))
+                        .isEqualTo(trip.sample().toString()));
     }
 
     @Test
@@ -62,14 +62,14 @@ class StoredJsonTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 2})
+    @ValueSource(ints = {1, 2, 3})
     void writesASavedPlanBackUnchanged(int format) throws IOException {
         String sample =
                 Files.readString(samples(format).resolve("release.plan")).replace("\r\n", "\n");
 
         // The plan keeps its format, which its digest depends on. The definition in it is upgraded.
         assertThat(SavedPlan.parse(sample, "p").toJson())
-                .isEqualToNormalizingNewlines(sample.replace("    \"format\" : 1", "    \"format\" : 2"));
+                .isEqualToNormalizingNewlines(sample.replace("    \"format\" : " + format, "    \"format\" : 3"));
     }
 
     @Test
@@ -99,6 +99,7 @@ class StoredJsonTest {
                 .containsExactly(
                         "REPLACE",
                         "IN_PLACE",
+                        "ATOMIC",
                         "AUTO",
                         "TRUE",
                         "FALSE",
@@ -137,8 +138,8 @@ class StoredJsonTest {
 
     @Test
     void reportsALaterFormatBeforeReadingItsProperties() {
-        assertThatThrownBy(() -> read("{\"format\":3,\"last\":{}}", StoredHead.class))
-                .hasMessage("the sample has format 3, and this dagctl reads up to 2");
+        assertThatThrownBy(() -> read("{\"format\":4,\"last\":{}}", StoredHead.class))
+                .hasMessage("the sample has format 4, and this dagctl reads up to 3");
     }
 
     private static void assertContains(JsonNode written, JsonNode sample) {
