@@ -38,9 +38,16 @@ public final class Messages {
      */
     public static String command(Object... arguments) {
         List<String> words = Stream.of(arguments).map(Object::toString).toList();
-        return Stream.concat(
-                        words.stream().map(Messages::shellQuote), SuggestedCommandOptions.optionsFor(words).stream())
-                .collect(Collectors.joining(" ", "dagctl ", ""));
+        return Stream.concat(Stream.of(storedCommand(arguments)), SuggestedCommandOptions.optionsFor(words).stream())
+                .collect(Collectors.joining(" "));
+    }
+
+    /**
+     * Formats a command for text that is stored in the account. It has none of this process's options, because others
+     * read it, and because the text must be the same whoever deploys it.
+     */
+    public static String storedCommand(Object... arguments) {
+        return Stream.of(arguments).map(Messages::shellQuote).collect(Collectors.joining(" ", "dagctl ", ""));
     }
 
     /** Quotes one argument for a shell, if necessary. */

@@ -75,7 +75,7 @@ final class CompileAssumptions {
                                                         .toList())
                                                 .toList();
                             })
-                    .usedBy("dagctl sources, and the note in plan for a source that has drifted"),
+                    .usedBy("the sources command, and the note in plan for a source that has drifted"),
             required("typed-nulls", "A derived table of typed NULLs keeps its types", SAME, context -> {
                         List<TypedColumn> columns = Stream.of(
                                         "NUMBER(12,2)",

@@ -19,17 +19,26 @@ final class NotifyAssumptions {
     static final List<Assumption> ALL = List.of(
             required(
                     "notify-outcomes",
-                    "A finalizer finds the failed task and its own attempt, and a run of a replaced root finds the one before",
-                    "[failed, true, recovered]",
+                    "A finalizer finds the failed task, its cause and its own attempt, and a run of a replaced root finds the one before",
+                    "[failed, true, true, recovered]",
                     context -> {
-                        createGraph(context, "alarm", "SELECT n / 0 FROM source", Node.NO_WORK);
+                        // The error quotes this text, which has the preamble of a failed refresh on its second line.
+                        createGraph(
+                                context,
+                                "alarm",
+                                "SELECT TO_NUMBER('a' || CHR(10) || 'Target table failed to refresh: cause' || n) FROM source",
+                                Node.NO_WORK);
                         awaitFinalizer(context, "alarm", 2);
                         String failed = outcomes(context, "alarm");
                         String named = context.queryValue("SELECT MAX(message) FROM ~.alarm_log");
                         context.run("DROP TASK ~.alarm_end", "DROP TASK ~.alarm", "DROP TABLE ~.alarm_log");
                         createGraph(context, "alarm", "SELECT 1", Node.NO_WORK);
                         awaitFinalizer(context, "alarm", 1);
-                        return List.of(failed, named.contains("Failed node: alarm"), outcomes(context, "alarm"));
+                        return List.of(
+                                failed,
+                                named.contains("Failed node: alarm"),
+                                named.contains("Error: cause"),
+                                outcomes(context, "alarm"));
                     }),
             required(
                     "notify-own-failure",

@@ -204,7 +204,8 @@ final class CompileReport {
             return;
         }
         boolean isTable = reference.namespace().equals(ObjectReference.Namespace.TABLE);
-        leaveUnchecked(unit.object(), describeUnknown(reference) + (isTable ? "; run dagctl sources" : ""));
+        leaveUnchecked(
+                unit.object(), describeUnknown(reference) + (isTable ? "; run " + Messages.command("sources") : ""));
         // With no sources, any table outside the project is unknown, so a similar name is no sign of a mistake.
         if (!isTable || catalog.hasSources()) {
             warnIfSimilar(unit, reference);

@@ -18,6 +18,7 @@ import dev.dagctl.sql.name.Identifier;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.slf4j.helpers.NOPLogger;
@@ -61,6 +62,17 @@ class SelftestTest {
         assertThat(results)
                 .allMatch(found ->
                         found.status() == Status.UNCHECKED && found.observed().startsWith("refused with"));
+    }
+
+    @Test
+    @Tag("slow")
+    void theNotifyProbeNoticesAPreambleThatIsNotRemoved() {
+        assertThat(observe(statement -> statement, "notify-outcomes"))
+                .extracting(ProbeResult::observed)
+                .containsExactly("[failed, true, true, recovered]");
+        assertThat(observe(statement -> statement.replace("^.{0,400}", "^"), "notify-outcomes"))
+                .extracting(ProbeResult::observed)
+                .containsExactly("[failed, true, false, recovered]");
     }
 
     @Test

@@ -19,7 +19,6 @@ final class NotifyMessage {
         NotifySettings.Origin origin = settings.origin();
         String environment = origin.environment();
         String option = environment.isEmpty() ? "" : " --env " + Messages.shellQuote(environment);
-        String graph = Messages.shellQuote(origin.graph());
         String title = "[%s%s] graph %s "
                 .formatted(origin.project(), environment.isEmpty() ? "" : "/" + environment, origin.graph());
         String place = "\nProject: %s%s\nGraph: %s (%s)"
@@ -48,8 +47,8 @@ final class NotifyMessage {
                 Sql.literal(place),
                 limit,
                 limit,
-                Sql.literal("\nDetails: dagctl history " + graph + option),
-                Sql.literal("\nRetry: dagctl run-root " + graph + " --retry" + option));
+                Sql.literal("\nDetails: " + Messages.storedCommand("history", origin.graph()) + option),
+                Sql.literal("\nRetry: " + Messages.storedCommand("run-root", origin.graph(), "--retry") + option));
     }
 
     private static Sql failedNode(NotifySettings settings) {

@@ -69,8 +69,9 @@ class SuggestedOptionsCollectorTest {
     void noMessageSpellsOutACommandThatTakesADefinitionOrTarget() throws IOException {
         Pattern comments = Pattern.compile("(?ms)^\\s*/\\*.*?\\*/|^\\s*//.*?$");
         Pattern help = Pattern.compile("(?ms)^@Command\\(.*?\\bclass \\w+|description =\\s*\"[^\\n]*");
-        // The name of the JUnit suites and the title of the report are not suggestions.
-        Pattern command = Pattern.compile("(?<!name=..)dagctl ([a-z-]++)(?!</title>)");
+        // The name of a JUnit suite or of the running command, and the title of the report, are not suggestions.
+        Pattern command =
+                Pattern.compile("(?<!JunitXml.of..|JunitSuite..|Availability.require..)dagctl ([a-z-]++)(?!</title>)");
         Pattern constant = Pattern.compile("static final [^;(]*=[^;]*Messages\\.command\\(");
         List<String> spelledOut = new ArrayList<>();
         try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
@@ -90,7 +91,8 @@ class SuggestedOptionsCollectorTest {
         }
 
         assertThat(spelledOut)
-                .as("commands that lose the user's options; call Messages.command when the message is made")
+                .as(
+                        "commands that lose the user's options; call Messages.command when the message is made, or storedCommand for stored text")
                 .isEmpty();
     }
 

@@ -79,7 +79,7 @@ public final class AccountSnapshots {
 
     private void requireInMemory() {
         if (store.isOnDisk()) {
-            throw SqlError.unsupported("this statement outside dagctl test");
+            throw SqlError.unsupported("this statement outside the test command");
         }
     }
 
