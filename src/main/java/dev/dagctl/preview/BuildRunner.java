@@ -17,6 +17,7 @@ import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.lineage.ObjectReference;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.parse.TokenList;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +44,11 @@ final class BuildRunner {
 
         VersionGraph graph() {
             return builder.graph();
+        }
+
+        void markUnavailable(BuildStep step, ObjectReference cause) {
+            Stream.concat(Stream.of(step.key()), step.writes().stream())
+                    .forEach(output -> unavailable.putIfAbsent(output, cause));
         }
     }
 
@@ -74,20 +80,55 @@ final class BuildRunner {
     Set<ObjectReference> run(List<List<BuildOrder.Job>> levels) {
         ParallelRequests.forEach(List.of(base, files), side -> side.builder().freezeStreams());
         Set<ObjectReference> reached = new TreeSet<>();
-        for (List<BuildOrder.Job> level : levels) {
+        for (int index = 0; index < levels.size(); index++) {
             Set<ObjectReference> affected = impact.affected(identical);
             // Once one writer of a table has run, the others must too.
-            Set<ObjectReference> needed =
-                    impact.stepsFor(SortedCollections.set(Stream.concat(affected.stream(), started.stream())));
-            List<BuildOrder.Job> jobs = level.stream()
-                    .filter(job -> (isComparison(job) ? affected : needed).contains(job.key()))
-                    .toList();
+            Set<ObjectReference> wanted = SortedCollections.set(Stream.concat(affected.stream(), started.stream()));
+            Set<ObjectReference> needed = impact.stepsFor(wanted);
+            // The base of a table is of no use if there will be no new version to compare it with.
+            Set<ObjectReference> blocked = blockedOnNewSide(levels.subList(index, levels.size()), needed);
+            Set<ObjectReference> neededOfBase = blocked.isEmpty()
+                    ? needed
+                    : impact.stepsFor(SortedCollections.set(wanted.stream().filter(key -> !blocked.contains(key))));
+            List<BuildOrder.Job> jobs = new ArrayList<>();
+            for (BuildOrder.Job job : levels.get(index)) {
+                if (!(isComparison(job) ? affected : needed).contains(job.key())) {
+                    continue;
+                }
+                if (job.action() == BuildOrder.Action.BUILD_BASE && !neededOfBase.contains(job.key())) {
+                    base.markUnavailable(base.graph().step(job.key()).orElseThrow(), job.key());
+                } else {
+                    jobs.add(job);
+                }
+            }
             jobs.forEach(job -> (isComparison(job) ? reached : started).add(job.key()));
             ParallelRequests.forEach(
                     jobs.stream().filter(job -> !usesSession(job)).toList(), job -> run(job, affected));
             jobs.stream().filter(this::usesSession).forEach(job -> run(job, affected));
         }
         return reached;
+    }
+
+    /** Returns the steps and tables that the new side could not build, and those that depend on them. */
+    private Set<ObjectReference> blockedOnNewSide(List<List<BuildOrder.Job>> remaining, Set<ObjectReference> needed) {
+        Set<ObjectReference> blocked = new TreeSet<>(files.unavailable().keySet());
+        remaining.stream()
+                .flatMap(List::stream)
+                .filter(job ->
+                        !blocked.isEmpty() && job.action() == BuildOrder.Action.BUILD_NEW && needed.contains(job.key()))
+                .map(job -> files.graph().step(job.key()).orElseThrow())
+                .forEachOrdered(step -> {
+                    if (inputs(step).anyMatch(blocked::contains)) {
+                        blocked.add(step.key());
+                        blocked.addAll(step.writes());
+                    }
+                });
+        return blocked;
+    }
+
+    private Stream<ObjectReference> inputs(BuildStep step) {
+        return Stream.of(step.reads(), step.writes(), impact.opaqueBefore(step.key()))
+                .flatMap(Set::stream);
     }
 
     private static boolean isComparison(BuildOrder.Job job) {
@@ -112,8 +153,7 @@ final class BuildRunner {
     private void build(Side side, BuildStep step, Set<ObjectReference> affected) {
         ObjectReference key = step.key();
         Optional<String> skipReason = impact.skipReason(key).or(() -> rebuiltStreamSource(side, step, affected));
-        Optional<ObjectReference> cause = Stream.of(step.reads(), step.writes(), impact.opaqueBefore(key))
-                .flatMap(Set::stream)
+        Optional<ObjectReference> cause = inputs(step)
                 .flatMap(input -> Stream.ofNullable(side.unavailable().get(input)))
                 .findFirst();
         if (skipReason.isPresent()) {
@@ -129,8 +169,7 @@ final class BuildRunner {
                 noteWhatMayMislead(side, step);
             });
         }
-        cause.ifPresent(blamed -> Stream.concat(Stream.of(key), step.writes().stream())
-                .forEach(output -> side.unavailable().putIfAbsent(output, blamed)));
+        cause.ifPresent(blamed -> side.markUnavailable(step, blamed));
     }
 
     /** Only a plain table's changes can be reproduced. A view's or a dynamic table's depend on how Snowflake refreshes it. */

@@ -110,6 +110,18 @@ public final class Preview {
                                 .formatted(report.label(object))));
     }
 
+    /** The account does not store {@code checks}, so only earlier files show which of them were edited. */
+    private static void noteChecksNotRun(
+            Definition definition, List<PreviewResult.RuleResult> results, PreviewReport report) {
+        long declared = definition.checks().stream()
+                .mapToLong(check -> check.rules().size())
+                .sum();
+        if (results.stream().filter(result -> result.gate().isEmpty()).count() < declared) {
+            report.note(
+                    "the checks of tables that the change does not reach were not run; --base also runs edited ones");
+        }
+    }
+
     private PreviewResult build(
             Definition definition, PreviewOptions options, ScratchSpace space, PreviewReport report) {
         Transport guarded = space.transport();
@@ -160,6 +172,9 @@ public final class Preview {
         Set<ObjectReference> reached = new BuildRunner(impact, before, after, space, comparisons, report).run(levels);
         List<PreviewResult.RuleResult> checks = new RuleRunner(after, space, report)
                 .run(definition, RuleRunner.newRules(definition, options.base(), baseVersion), reached);
+        if (options.base() instanceof PreviewOptions.Deployed) {
+            noteChecksNotRun(definition, checks, report);
+        }
         return report.result(order, checks, options.keep() ? space.schemas() : List.of());
     }
 }

@@ -173,4 +173,24 @@ class PreviewCommandTest {
                         "GRANT SELECT ON TABLE DB.S.SALE TO ROLE PREVIEWER",
                         "cannot see them: DB.S.REFRESH_SHOPS");
     }
+
+    @Test
+    void saysThatItIsIncompleteAndBuildsNoBaseThatCannotBeCompared() {
+        cli.writeDefinition(BASE.replace(
+                "FROM sale", "FROM sale WHERE shop IN (SELECT table_name FROM information_schema.tables)"));
+        cli.run("preview", "--format", "markdown", "--detailed-exitcode")
+                .assertSucceeded()
+                .assertOutputContains("**Incomplete preview: 2 not previewed", "describes the real objects");
+
+        cli.writeDefinition(BASE.replace("SUM(amount)", "SUM(missing)"));
+        CommandResult broken = cli.run("preview", "--format", "json").assertExit(3);
+        assertThat(broken.json().get("complete").asBoolean()).isFalse();
+        assertThat(broken.err()).contains("Building shop_revenue (new)").doesNotContain("Building shops");
+    }
+
+    @Test
+    void saysThatAnEditedCheckNeedsEarlierFiles() {
+        cli.writeDefinition(BASE.replace("min_rows: 3", "min_rows: 30"));
+        cli.run("preview").assertSucceeded().assertOutputContains("were not run; --base also runs edited ones");
+    }
 }

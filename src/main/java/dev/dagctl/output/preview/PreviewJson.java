@@ -20,7 +20,10 @@ public final class PreviewJson {
     private PreviewJson() {}
 
     public static JsonNode of(PreviewResult result) {
-        ObjectNode json = Json.object().put("ok", result.ok()).put("differs", PreviewText.differs(result));
+        ObjectNode json = Json.object()
+                .put("ok", result.ok())
+                .put("differs", PreviewText.differs(result))
+                .put("complete", PreviewText.isComplete(result));
         json.set("tables", Json.array(result.tables(), PreviewJson::table));
         json.set(
                 "skipped",

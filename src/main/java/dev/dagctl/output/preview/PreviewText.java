@@ -24,7 +24,9 @@ public final class PreviewText {
     }
 
     public static String of(PreviewResult result, TerminalStyle style) {
-        List<String> summary = List.of(result.ok() ? style.bold(summary(result)) : style.red(summary(result)));
+        String line = summary(result);
+        List<String> summary =
+                List.of(!result.ok() ? style.red(line) : isComplete(result) ? style.bold(line) : style.yellow(line));
         return Stream.of(
                         TableChangeLines.of(result.tables(), style),
                         SampleLines.of(result.tables(), style),
@@ -54,7 +56,17 @@ public final class PreviewText {
         addCount(parts, passed, passed == 1 ? "check passed" : "checks passed");
         long unchecked = withStatus(result, RuleStatus.UNCHECKED).size();
         addCount(parts, unchecked, unchecked == 1 ? "check not run" : "checks not run");
-        return parts.isEmpty() ? "Preview: the change reaches no table." : "Preview: " + String.join(", ", parts) + ".";
+        return "%s: %s."
+                .formatted(
+                        isComplete(result) ? "Preview" : "Incomplete preview",
+                        parts.isEmpty() ? "the change reaches no table" : String.join(", ", parts));
+    }
+
+    /** Whether all that the change reaches was built, and found to be either identical or different. */
+    static boolean isComplete(PreviewResult result) {
+        return result.skipped().isEmpty()
+                && result.failures().isEmpty()
+                && result.tables().stream().allMatch(table -> differs(table) || isIdentical(table));
     }
 
     /** Whether any table's data or columns differ. */

@@ -65,6 +65,10 @@ public final class DependencyResolver {
     }
 
     private Dependency resolveTable(QualifiedName name) {
+        if (name.schema().schema().name().equals("INFORMATION_SCHEMA")) {
+            return new Dependency.Unusable(
+                    "reads %s, which describes the real objects and not the preview's copies".formatted(name));
+        }
         Optional<ObjectSpec> declared = version.table(name);
         if (declared.filter(table -> isView(table) && version.isUnreadable(table))
                 .isPresent()) {
