@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -36,7 +37,7 @@ final class GraphGrouping {
     private static final int MAX_GRAPH_NAME = 200;
 
     static final String IMPORT_OTHER_GRAPH =
-            "import that graph's schema too, into a folder beside this one, and deploy the folder above both";
+            "import that graph's schema too, into a folder beside this one, and deploy both together";
 
     private final ImportInventory inventory;
     private final Map<ObjectId, ObjectSpec> tasks = new TreeMap<>();
@@ -64,6 +65,22 @@ final class GraphGrouping {
                                 task.graph().isEmpty() && task.graphObject().isEmpty())))
                 .forEach(members -> graphs.add(graph(members)));
         warnOfMissingDownstreamGraphs();
+        warnOfEditedGeneratedTasks();
+    }
+
+    /** A generated task is written as the keys that generate it, so any other SQL in it would be lost. */
+    private void warnOfEditedGeneratedTasks() {
+        graphs.stream()
+                .flatMap(graph -> graph.nodes().stream())
+                .filter(node -> node.isGenerated()
+                        && (node.isFinalizer() || node.task().edges().isRoot()))
+                .map(node -> SignalTasks.withoutSignals(node.task()))
+                .filter(task -> !task.text(TaskKind.BODY).equals(Optional.of(Node.NO_WORK.text())))
+                .forEach(task -> findings.add(Finding.warning(
+                        "%s is left out: it has the name of a generated task, but dagctl does not recognize its SQL"
+                                .formatted(inventory.describe(task.id())),
+                        "a deploy drops or replaces it; to keep what it does, add notify or a node to graph "
+                                + task.graph())));
     }
 
     private void warnOfMissingDownstreamGraphs() {

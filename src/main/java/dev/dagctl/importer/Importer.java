@@ -50,6 +50,12 @@ public final class Importer {
             List<Path> files,
             List<Finding> findings,
             List<Finding> diagnostics) {
+        /** Whether a graph runs before or after one that was not imported, so that the folder cannot be deployed alone. */
+        public boolean needsOtherFolder() {
+            return Stream.concat(findings.stream(), diagnostics.stream())
+                    .anyMatch(finding -> finding.hint().equals(GraphGrouping.IMPORT_OTHER_GRAPH));
+        }
+
         public boolean isComplete() {
             return findings.stream().noneMatch(Finding::isError)
                     && diagnostics.stream().noneMatch(Finding::isError);

@@ -11,6 +11,7 @@ import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.result.Row;
 import dev.dagctl.model.state.ObservedObject;
+import dev.dagctl.model.state.StateTableNames;
 import dev.dagctl.sql.DataType;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.Identifier;
@@ -38,6 +39,9 @@ final class SchemaTables {
         ObjectInspector inspector = new ObjectInspector(transport);
         Map<String, String> unsupported = new HashMap<>();
         for (Row row : inspector.show(kind.listing().plural(), schema)) {
+            if (StateTableNames.isStateTable(row.text("name"))) {
+                continue;
+            }
             if (!kind.listing().includes(row) && !row.text("is_dynamic").matches("(?i)y|true")) {
                 skip(
                         new ObjectId(TableKind.TYPE, row.qualifiedName()),

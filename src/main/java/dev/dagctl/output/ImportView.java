@@ -59,11 +59,17 @@ public final class ImportView {
             lines.add("  and %s of SQL or code"
                     .formatted(Messages.count(imported.files().size() - (long) yaml.size(), "file")));
         }
-        lines.add("\nNext:");
+        lines.add(
+                imported.needsOtherFolder()
+                        ? "\nNext, once the other graph is imported into OTHER_FOLDER:"
+                        : "\nNext:");
         for (String command : List.of("plan", "deploy")) {
             List<Object> arguments = new ArrayList<>(List.of(command));
-            if (!folder.equals(Path.of("graphs"))) {
+            if (!folder.equals(Path.of("graphs")) || imported.needsOtherFolder()) {
                 arguments.add(folder.toString().isEmpty() ? "." : folder);
+            }
+            if (imported.needsOtherFolder()) {
+                arguments.add("OTHER_FOLDER");
             }
             if (!hasTarget) {
                 arguments.addAll(List.of("-c", "CONNECTION"));

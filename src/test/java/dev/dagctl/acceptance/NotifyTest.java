@@ -385,4 +385,17 @@ class NotifyTest {
         dagctl.sql("EXECUTE LOCAL RESTORE STATE");
         assertThat(dagctl.rows("SHOW SENT NOTIFICATIONS", "message")).isEmpty();
     }
+
+    @Test
+    void importWarnsOfAnEditedScriptAndDoesNotListTheJournal() {
+        dagctl.deploy(GRAPH.formatted(MAIL, "", "")).assertSucceeded();
+        assertThat(dagctl.run("import", "--schema", "db.s", "--out", "before")
+                        .assertSucceeded()
+                        .out())
+                .doesNotContain("DAGCTL_");
+
+        dagctl.sql("ALTER TASK dagctl_notify_load MODIFY AS SELECT 'edited'");
+        dagctl.run("import", "--schema", "db.s", "--out", "after")
+                .assertOutputContains("DAGCTL_NOTIFY_LOAD is left out", "does not recognize its SQL");
+    }
 }

@@ -7,6 +7,11 @@ import java.util.Locale;
 public final class StateTableNames {
     private StateTableNames() {}
 
+    /** Whether this is the name of a journal, a lock, a pause note or a backup, of any project. */
+    public static boolean isStateTable(String name) {
+        return name.matches("DAGCTL_(JOURNAL|LOCK\\d+|PAUSE\\p{XDigit}{12}|BACKUP)_\\w+");
+    }
+
     /** Returns the name of one of a project's tables, such as DAGCTL_JOURNAL_REPORTING. */
     public static String of(String purpose, String project) {
         String folded = project.toLowerCase(Locale.ROOT);
