@@ -223,4 +223,16 @@ class RenameTest {
                 .noneMatch(
                         statement -> statement.lines().findFirst().orElseThrow().contains(" DB.S."));
     }
+
+    @Test
+    void aLeftoverTableDoesNotMakeItsFormerGraphLookRemoved() {
+        dagctl.sql("CREATE TABLE leftover_source (n INT)");
+        dagctl.deploy(
+                        "g: {nodes: {a: {sql: SELECT 1}, b: {after: a, dynamic_table: SELECT 1 AS n FROM leftover_source}}}")
+                .assertSucceeded();
+        dagctl.deploy("daily: {renamed_from: g, nodes: {a: {sql: SELECT 1}}}").assertSucceeded();
+
+        dagctl.plan("daily: {nodes: {a: {sql: SELECT 1}}}", "--prune")
+                .assertOutputContains("graph g: no longer declared; its tasks are already gone");
+    }
 }

@@ -423,4 +423,12 @@ class TestCommandTest {
                 "database: DB\nschema: OTHER\ntests: {t: {given: {x: gone.csv}, fails: n}}\nsubstitutes: {n: SELECT 2}\n");
         dagctl.assertPlanIsEmpty();
     }
+
+    @Test
+    void theOnlyTestIsNamedOnceWhenItFails() {
+        assertThat(test(SHOP, "tests: {survives: {run: orders, fails: book}}\n")
+                        .assertExit(3)
+                        .out())
+                .containsOnlyOnce("survives");
+    }
 }

@@ -115,6 +115,8 @@ class LoopTest {
             n_1: {gate: {t: {unique: []}}}                              | empty-list | names no column
             n_1: {gate: {t: {accepted_values: {c: []}}}}                | empty-list | accepts no value
             n_1: {gate: {t: {accepted_values: {c: [a, null]}}}}         | invalid-value | as no value
+            n_1: {gate: {t: {accepted_values: {c: [{a: b}]}}}}          | wrong-type | an item of "c" is a map
+            n_1: {gate: {t: {unique: [[a, b]]}}}                        | wrong-type | an item of "unique" is a list
             """)
     void oneMistakeGetsOneDiagnostic(String node, String code, String message) {
         Finding finding = nodes(node + "\nend: {after: n_*, sql: SELECT 1}")

@@ -18,8 +18,10 @@ import java.util.regex.Pattern;
  * A YAML key and its value. Variables are substituted only when the value is read, so that anything excluded by {@code
  * only_in} may use variables that have no value here. A method that cannot read the value reports an error and returns
  * empty.
+ *
+ * @param isItem whether the value is one item of the key's list
  */
-public record YamlEntry(LocatedText key, YamlNode value, ReadContext context) {
+public record YamlEntry(LocatedText key, YamlNode value, ReadContext context, boolean isItem) {
     public static final int MAX_CODE = 1_000_000;
 
     private static final Pattern SQL_FILE = Pattern.compile("(?i)[^\\n]*\\.sql");
@@ -27,6 +29,10 @@ public record YamlEntry(LocatedText key, YamlNode value, ReadContext context) {
     private static final Pattern BOOLEAN = Pattern.compile("true|True|TRUE|false|False|FALSE");
     private static final Pattern NUMBER =
             Pattern.compile("-?(?:0|[1-9]\\d{0,99})(?:\\.\\d{1,99})?(?:[eE][+-]?\\d{1,3})?");
+
+    public YamlEntry(LocatedText key, YamlNode value, ReadContext context) {
+        this(key, value, context, false);
+    }
 
     /** Creates an entry. A value that is only a reference to a list or a map is replaced with that list or map. */
     static YamlEntry resolved(LocatedText key, YamlNode value, ReadContext context) {
@@ -62,8 +68,13 @@ public record YamlEntry(LocatedText key, YamlNode value, ReadContext context) {
         if (!context.variables().reportUsedAsText(value, key.location())) {
             error(
                     "wrong-type",
-                    "\"%s\" takes a single value".formatted(name()),
-                    "if the brackets are part of it, put it in quotes");
+                    isItem
+                            ? "an item of \"%s\" is a %s, but must be a single value"
+                                    .formatted(name(), value instanceof YamlNode.Sequence ? "list" : "map")
+                            : "\"%s\" takes a single value".formatted(name()),
+                    isItem
+                            ? "write [one, two]; if a colon or brackets are part of an item, put it in quotes"
+                            : "if the brackets are part of it, put it in quotes");
         }
         return Optional.empty();
     }
@@ -87,6 +98,7 @@ public record YamlEntry(LocatedText key, YamlNode value, ReadContext context) {
         List<YamlNode> items = value instanceof YamlNode.Sequence sequence ? sequence.items() : List.of(value);
         return items.stream()
                 .map(item -> resolved(key, item, context))
+                .map(item -> new YamlEntry(key, item.value, item.context, value instanceof YamlNode.Sequence))
                 .filter(item -> !item.isNull())
                 .toList();
     }

@@ -119,7 +119,7 @@ final class GraphChangesView {
         if (tasks.isEmpty()) {
             return former.reversed().graphs().containsKey(graph)
                     ? "renamed to " + former.reversed().graphs().get(graph)
-                    : "removed";
+                    : onTasks.isEmpty() ? "no longer declared; its tasks are already gone" : "removed";
         }
         SchemaName formerSchema = former.formerId(tasks.get(0)).name().schema();
         if (!formerSchema.equals(tasks.get(0).name().schema())) {

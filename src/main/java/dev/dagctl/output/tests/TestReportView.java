@@ -37,7 +37,10 @@ public final class TestReportView {
             overview.add(List.of(mark(test.status(), style), TerminalStyle.printableLine(test.name())));
             test.substitutes().forEach(use -> overview.add(List.of("", style.cyan("  substitute: " + use))));
         }
-        sections.add(String.join("\n", TextTable.align(overview)));
+        // An overview of one line would only repeat the heading of that test's details.
+        if (overview.size() != 1 || report.tests().get(0).problems().isEmpty()) {
+            sections.add(String.join("\n", TextTable.align(overview)));
+        }
         report.tests().stream()
                 .filter(test -> !test.problems().isEmpty())
                 .forEach(test -> sections.add("%s %s\n%s"
