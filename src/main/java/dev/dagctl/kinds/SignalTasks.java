@@ -1,6 +1,7 @@
 package dev.dagctl.kinds;
 
 import dev.dagctl.kinds.property.ValueFormats;
+import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.object.PropertyValue;
 import dev.dagctl.model.pipeline.Graph;
@@ -205,6 +206,15 @@ public final class SignalTasks {
                                 tokens.get(index + 4).identifier())
                         .object(tokens.get(index + 6).identifier()))
                 .toList();
+    }
+
+    /** Returns the error for a plan that would stop sending this signal to a graph that it does not declare. */
+    public static Finding cutSignal(GraphSignal signal, String howToDrop) {
+        return Finding.error(
+                        "graph %s in %s runs after %s and is not declared here, so it would never start again"
+                                .formatted(signal.graph(), signal.schema(), signal.upstream()),
+                        "deploy the files of both graphs, or " + howToDrop)
+                .withCode("cut-signal");
     }
 
     /** Returns all signals of a root: those that it waits for, and the one for manual runs. */

@@ -10,7 +10,6 @@ import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.object.OwnershipMarker;
 import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.model.pipeline.GraphSignal;
-import dev.dagctl.model.pipeline.ProjectScope;
 import dev.dagctl.model.state.AccountSnapshot;
 import dev.dagctl.model.state.ObservedObject;
 import dev.dagctl.model.state.TaskStatus;
@@ -223,33 +222,29 @@ final class OwnershipResolver {
         Set<QualifiedName> used = SortedCollections.set(kept.values().stream()
                 .flatMap(task -> SignalTasks.allOf(task).stream())
                 .flatMap(signal -> Stream.of(signal.table(), signal.stream())));
+        // A finalizer that stays as it is would fail without the table that it writes.
+        Set<QualifiedName> written =
+                SortedCollections.set(kept.values().stream().flatMap(task -> SignalTasks.sentBy(task).stream()));
         kept.keySet().stream()
+                .filter(id -> !written.contains(id.name()))
                 .filter(id -> GraphSignal.isSignal(id) && !used.contains(id.name()) && isInOwnSchemas(id))
                 .forEach(removed::add);
         kept.keySet().removeAll(removed);
     }
 
-    /** Reports a graph that would stop signalling only because the files of the graph after it were not read. */
+    /**
+     * Reports a graph that would stop signalling only because the files of the graph after it were not read. Preflight
+     * looks for such graphs in other schemas.
+     */
     private void reportCutSignals() {
         Map<QualifiedName, GraphSignal> waiting = SortedCollections.index(
                 kept.values().stream().flatMap(task -> SignalTasks.awaitedBy(task).stream()), GraphSignal::table);
-        ProjectScope scope = ProjectScope.of(desiredState);
         account.specs()
                 .filter(task -> task.belongsTo(desiredState.project()) && !kept.containsKey(task.id()))
                 .forEach(task -> SignalTasks.sentBy(task).forEach(table -> {
                     GraphSignal signal = waiting.get(table);
                     if (signal != null) {
-                        findings.add(Finding.error(
-                                        "graph %s runs after %s and is not declared here, so it would never start again"
-                                                .formatted(signal.graph(), signal.upstream()),
-                                        "deploy the files of both graphs, or drop it with --prune")
-                                .withCode("cut-signal"));
-                    } else if (!scope.contains(table)) {
-                        findings.add(Finding.warning(
-                                        "a graph in %s runs after %s and is not declared here, so it will not start again"
-                                                .formatted(table.schema(), task.graph()),
-                                        "to keep it running, deploy the files of both graphs")
-                                .withCode("cut-signal"));
+                        findings.add(SignalTasks.cutSignal(signal, "drop it with --prune"));
                     }
                 }));
     }

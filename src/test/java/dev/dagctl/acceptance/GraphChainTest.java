@@ -209,7 +209,8 @@ class GraphChainTest {
         for (String schema : List.of("other", "s")) {
             dagctl.run("import", "--schema", "db." + schema, "--no-tables", "--out", "imported/" + schema)
                     .assertSucceeded()
-                    .assertOutputContains("import that graph's schema too");
+                    .assertOutputContains(
+                            "import that graph's schema too", "dagctl deploy imported/" + schema + " OTHER_FOLDER");
         }
 
         dagctl.run("plan", "imported", "--detailed-exitcode").assertSucceeded();
@@ -345,5 +346,96 @@ class GraphChainTest {
             assertThat(martRuns()).as(statements.get(index)).hasSize(expected);
         }
         assertThat(expected).isPositive();
+    }
+
+    private void deployInTwoSchemas() {
+        dagctl.sql("CREATE SCHEMA db.m");
+        dagctl.write(
+                "graphs/marts.yaml",
+                CliHarness.HEADER.replace("schema: S", "schema: M")
+                        + "graphs: {marts: {after: load, nodes: {a: {sql: INSERT INTO s.mart SELECT 1}}}}");
+        dagctl.deploy("load: {nodes: {b: {sql: SELECT 1}}}").assertSucceeded();
+    }
+
+    @Test
+    void theUpstreamFileAloneIsRefusedWhileAGraphInAnotherSchemaWaits() {
+        deployInTwoSchemas();
+        dagctl.run("plan", "graphs/pipeline.yaml").assertExit(1).assertOutputContains("marts in DB.M runs after load");
+        dagctl.deployFiles("graphs/pipeline.yaml").assertExit(1).assertOutputContains("it would never start again");
+        run("load");
+        assertThat(martRuns()).hasSize(1);
+
+        dagctl.sql("DROP SCHEMA db.m");
+        dagctl.deployFiles("graphs/pipeline.yaml").assertSucceeded().assertOutputContains("is gone or is hidden");
+    }
+
+    @Test
+    @Tag("slow")
+    void aReleaseThatAddedAGraphInAnotherSchemaCanBeRolledBack() {
+        dagctl.deploy("load: {nodes: {b: {sql: SELECT 1}}}").assertSucceeded();
+        deployInTwoSchemas();
+        dagctl.run("rollback", "--yes").assertSucceeded();
+        run("load");
+    }
+
+    @Test
+    @Tag("slow")
+    void theTableOfASignalStaysWhileAnUndeclaredGraphWritesIt() {
+        dagctl.deploy(CHAIN).assertSucceeded();
+        dagctl.deploy(CHAIN.substring(CHAIN.indexOf("marts:")).replace("after: load", ""))
+                .assertSucceeded();
+        dagctl.writeGraphs(CHAIN.replace("after: load", ""));
+        run("load");
+        dagctl.deployFiles().assertSucceeded();
+        assertThat(dagctl.rows("SHOW TABLES LIKE 'DAGCTL_SIGNAL%'")).isEmpty();
+    }
+
+    @Test
+    void statusAndCheckNameTheCommandAfterAManualStartWasKilled() {
+        dagctl.deploy(CHAIN).assertSucceeded();
+        dagctl.intercept(SentStatements.crashingAt("EXECUTE TASK"));
+        dagctl.run("run-root", "marts").assertExit(1);
+        dagctl.intercept(StatementInterceptor.NONE);
+
+        dagctl.run("status").assertOutputContains("no recorded pause", "dagctl resume marts");
+        dagctl.run("check")
+                .assertSucceeded()
+                .assertOutputContains("warning: marts is suspended", "dagctl resume marts");
+        dagctl.run("pause", "marts").assertSucceeded();
+        assertThat(dagctl.run("check").assertSucceeded().out()).doesNotContain("warning");
+    }
+
+    @Test
+    @Tag("slow")
+    void anOperatorRoleRunsAChainedGraph() {
+        dagctl.sql(
+                "CREATE ROLE ops",
+                "GRANT ROLE ops TO ROLE ACCOUNTADMIN",
+                "GRANT USAGE ON DATABASE db TO ROLE ops",
+                "GRANT USAGE ON SCHEMA db.s TO ROLE ops",
+                "GRANT USAGE ON WAREHOUSE wh TO ROLE ops");
+        dagctl.deploy(CHAIN.replace("{sql:", "{grants: {operate: ops}, sql:")).assertSucceeded();
+        dagctl.assertPlanIsEmpty();
+        dagctl.useRole("ops");
+        run("marts");
+        run("load");
+        dagctl.run("status").assertSucceeded().assertOutputContains("the signal from load to marts");
+        dagctl.run("check").assertSucceeded();
+        dagctl.useRole("ACCOUNTADMIN");
+        assertThat(martRuns()).containsExactly("0", "1");
+    }
+
+    @Test
+    @Tag("slow")
+    void deployRunPassesThroughAnUnchangedGraphAndDotDrawsTheEdges() {
+        String chain = CHAIN
+                + "a_last: {after: marts, nodes: {mark: {sql: INSERT INTO mart SELECT 100 + COUNT(*) FROM mart}}}\n";
+        dagctl.deploy(chain).assertSucceeded();
+        dagctl.run("graph", "--format", "dot")
+                .assertSucceeded()
+                .assertOutputContains("g2n2 [label=\"marts\\nupstream graph", "g2n2 -> g2n0");
+        dagctl.deploy(chain.replace("100", "200").replace("1 / MAX", "2 / MAX"), "--run")
+                .assertSucceeded();
+        assertThat(martRuns()).containsExactly("1", "201");
     }
 }

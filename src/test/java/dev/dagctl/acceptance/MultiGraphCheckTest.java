@@ -73,7 +73,10 @@ class MultiGraphCheckTest {
         advanceOneHour();
         dagctl.writeDefinition(WITHOUT_CHECKS + "  later: {nodes: {x: {sql: SELECT 3}}}\n");
         assertThat(results("warning", 0)).containsOnlyKeys("export graph_state", "later graph_state");
-        dagctl.run("check").assertSucceeded().assertOutputContains("warning: in the last run of export, boom failed");
+        dagctl.run("check")
+                .assertSucceeded()
+                .assertOutputContains(
+                        "started, but its last run did not succeed", "warning: in the last run of export, boom failed");
 
         advanceOneHour();
         assertThat(results("cause", 3)).containsOnlyKeys("export graph_state");

@@ -48,7 +48,15 @@ record FreshnessRules(TableIndex tables, RootCauseTracer causes, Instant now) {
         String observed = graph.mode().label();
         return graph.mode().needsAttention()
                 ? failed(checked, GRAPH_STATE, observed, "is not being refreshed", RootCauseTracer.describeMode(graph))
-                : passed(checked, GRAPH_STATE, observed);
+                : new CheckResult(
+                        checked.name(),
+                        checked.table(),
+                        GRAPH_STATE,
+                        "",
+                        GRAPH_STATE,
+                        observed,
+                        "",
+                        graph.unrecordedPause().orElse(""));
     }
 
     private CheckResult lastRun(TableCheck checked, TableIndex.Producer producer) {

@@ -16,7 +16,8 @@ record GraphHealthRules(RootCauseTracer causes) {
                 FreshnessRules.GRAPH_STATE,
                 graph.name(),
                 FreshnessRules.GRAPH_STATE,
-                graph.mode().label(),
+                graph.mode().label()
+                        + (stopped || failedRun(graph).isEmpty() ? "" : ", but its last run did not succeed"),
                 stopped
                         ? RootCauseTracer.describeMode(graph)
                                 + failedRun(graph)
@@ -32,7 +33,7 @@ record GraphHealthRules(RootCauseTracer causes) {
     private String warning(GraphStatus graph) {
         return graph.mode() == GraphStatus.Mode.NOT_DEPLOYED
                 ? RootCauseTracer.describeMode(graph)
-                : failedRun(graph).orElse("");
+                : failedRun(graph).or(graph::unrecordedPause).orElse("");
     }
 
     /** Describes the last run if it failed. A paused graph is exempt, since whoever paused it already knows. */

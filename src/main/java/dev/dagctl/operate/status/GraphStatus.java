@@ -4,6 +4,7 @@ import dev.dagctl.common.Messages;
 import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.object.ObjectSpec;
+import dev.dagctl.model.pipeline.EnabledSetting;
 import dev.dagctl.model.pipeline.Graph;
 import dev.dagctl.model.pipeline.GraphSignal;
 import dev.dagctl.model.schedule.CronSchedule;
@@ -128,6 +129,19 @@ public record GraphStatus(
                 .toList();
     }
 
+    /**
+     * Returns a warning if the root is suspended and no pause is recorded. That may be a manual ALTER TASK, or a command
+     * that was killed while it had the root suspended.
+     */
+    public Optional<String> unrecordedPause() {
+        return deployed.filter(graph -> mode == Mode.PAUSED
+                        && declared.enabled() != EnabledSetting.FALSE
+                        && graph.pauseNote(graph.root()).isEmpty())
+                .map(graph ->
+                        "%s is suspended with no recorded pause, perhaps by a command that was killed. To start it: %s"
+                                .formatted(name(), Messages.command("resume", name())));
+    }
+
     public List<String> advice() {
         if (mode == Mode.UNFINISHED_RELEASE) {
             return List.of("%s finishes the release, and %s undoes it."
@@ -141,6 +155,7 @@ public record GraphStatus(
         if (runs.active().isEmpty()) {
             runs.lastEnded().ifPresent(run -> advice.addAll(RecoveryAdvice.forRun(graph, run)));
         }
+        unrecordedPause().ifPresent(advice::add);
         graph.stagedEditsNotice().ifPresent(notice -> advice.add("The " + notice + "."));
         if (graph.graphObject().filter(object -> !object.isCommitted()).isPresent()) {
             advice.add("To restore its tasks and commit them: " + Messages.command("deploy"));

@@ -37,9 +37,10 @@ public final class CheckReportView {
         report.failures()
                 .forEach(result ->
                         lines.add(style.red(result.title() + ":") + " " + TerminalStyle.printable(result.cause())));
-        report.warnings()
-                .forEach(result ->
-                        lines.add(style.yellow("warning:") + " " + TerminalStyle.printable(result.warning())));
+        report.warnings().stream()
+                .map(CheckResult::warning)
+                .distinct()
+                .forEach(warning -> lines.add(style.yellow("warning:") + " " + TerminalStyle.printable(warning)));
         if (!report.ok() || !report.warnings().isEmpty()) {
             lines.add("");
         }

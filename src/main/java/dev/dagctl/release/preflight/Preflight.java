@@ -74,6 +74,7 @@ public final class Preflight {
                 GovernanceCheck.unknownColumns(plan),
                 visibility.findings(),
                 nameClashes(),
+                cutSignals(),
                 NewGraphObjectCheck.errors(transport, checkedPlan),
                 DuplicateGraphCheck.warnings(transport, checkedPlan),
                 AccountParameterCheck.warnings(transport, changed()),
@@ -103,6 +104,7 @@ public final class Preflight {
                         .toList());
         PrivilegeCheck privilegeCheck = new PrivilegeCheck(transport, privileges, checkedPlan, stateListing);
         findings.addAll(nameClashes());
+        findings.addAll(cutSignals());
         findings.addAll(NewGraphObjectCheck.errors(transport, checkedPlan));
         findings.addAll(DuplicateGraphCheck.warnings(transport, checkedPlan));
         findings.addAll(plan.hazardsNotAllowed(allowOptions));
@@ -136,6 +138,10 @@ public final class Preflight {
         } catch (SqlErrorException sqlError) {
             return List.of(Finding.warning("could not check %s: %s".formatted(what, sqlError.reason()), ""));
         }
+    }
+
+    private List<Finding> cutSignals() {
+        return tryCheck("the graphs in other schemas", () -> CutSignalCheck.findings(transport, checkedPlan));
     }
 
     private List<Finding> foreignJournals() {
