@@ -172,6 +172,9 @@ class SqlApiTest {
         account.sql.run("CREATE USER ci");
         assertThat(submit("", "SELECT 1").outcome()).isEqualTo("401 390144");
         account.sql.assertFails("ALTER USER ci SET RSA_PUBLIC_KEY = 'AAAA'", "Invalid Public key");
+        account.sql.assertFails(
+                "ALTER USER ci SET WORKLOAD_IDENTITY = (TYPE = OIDC ISSUER = 'https://example.com')",
+                "Unsupported feature");
         account.sql.run("ALTER USER ci SET RSA_PUBLIC_KEY = '"
                 + Base64.getEncoder().encodeToString(keys.getPublic().getEncoded()) + "'");
         assertThat(submit("", "SELECT CURRENT_USER()").text("/data/0/0")).isEqualTo("CI");
