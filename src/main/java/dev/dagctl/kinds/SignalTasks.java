@@ -209,11 +209,11 @@ public final class SignalTasks {
     }
 
     /** Returns the error for a plan that would stop sending this signal to a graph that it does not declare. */
-    public static Finding cutSignal(GraphSignal signal, String howToDrop) {
+    public static Finding cutSignal(GraphSignal signal, String hint) {
         return Finding.error(
                         "graph %s in %s runs after %s and is not declared here, so it would never start again"
                                 .formatted(signal.graph(), signal.schema(), signal.upstream()),
-                        "deploy the files of both graphs, or " + howToDrop)
+                        hint)
                 .withCode("cut-signal");
     }
 

@@ -244,7 +244,8 @@ final class OwnershipResolver {
                 .forEach(task -> SignalTasks.sentBy(task).forEach(table -> {
                     GraphSignal signal = waiting.get(table);
                     if (signal != null) {
-                        findings.add(SignalTasks.cutSignal(signal, "drop it with --prune"));
+                        findings.add(SignalTasks.cutSignal(
+                                signal, "deploy the files of both graphs, or drop it with --prune"));
                     }
                 }));
     }

@@ -28,7 +28,10 @@ final class CutSignalCheck {
                 .flatMap(task -> SignalTasks.sentBy(task).stream()
                         .filter(table -> !scope.contains(table))
                         .map(table -> awaited(transport, table)
-                                .map(signal -> SignalTasks.cutSignal(signal, "destroy that graph first"))
+                                .map(
+                                        signal -> SignalTasks.cutSignal(
+                                                signal,
+                                                "deploy the files of both graphs; to separate them, remove its \"after\" and deploy both"))
                                 .orElseGet(() -> unchecked(task, table))))
                 .toList();
     }
