@@ -3,6 +3,7 @@ package dev.dagctl.plan;
 import dev.dagctl.common.SortedCollections;
 import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.ObjectIndex;
+import dev.dagctl.kinds.SignalTasks;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.state.AccountSnapshot;
@@ -168,6 +169,8 @@ final class ChangeImpact {
      */
     private boolean uses(ObjectSpec task, ObjectIndex objects, Set<ObjectReference> changing) {
         List<ObjectReference> used = new ArrayList<>(Kinds.TASK.references(task));
+        // Lineage covers only the user's SQL, but a finalizer fails just as well without its signal's table.
+        SignalTasks.sentBy(task).forEach(table -> used.add(ObjectReference.table(table)));
         List.copyOf(used).stream()
                 .flatMap(reference -> objects.named(reference).stream())
                 .filter(table -> table.graph().equals(task.graph()))

@@ -249,7 +249,7 @@ class AtomicStrategyTest {
 
         dagctl.run("cancel", "g").assertSucceeded().assertOutputContains("Cancelled a");
         dagctl.emulator().awaitIdle();
-        dagctl.deploy(CHANGED).assertSucceeded();
+        dagctl.deploy(CHANGED).assertSucceeded().assertOutputContains("g: the tasks that have left it are dropped");
         assertThat(dagctl.tasks()).containsExactly("A", "C", "F", "R");
         assertThat(graphs()).containsExactly("G STARTED false");
     }
@@ -445,6 +445,21 @@ class AtomicStrategyTest {
                 .containsExactly("2026-03-01", "2026-03-02", "x2");
         assertThat(graphs()).containsExactly("G STARTED false", "H STARTED false");
         dagctl.assertPlanIsEmpty();
+    }
+
+    @Test
+    void isDrainedBeforeASignalThatItSendsIsRenamedOrDropped() {
+        String later = "h: {after: g, nodes: {x: {sql: SELECT 1}}}\n";
+        dagctl.deploy(GRAPH).assertSucceeded();
+        dagctl.deploy(GRAPH + later).assertSucceeded();
+        assertThat(writes()).noneMatch(statement -> statement.contains("SUSPEND"));
+
+        dagctl.deploy(GRAPH + later.replace("h: {", "i: {renamed_from: h, ")).assertSucceeded();
+        assertThat(writes()).contains("ALTER TASK GRAPH G SUSPEND");
+
+        dagctl.deploy(GRAPH, "--prune").assertSucceeded().assertOutputContains("because it uses DB.S.DAGCTL_SIGNAL_I_");
+        assertThat(writes()).containsSubsequence("ALTER TASK GRAPH G SUSPEND", "ALTER TASK GRAPH G RESUME");
+        assertThat(nextScheduledRun()).containsExactly("a1", "b1", "f1", "monday");
     }
 
     @Test

@@ -148,6 +148,9 @@ final class GraphChangesView {
                             : " while it is suspended, because it uses " + Messages.list(sources);
             return "its tasks are staged and committed" + how;
         }
+        if (steps.stream().allMatch(step -> step.phase() == Step.Phase.DROP_DETACHED)) {
+            return "the tasks that have left it are dropped";
+        }
         if (tasks.stream().anyMatch(dropped::contains)) {
             return "its tasks differ, so all of them are replaced";
         }
