@@ -181,6 +181,26 @@ class PreflightTest {
         assertThat(dagctl.takeWrites()).isEmpty();
     }
 
+    /** Even a release that only alters its own task creates a lock table, and resumes a root. */
+    @Test
+    void aChangeInPlaceIsRefusedIfItsLockOrItsResumeWouldFail() {
+        deployAsDeployer();
+        dagctl.sql(
+                "GRANT OWNERSHIP ON FUTURE TABLES IN DATABASE DB TO ROLE READER",
+                "REVOKE CREATE TABLE ON SCHEMA DB.S FROM ROLE DEPLOYER",
+                "REVOKE EXECUTE TASK ON ACCOUNT FROM ROLE DEPLOYER");
+        dagctl.takeWrites();
+
+        dagctl.deploy(PIPELINE.replace("'a'", "'a2'"), "--strategy", "in-place")
+                .assertExit(1)
+                .assertOutputContains(
+                        "a future grant gives each new table in DB.S to role READER",
+                        "GRANT CREATE TABLE ON SCHEMA DB.S TO ROLE DEPLOYER;",
+                        "GRANT EXECUTE TASK ON ACCOUNT TO ROLE DEPLOYER;");
+
+        assertThat(dagctl.takeWrites()).isEmpty();
+    }
+
     @Test
     void grantsThatCannotBeRestoredUnderManagedAccessStopAReplace() {
         dagctl.sql("CREATE OR REPLACE SCHEMA DB.S WITH MANAGED ACCESS", "GRANT USAGE ON SCHEMA DB.S TO ROLE DEPLOYER");

@@ -303,6 +303,26 @@ class ProjectLockTest {
         assertThat(deployer.progress()).isEmpty();
     }
 
+    /** If that generation's table were created again, the lock checks of its former holder would succeed again. */
+    @Test
+    void aGenerationThatWasTakenAndUnlockedSinceThePlanIsNotCreatedAgain() {
+        AtomicBoolean isFirst = new AtomicBoolean(true);
+        TestDeployer deployer = account.deployer(statement -> {
+            if (statement.text().startsWith("SHOW GRANTS TO") && isFirst.getAndSet(false)) {
+                abandonLock();
+                unlock();
+            }
+            return PROCEED;
+        });
+
+        deployer.deploy(CHAIN);
+
+        assertThat(deployer.sent("CREATE TABLE DB.S.DAGCTL_LOCK"))
+                .singleElement()
+                .asString()
+                .contains("DAGCTL_LOCK3_");
+    }
+
     @Test
     void aStateWriteWithNoReplyIsAwaitedAndSentAgain() {
         TestDeployer deployer = account.deployer(SentStatements.once("CREATE OR", () -> LOSE_REQUEST))
