@@ -370,6 +370,24 @@ class GraphChainTest {
     }
 
     @Test
+    void removingAfterWithoutTheUpstreamFileWarnsAndTheHintWorks() {
+        deployInTwoSchemas();
+        dagctl.write(
+                "graphs/marts.yaml",
+                CliHarness.HEADER.replace("schema: S", "schema: M")
+                        + "graphs: {marts: {nodes: {a: {sql: INSERT INTO s.mart SELECT 1}}}}");
+        String warning = "if graph load is still deployed in another schema";
+
+        assertThat(dagctl.run("plan").assertSucceeded().allOutput()).doesNotContain(warning);
+        dagctl.run("plan", "graphs/marts.yaml").assertSucceeded().assertOutputContains(warning);
+        dagctl.deployFiles("graphs/marts.yaml").assertSucceeded().assertOutputContains(warning);
+
+        dagctl.deployFiles().assertSucceeded();
+        run("load");
+        assertThat(martRuns()).isEmpty();
+    }
+
+    @Test
     @Tag("slow")
     void aReleaseThatAddedAGraphInAnotherSchemaCanBeRolledBack() {
         dagctl.deploy("load: {nodes: {b: {sql: SELECT 1}}}").assertSucceeded();
