@@ -51,6 +51,21 @@ final class PreviewAssumptions {
                                 count(context, "streamed_rows_changes"));
                     }),
             required(
+                    "preview-stream-clone",
+                    "The clone of a stream on a dynamic table has its rows, and the stream keeps them when they are copied",
+                    "[1, 1]",
+                    context -> {
+                        context.run("CREATE TABLE ~.fed (n INT)");
+                        context.defineTable("CREATE", "fed_copy", "REFRESH_MODE = INCREMENTAL AS SELECT n FROM ~.fed");
+                        context.run(
+                                "CREATE STREAM ~.fed_changes ON DYNAMIC TABLE ~.fed_copy",
+                                "INSERT INTO ~.fed VALUES (1)",
+                                "ALTER DYNAMIC TABLE ~.fed_copy REFRESH",
+                                "CREATE STREAM ~.fed_clone CLONE ~.fed_changes",
+                                "CREATE TRANSIENT TABLE ~.fed_rows AS SELECT * FROM ~.fed_clone");
+                        return List.of(count(context, "fed_rows"), count(context, "fed_changes"));
+                    }),
+            required(
                     "preview-hidden-stream",
                     "A dynamic table cannot read a stream through a view, so copying a view that one reads consumes nothing",
                     true,

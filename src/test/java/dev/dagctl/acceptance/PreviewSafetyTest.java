@@ -58,6 +58,34 @@ class PreviewSafetyTest {
                 .allMatch(sent -> sent.contains("WITH MANAGED ACCESS"));
     }
 
+    /** The probe checks that production's sequence has not moved. */
+    @Test
+    void aTableMadeWithLikeOrCloneDoesNotDrawOnASequenceOfProduction() {
+        cli.sql(
+                "CREATE SEQUENCE next_key",
+                "CREATE TABLE first_model (id INT DEFAULT next_key.NEXTVAL, n INT)",
+                "CREATE TABLE second_model LIKE first_model");
+        cli.writeDefinition(LOAD.replace("BEGIN INSERT INTO db.s.copied", """
+            BEGIN CREATE TEMPORARY TABLE liked LIKE first_model; INSERT INTO liked (n) VALUES (0); \
+            CREATE OR REPLACE TABLE cloned CLONE second_model; INSERT INTO cloned (n) VALUES (0); \
+            INSERT INTO copied SELECT id FROM liked UNION ALL SELECT id FROM cloned; DROP TABLE cloned; \
+            INSERT INTO db.s.copied"""));
+
+        assertThat(tables(probe.preview(0))).contains("copied 2>4 +2 -0 ~0");
+    }
+
+    @Test
+    void aStreamOnADynamicTableIsReadAndKeepsItsRows() {
+        cli.sql(
+                "CREATE DYNAMIC TABLE mirror TARGET_LAG = DOWNSTREAM WAREHOUSE = wh REFRESH_MODE = INCREMENTAL AS SELECT id FROM source",
+                "CREATE STREAM mirrored ON DYNAMIC TABLE mirror",
+                "INSERT INTO source VALUES (3)",
+                "ALTER DYNAMIC TABLE mirror REFRESH");
+        cli.writeDefinition(LOAD.replace("FROM source", "FROM mirrored"));
+
+        assertThat(tables(probe.preview(0))).contains("copied 3>1 +0 -2 ~0");
+    }
+
     @Test
     void oneStatementThatCannotBeRedirectedSkipsTheNodeWhateverItDeclares() {
         cli.writeDefinition(

@@ -116,6 +116,13 @@ class SelftestTest {
     }
 
     @Test
+    void theCloneOfAStreamAdvancesOnItsOwn() {
+        assertThat(observe(statement -> statement, "preview-stream-clone"))
+                .extracting(ProbeResult::status)
+                .containsExactly(Status.HOLDS);
+    }
+
+    @Test
     void theAssumptionsBehindCombinedReadsHold() {
         assertThat(observe(statement -> statement, "show-schemas-at-once", "task-contacts"))
                 .allMatch(found -> found.status() == Status.HOLDS);

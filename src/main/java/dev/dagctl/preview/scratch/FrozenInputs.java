@@ -132,13 +132,7 @@ public final class FrozenInputs {
                     ? named
                     : named.schema().object(new Identifier("DAGCTL_CHANGES_" + number));
             try {
-                space.execute(Sql.of(
-                        "CREATE STREAM %s ON %s %s AT (STREAM => %s)%s",
-                        Sql.name(scratch),
-                        Sql.keywords(deployed.get().text("source_type").orElse("TABLE")),
-                        Sql.name(account.nameOf(source)),
-                        Sql.literal(Sql.name(original).toString()),
-                        mode));
+                createAtOffset(scratch, deployed.get(), account.nameOf(source), mode);
                 copyRows(original, scratch, copy);
                 space.execute(Sql.of("DROP STREAM %s", Sql.name(scratch)));
                 return new PendingRows(
@@ -152,6 +146,23 @@ public final class FrozenInputs {
                 throw cannotCopy(original, error);
             }
         }));
+    }
+
+    /**
+     * Snowflake documents no AT for a stream on a dynamic table. A clone has the same offset too, but only the stream's
+     * owner may make one.
+     */
+    private void createAtOffset(QualifiedName scratch, ObjectSpec stream, QualifiedName source, Sql mode) {
+        String sourceType = stream.text("source_type").orElse("TABLE");
+        Sql original = Sql.name(stream.name());
+        Sql atOffset = Sql.of(
+                "CREATE STREAM %s ON %s %s AT (STREAM => %s)%s",
+                Sql.name(scratch), Sql.keywords(sourceType), Sql.name(source), Sql.literal(original.toString()), mode);
+        if (!sourceType.equalsIgnoreCase("DYNAMIC TABLE")) {
+            space.execute(atOffset);
+        } else if (!succeeds(atOffset)) {
+            space.execute(Sql.of("CREATE STREAM %s CLONE %s", Sql.name(scratch), original));
+        }
     }
 
     static Sql mode(ObjectSpec stream) {

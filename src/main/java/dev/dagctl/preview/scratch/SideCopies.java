@@ -78,8 +78,21 @@ final class SideCopies {
                             .filter(table -> TableKind.isTable(table.id()))
                             .isPresent()
                     && !scope.account().exists(name);
-            return hasOwnTable(name) || isOnlyDeclared ? ownTable(name) : underName(inputs.table(name), name);
+            return hasOwnTable(name) || isOnlyDeclared || passesOnDefaults(name)
+                    ? ownTable(name)
+                    : underName(inputs.table(name), name);
         });
+    }
+
+    /**
+     * Whether a step makes another table from this one's definition. The defaults of a shared input still draw on
+     * production's sequences, and so would those of the new table.
+     */
+    private boolean passesOnDefaults(QualifiedName name) {
+        return side.steps().stream()
+                        .flatMap(step -> step.lineage().texts().stream())
+                        .anyMatch(text -> text.copiesDefinitionOf(name))
+                && scope.account().plainTable(name).isPresent();
     }
 
     /** A column may be qualified by its table's name, so a renamed input is cloned again under this side's name for it. */

@@ -50,7 +50,8 @@ final class LoadingReferences {
                 addFileFormat(index + 2);
             } else if (tokens.is(index, "GETNEXTVAL", "(")) {
                 add(Namespace.SEQUENCE, nameOrString(index + 2));
-            } else if (token.is("NEXTVAL") && tokens.is(index - 1, ".")) {
+            } else if (tokens.is(index - 1, ".")
+                    && (token.is("NEXTVAL") || token.text().equals("\"NEXTVAL\""))) {
                 addSequence(index, from, to);
             } else if (tokens.is(index, "ALTER")) {
                 addAltered(index + 1);
@@ -104,7 +105,7 @@ final class LoadingReferences {
             first -= omitted ? 1 : 2;
         }
         // After a colon, it is a path into a VARIANT.
-        if (path.size() <= 3 && !tokens.is(first - 1, ":") && !isAliasOfGetNextval(path, from, to)) {
+        if (path.size() <= 3 && !tokens.followsSeparator(first) && !isAliasOfGetNextval(path, from, to)) {
             add(Namespace.SEQUENCE, new ParsedName(path, first, nextval - 1));
         }
     }

@@ -84,6 +84,13 @@ public final class RedirectableSql {
         return tokens.isAny(next, TIME_TRAVEL) && tokens.is(next + 1, "(");
     }
 
+    /** Whether it creates a table with LIKE or CLONE of this one, and so with the same defaults. */
+    public boolean copiesDefinitionOf(QualifiedName table) {
+        return lineage.reads().stream()
+                .filter(read -> read.name().equals(table))
+                .anyMatch(read -> tokens.isAny(tokens.indexAt(read.start()) - 1, Set.of("LIKE", "CLONE")));
+    }
+
     public List<QualifiedName> temporaryTables() {
         return effects.temporaryTables().stream()
                 .filter(name -> !name.path().isEmpty())
@@ -125,6 +132,7 @@ public final class RedirectableSql {
         return new SqlRewriter(sql, schema)
                 .replaceNames(lineage, copies)
                 .replaceContextFunctions(now)
+                .makeClonesTransient()
                 .sql();
     }
 }

@@ -93,6 +93,9 @@ final class SideEffectCheck {
                 || (tokens.is(index, "TABLE", "(") && tokens.get(index + 2).type() == Token.Type.STRING)) {
             return Optional.of("names an object with %s()".formatted(name));
         }
+        if (isTableArgument(index)) {
+            return Optional.of("passes a table as an argument");
+        }
         if (NOTIFICATIONS.contains(name)) {
             return Optional.of("sends a notification");
         }
@@ -110,6 +113,14 @@ final class SideEffectCheck {
         return tokens.keyword(index).matches("\\$[A-Z_].*")
                 ? Optional.of("reads the session variable " + token.text())
                 : Optional.empty();
+    }
+
+    /** Tells {@code f(TABLE(orders))} from a table function in a FROM clause. */
+    private boolean isTableArgument(int index) {
+        return tokens.is(index, "TABLE")
+                && tokens.isAny(index - 1, Set.of("(", ",", "=>"))
+                && !(tokens.is(index + 1, "(")
+                        && tokens.is(ParsedName.at(tokens, index + 2).to(), "("));
     }
 
     private void readStatements() {
@@ -196,11 +207,19 @@ final class SideEffectCheck {
                 acceptedVerbs.add(index);
             }
         }
-        int query = tokens.find(name.to(), to, Set.of("AS"));
+        int query = header.verb().isCreate() ? tokens.find(name.to(), to, Set.of("AS")) : to;
         for (int index = name.to(); index < query; index++) {
             boolean isColumnName = tokens.isAny(index - 1, Set.of("(", ",", "COLUMN")) && !tokens.is(index + 1, "(");
             if (tokens.isAny(index, OTHER_OBJECTS) && !isColumnName) {
                 skipReasons.add("defines a table with " + tokens.keyword(index));
+            }
+            // Lineage does not read the columns, so nothing that they use would be redirected.
+            if (tokens.is(index, "SELECT")) {
+                skipReasons.add("has SELECT where dagctl does not expect it");
+            }
+            if (tokens.is(index - 1, ".") && tokens.is(index + 1, "(")) {
+                skipReasons.add(
+                        "defines a column that calls " + tokens.get(index).text());
             }
         }
     }

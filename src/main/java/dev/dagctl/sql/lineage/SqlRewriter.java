@@ -182,7 +182,7 @@ public record SqlRewriter(UserSql sql, SchemaName schema) {
 
     /** Replaces the table in {@code schema.table.column} or {@code database.schema.table.column}. */
     private Optional<Edit> replaceQualifier(TokenList tokens, int from, Map<ObjectReference, QualifiedName> copies) {
-        if (tokens.isAny(from - 1, Set.of(".", ":"))) {
+        if (tokens.followsSeparator(from)) {
             return Optional.empty();
         }
         List<Identifier> path = new ArrayList<>();
@@ -211,6 +211,21 @@ public record SqlRewriter(UserSql sql, SchemaName schema) {
                     .map(value ->
                             new Edit(tokens.get(index).start(), tokens.get(last).end(), value));
         }));
+    }
+
+    /** Makes each {@code CREATE TABLE ... CLONE} transient, because a transient table has no permanent clone. */
+    SqlRewriter makeClonesTransient() {
+        TokenList tokens = new TokenList(sql.text());
+        return apply(IntStream.range(0, tokens.size())
+                .filter(index -> tokens.is(index, "CREATE"))
+                .map(index -> tokens.skip(index + 1, "OR", "REPLACE"))
+                .filter(index -> tokens.is(index, "TABLE"))
+                .filter(index -> tokens.is(
+                        ParsedName.at(tokens, tokens.skip(index + 1, "IF", "NOT", "EXISTS"))
+                                .to(),
+                        "CLONE"))
+                .mapToObj(tokens::get)
+                .map(table -> new Edit(table.start(), table.end(), Sql.of("TRANSIENT TABLE"))));
     }
 
     private Lineage lineage() {

@@ -25,7 +25,7 @@ final class StatementReader {
 
     private static final Set<String> TOUCHING_NO_ROWS = words("""
             AWAIT BREAK CANCEL CLOSE COMMENT CONTINUE DESC DESCRIBE EXIT FETCH GRANT ITERATE LIST LS NULL \
-            OPEN RAISE REVOKE SHOW UNSET""");
+            RAISE REVOKE SHOW UNSET""");
     private static final Set<String> VERBS =
             words("ALTER CALL COPY CREATE DELETE DROP EXECUTE INSERT MERGE TRUNCATE UPDATE");
     private static final Set<String> HARMLESS_CALLS =
@@ -112,7 +112,7 @@ final class StatementReader {
             case "BEGIN", "START" -> builder.setInTransaction(true);
             case "COMMIT", "ROLLBACK" -> builder.setInTransaction(false);
             case "SELECT", "WITH", "VALUES", "(" -> queries.scan(from, to, Clause.OTHER);
-            case "LET", "SET", "RETURN", "ASYNC" -> readScriptingExpression(from + 1, to);
+            case "LET", "SET", "RETURN", "ASYNC", "OPEN" -> readScriptingExpression(from + 1, to);
             case "INSERT" -> readInsert(tokens.skip(from + 1, "OVERWRITE"), to);
             case "UPDATE" -> queries.scan(readTarget(from + 1), to, Clause.SELECT);
             case "DELETE" -> readUsing(readTargetAfter(from + 1, "FROM"), to);

@@ -34,8 +34,7 @@ public final class TokenList {
         Deque<Integer> open = new ArrayDeque<>();
         for (int index = 0; index < tokens.size(); index++) {
             Token token = tokens.get(index);
-            // After a dot or a colon any word is a name, as in payload:from.
-            boolean isKeyword = token.type() == Token.Type.WORD && !is(index - 1, ".") && !is(index - 1, ":");
+            boolean isKeyword = token.type() == Token.Type.WORD && !followsSeparator(index);
             boolean isSymbol = token.type() == Token.Type.SYMBOL;
             keywords[index] = isKeyword || isSymbol ? token.text().toUpperCase(Locale.ROOT) : "";
             if (token.is(";")) {
@@ -83,6 +82,14 @@ public final class TokenList {
     /** Returns the symbol or upper-case word at this index, or an empty string if the token cannot be a keyword. */
     public String keyword(int index) {
         return index >= 0 && index < size() ? keywords[index] : "";
+    }
+
+    /**
+     * Whether the token follows a dot or a colon, where any word is a name, as in {@code payload:from}. The colon in
+     * {@code {'key': value}} does not count, because an expression follows it.
+     */
+    public boolean followsSeparator(int index) {
+        return is(index - 1, ".") || (is(index - 1, ":") && get(index - 2).type() != Token.Type.STRING);
     }
 
     /** Whether these keywords or symbols occur in sequence from this index. */

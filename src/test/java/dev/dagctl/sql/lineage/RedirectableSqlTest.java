@@ -3,6 +3,7 @@ package dev.dagctl.sql.lineage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dagctl.sql.UserSql;
+import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
 import java.time.Instant;
@@ -39,6 +40,11 @@ class RedirectableSqlTest {
         CREATE TASK x AS SELECT 1                                             | runs CREATE TASK
         CREATE EXTERNAL TABLE x LOCATION = @landing                           | runs CREATE EXTERNAL TABLE
         CREATE TABLE x (n INT REFERENCES t (n))                               | REFERENCES
+        CREATE TABLE x (n INT DEFAULT db.s.next_key())                        | a column that calls next_key
+        ALTER TABLE t ADD COLUMN c INT AS (db.s.f(n))                         | a column that calls f
+        CREATE TABLE x (SELECT * FROM db.s.changes)                           | has SELECT where
+        CALL p(TABLE(db.s.changes))                                           | a table as an argument
+        INSERT INTO t SELECT * FROM TABLE(f(input => TABLE db.s.changes))     | a table as an argument
         ALTER DYNAMIC TABLE d REFRESH                                         | runs ALTER DYNAMIC TABLE
         ALTER TABLE t SET CHANGE_TRACKING = FALSE                             | ALTER TABLE ... SET
         ALTER SESSION SET TIMEZONE = 'UTC'                                    | runs ALTER SESSION
@@ -58,6 +64,7 @@ class RedirectableSqlTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
+                "INSERT INTO t SELECT f.value FROM u, TABLE(FLATTEN(u.items)) f, TABLE(db.s.split(u.name))",
                 "INSERT INTO t SELECT INSERT(name, 1, 1, 'x'), payload:update, 'EXECUTE IMMEDIATE', comment FROM u -- COPY",
                 "MERGE INTO t USING u ON t.n = u.n WHEN MATCHED AND u.gone THEN DELETE WHEN MATCHED THEN UPDATE SET v = CASE WHEN u.v > 0 THEN 1 END WHEN NOT MATCHED THEN INSERT VALUES (u.n, u.v)",
                 "DECLARE c CURSOR FOR SELECT n FROM u; total INT DEFAULT 0; BEGIN FOR r IN c DO total := total + r.n; END FOR; UPDATE t SET v = :total; RETURN total; EXCEPTION WHEN OTHER THEN ROLLBACK; RAISE; END",
@@ -65,6 +72,29 @@ class RedirectableSqlTest {
             })
     void acceptsOrdinaryBodies(String text) {
         assertThat(body(text).skipReason()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        SELECT {'id': db.s.seq.NEXTVAL}      | SELECT {'id': X.Y.SEQ.NEXTVAL}
+        SELECT {'a':{'id':seq.nextval}}      | SELECT {'a':{'id': X.Y.SEQ.nextval}}
+        SELECT db.s.seq."NEXTVAL"            | SELECT X.Y.SEQ."NEXTVAL"
+        SELECT {'id': v:seq.nextval}         | SELECT {'id': v:seq.nextval}
+        """)
+    void redirectsASequenceWhereverItIsUsed(String text, String redirected) {
+        ObjectReference sequence = new ObjectReference(
+                ObjectReference.Namespace.SEQUENCE, SchemaName.parse("db.s").object(new Identifier("SEQ")));
+        QualifiedName copy = SchemaName.parse("x.y").object(new Identifier("SEQ"));
+
+        assertThat(body(text).redirect(Map.of(sequence, copy), Instant.EPOCH).text())
+                .isEqualTo(redirected);
+    }
+
+    @Test
+    void findsTheCallsInTheArgumentsOfACursor() {
+        assertThat(body("BEGIN OPEN c USING (db.s.f(1)); END").lineage().calls())
+                .extracting(call -> call.target().name().toString())
+                .contains("DB.S.F");
     }
 
     @Test
