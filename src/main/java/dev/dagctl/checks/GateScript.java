@@ -2,6 +2,7 @@ package dev.dagctl.checks;
 
 import dev.dagctl.model.pipeline.TableCheck;
 import dev.dagctl.sql.Sql;
+import dev.dagctl.sql.parse.GeneratedSql;
 import dev.dagctl.sql.parse.Lexer;
 import dev.dagctl.sql.parse.Token;
 import java.util.List;
@@ -38,7 +39,7 @@ public final class GateScript {
     }
 
     public static boolean isGate(String body) {
-        return body.matches("(?is)DECLARE\\s+gate_failures .*");
+        return GeneratedSql.startsWith(body, "DECLARE gate_failures");
     }
 
     /** The tokens of a gate's body, with the double quotes that earlier versions put in its messages removed. */

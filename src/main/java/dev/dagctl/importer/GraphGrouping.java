@@ -15,6 +15,7 @@ import dev.dagctl.model.pipeline.EnabledSetting;
 import dev.dagctl.model.pipeline.Graph;
 import dev.dagctl.model.pipeline.GraphSignal;
 import dev.dagctl.model.pipeline.Node;
+import dev.dagctl.sql.UserSql;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import java.util.ArrayList;
@@ -26,7 +27,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -75,7 +75,9 @@ final class GraphGrouping {
                 .filter(node -> node.isGenerated()
                         && (node.isFinalizer() || node.task().edges().isRoot()))
                 .map(node -> SignalTasks.withoutSignals(node.task()))
-                .filter(task -> !task.text(TaskKind.BODY).equals(Optional.of(Node.NO_WORK.text())))
+                .filter(task -> !new UserSql(task.text(TaskKind.BODY).orElse(""))
+                        .normalized()
+                        .equals(Node.NO_WORK.normalized()))
                 .forEach(task -> findings.add(Finding.warning(
                         "%s is left out: it has the name of a generated task, but dagctl does not recognize its SQL"
                                 .formatted(inventory.describe(task.id())),

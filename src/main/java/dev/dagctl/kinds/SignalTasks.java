@@ -11,14 +11,13 @@ import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.name.Identifier;
 import dev.dagctl.sql.name.QualifiedName;
 import dev.dagctl.sql.name.SchemaName;
+import dev.dagctl.sql.parse.GeneratedSql;
 import dev.dagctl.sql.parse.Lexer;
 import dev.dagctl.sql.parse.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -32,8 +31,8 @@ public final class SignalTasks {
 
     public static final String COLUMNS = "RUN_ID VARCHAR, SENT_AT TIMESTAMP_LTZ";
 
-    private static final String ROOT_START = "BEGIN\n  LET dagctl_manual BOOLEAN";
-    private static final String FINALIZER_START = "DECLARE\n  dagctl_signal_run VARCHAR;";
+    private static final String ROOT_START = "BEGIN LET dagctl_manual BOOLEAN";
+    private static final String FINALIZER_START = "DECLARE dagctl_signal_run VARCHAR;";
 
     private SignalTasks() {}
 
@@ -241,17 +240,14 @@ public final class SignalTasks {
         if (signals.isEmpty()) {
             return task;
         }
-        Matcher own = Pattern.compile(
-                        Pattern.quote(conditionStart(signals) + " AND (") + "(.*)\n\\)\\)", Pattern.DOTALL)
-                .matcher(task.text(TaskKind.WHEN).orElse(""));
+        Map<String, PropertyValue> own = task.text(TaskKind.WHEN)
+                .flatMap(when -> GeneratedSql.between(when, conditionStart(signals) + " AND (", "))"))
+                .flatMap(ValueFormats.SQL::fromShow)
+                .map(when -> Map.of(TaskKind.WHEN, when))
+                .orElse(Map.of());
         return withBody(task, Node.NO_WORK.text())
                 .withoutProperties(TaskKind.WHEN::equals)
-                .withProperties(
-                        own.matches()
-                                ? Map.of(
-                                        TaskKind.WHEN,
-                                        ValueFormats.SQL.fromYaml(own.group(1)).orElseThrow())
-                                : Map.of());
+                .withProperties(own);
     }
 
     private static ObjectSpec withBody(ObjectSpec task, String body) {
@@ -260,7 +256,7 @@ public final class SignalTasks {
     }
 
     private static boolean bodyStartsWith(ObjectSpec task, String start) {
-        return task.id().isTask() && body(task).startsWith(start);
+        return task.id().isTask() && GeneratedSql.startsWith(body(task), start);
     }
 
     private static String body(ObjectSpec task) {

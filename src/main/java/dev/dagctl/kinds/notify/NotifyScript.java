@@ -4,10 +4,10 @@ import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.sql.Sql;
 import dev.dagctl.sql.UserSql;
 import dev.dagctl.sql.name.QualifiedName;
+import dev.dagctl.sql.parse.GeneratedSql;
 import dev.dagctl.sql.parse.TokenList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  */
 public final class NotifyScript {
 
-    private static final Pattern START = Pattern.compile("(?i)DECLARE\\s++notify_settings\\s");
+    private static final String START = "DECLARE notify_settings";
     private static final int SETTINGS_TOKEN = 4;
     private static final Sql UNKNOWN_OUTCOME = Sql.literal("ended, but its history could not be read");
 
@@ -40,7 +40,7 @@ public final class NotifyScript {
 
     /** Returns empty for any other body, and for a script that someone edited. */
     public static Optional<ScriptParts> parse(String body) {
-        if (!START.matcher(body).lookingAt()) {
+        if (!GeneratedSql.startsWith(body, START)) {
             return Optional.empty();
         }
         TokenList tokens = new TokenList(body);

@@ -9,6 +9,7 @@ import dev.dagctl.model.pipeline.DataObject;
 import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.model.pipeline.Node;
 import dev.dagctl.sql.name.QualifiedName;
+import dev.dagctl.sql.parse.GeneratedSql;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
@@ -75,7 +76,8 @@ public record NodeAppearance(Tone tone, String subtitle) {
 
     /** The default appearance: a neutral colour, with the kind of node as the subtitle. */
     public static NodeAppearance plain(Node node) {
-        boolean notebook = node.task().text(TaskKind.BODY).orElse("").startsWith("EXECUTE CODE BUNDLE ");
+        boolean notebook =
+                GeneratedSql.startsWith(node.task().text(TaskKind.BODY).orElse(""), "EXECUTE CODE BUNDLE");
         String kind = node.isGenerated()
                 ? GENERATED
                 : node.table() != null
