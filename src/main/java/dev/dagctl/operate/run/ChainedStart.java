@@ -55,7 +55,7 @@ final class ChainedStart {
         AtomicReference<Optional<TaskRun>> triggered = new AtomicReference<>(Optional.empty());
         new RootSuspension(transport, project, timer, interrupt).whileSuspended(graph, () -> {
             awaitIdle(request);
-            triggered.set(Optional.ofNullable(request.signalledAt()).flatMap(this::triggeredSince));
+            triggered.set(Optional.ofNullable(request.signalledAt()).flatMap(this::awaitTriggered));
             if (triggered.get().isEmpty()) {
                 executeWithSignal(request, execute);
             }
@@ -78,6 +78,24 @@ final class ChainedStart {
                         "stopped waiting for an earlier run of %s; nothing was started".formatted(graph.name()));
             }
         }
+    }
+
+    /** If a signal was sent and none is waiting, a run has consumed it, although the history may not show that run yet. */
+    private Optional<TaskRun> awaitTriggered(Instant signalledAt) {
+        Optional<TaskRun> run = triggeredSince(signalledAt);
+        if (run.isPresent() || signals(graph).stream().anyMatch(this::isWaiting)) {
+            return run;
+        }
+        RunPoller poller = new RunPoller(timer, interrupt);
+        while (run.isEmpty() && poller.elapsed().compareTo(GraphRun.MAX_HISTORY_DELAY) < 0) {
+            poller.pause(() -> {});
+            if (interrupt.requested()) {
+                throw new DagctlException(
+                        "stopped waiting for the triggered run of %s; nothing was started".formatted(graph.name()));
+            }
+            run = triggeredSince(signalledAt);
+        }
+        return run;
     }
 
     private Optional<TaskRun> triggeredSince(Instant since) {
