@@ -2,12 +2,16 @@ package dev.dagctl.plan;
 
 import dev.dagctl.common.Messages;
 import dev.dagctl.common.SortedCollections;
+import dev.dagctl.kinds.GraphObjectReader;
+import dev.dagctl.kinds.Kinds;
 import dev.dagctl.kinds.ObjectIndex;
 import dev.dagctl.kinds.SignalTasks;
+import dev.dagctl.kinds.TaskKind;
 import dev.dagctl.model.Finding;
 import dev.dagctl.model.object.ObjectId;
 import dev.dagctl.model.object.ObjectSpec;
 import dev.dagctl.model.object.OwnershipMarker;
+import dev.dagctl.model.object.PropertyValue;
 import dev.dagctl.model.pipeline.DesiredState;
 import dev.dagctl.model.pipeline.GraphSignal;
 import dev.dagctl.model.state.AccountSnapshot;
@@ -63,6 +67,7 @@ final class OwnershipResolver {
         this.settings = settings;
         this.names = new ObjectIndex(desiredState.objects().values().stream());
         desiredState.objects().values().forEach(desired -> claim(desired, hidden.contains(desired.id())));
+        refuseChangesInHiddenGraphObjects();
         declared.values().removeIf(desired -> desired.id().isTask() && skippedGraphs.contains(desired.graph()));
         account.specs()
                 .filter(observed -> observed.belongsTo(desiredState.project())
@@ -140,6 +145,46 @@ final class OwnershipResolver {
         } else {
             declared.put(id, desired);
         }
+    }
+
+    /**
+     * The tasks of a TASK GRAPH object that the role cannot see are left out of the plan. If one of them visibly differs
+     * from its definition, a warning is not enough: the plan would show no change although there is one.
+     */
+    private void refuseChangesInHiddenGraphObjects() {
+        if (unverified.isEmpty() || settings.removals().contains(PlanSettings.Removal.DECLARED)) {
+            return;
+        }
+        List<ObservedObject> tasks = desiredState.objects().keySet().stream()
+                .filter(ObjectId::isTask)
+                .flatMap(id -> account.find(id).stream())
+                .toList();
+        for (List<ObservedObject> members : GraphObjectReader.membersIn(tasks)) {
+            ObservedObject root = members.get(0);
+            if (unverified.contains(root.id()) && root.graphObject().isEmpty()) {
+                ObjectId graph = root.spec().graphObject().orElseThrow();
+                members.stream()
+                        .map(ObservedObject::spec)
+                        .filter(this::hasAnotherBody)
+                        .forEach(task -> findings.add(Finding.error(
+                                        "%s differs from its definition, but belongs to %s, which this role cannot see"
+                                                .formatted(task.id(), graph),
+                                        "grant this role MONITOR on %s to plan, and deploy as the role that owns it"
+                                                .formatted(graph))
+                                .withCode("hidden-graph-object")));
+            }
+        }
+    }
+
+    private boolean hasAnotherBody(ObjectSpec task) {
+        PropertyValue live = task.properties().get(TaskKind.BODY);
+        ObjectSpec desired = desiredState.objects().get(task.id());
+        return live != null
+                && desired != null
+                && !live.equals(Kinds.TASK
+                        .keepEquivalentValues(task, desired)
+                        .properties()
+                        .get(TaskKind.BODY));
     }
 
     /** Environments share a project's marker, so only the journals tell whose table stands in a table schema. */

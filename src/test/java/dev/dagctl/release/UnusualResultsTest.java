@@ -122,6 +122,15 @@ class UnusualResultsTest {
                 .anyMatch(finding -> finding.isError() && finding.message().contains("DB.S.TG"));
     }
 
+    @Test
+    void anUnchangedMemberOfAHiddenTaskGraphObjectIsUnverifiedAndStopsOnlyADeploy() {
+        TestDeployer deployer =
+                account.deployer().settingColumn("SHOW TASKS", "task_relations", "{\"TaskGraph\": \"DB.S.TG\"}");
+
+        assertThat(deployer.plan(GRAPH).findings()).isNotEmpty().noneMatch(Finding::isError);
+        assertThat(deployer.preflight(GRAPH)).anyMatch(line -> line.matches("(?i)error: task DB.S.R is unverified.*"));
+    }
+
     @ParameterizedTest
     @CsvSource({"immutable_where, IMMUTABLE WHERE (n < 5)", "frozen_where, FROZEN WHERE (n < 5)", "frozen_where, n < 5"
     })
