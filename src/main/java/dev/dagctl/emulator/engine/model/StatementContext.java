@@ -55,6 +55,9 @@ public interface StatementContext {
         throw SqlError.unsupported("reading a stage");
     }
 
+    /** Is called for a column that was not found. It throws if Snowflake would have it in something that the statement reads. */
+    default void refuseUnsupportedColumn(String name) {}
+
     /** The number of objects that the statement has read so far. */
     default int readCount() {
         return 0;

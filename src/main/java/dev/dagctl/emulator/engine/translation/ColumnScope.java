@@ -83,7 +83,13 @@ record ColumnScope(
         }
         return context.scriptVariable(new QualifiedName(name.parts()))
                 .map(TypedSql::of)
-                .orElseThrow(() -> invalidIdentifier(name.parts(), name.at()));
+                .orElseThrow(() -> unknownColumn(name.parts(), name.at()));
+    }
+
+    /** Returns the error for a column that was not found, unless it is one that only the emulator lacks. */
+    SqlError unknownColumn(List<String> parts, SqlToken at) {
+        context.refuseUnsupportedColumn(parts.get(parts.size() - 1));
+        return invalidIdentifier(parts, at);
     }
 
     /** Returns the sequence of {@code name.NEXTVAL}, unless that is a column. */

@@ -67,7 +67,7 @@ final class QueryTranslator {
                 .flatMap(names -> names.stream())
                 .forEach(name -> {
                     if (fields.stream().noneMatch(field -> field.name().equals(name))) {
-                        throw ColumnScope.invalidIdentifier(List.of(name), star.at());
+                        throw scope.unknownColumn(List.of(name), star.at());
                     }
                 });
         List<SourceField> expanded = new ArrayList<>();

@@ -60,11 +60,12 @@ public class QueryContext implements StatementContext {
     private final Purpose purpose;
     private final Instant now;
     private final List<Source> sources;
+    private final UnsupportedColumns unsupportedColumns;
     private final int depth;
     private final boolean beyondBoundary;
 
     public QueryContext(StatementRequest request, NameScope scope, Purpose purpose) {
-        this(request, scope, purpose, new ArrayList<>(), 0, false);
+        this(request, scope, purpose, new ArrayList<>(), new UnsupportedColumns(), 0, false);
     }
 
     private QueryContext(
@@ -72,6 +73,7 @@ public class QueryContext implements StatementContext {
             NameScope scope,
             Purpose purpose,
             List<Source> sources,
+            UnsupportedColumns unsupportedColumns,
             int depth,
             boolean beyondBoundary) {
         this.request = request;
@@ -79,6 +81,7 @@ public class QueryContext implements StatementContext {
         this.purpose = purpose;
         this.now = request.catalog().now();
         this.sources = sources;
+        this.unsupportedColumns = unsupportedColumns;
         this.depth = depth;
         this.beyondBoundary = beyondBoundary;
     }
@@ -136,7 +139,7 @@ public class QueryContext implements StatementContext {
             return new ResolvedRelation.View(
                     view.query(),
                     view.columnNames(),
-                    new QueryContext(request, inside, purpose, sources, depth, beyondBoundary));
+                    new QueryContext(request, inside, purpose, sources, unsupportedColumns, depth, beyondBoundary));
         }
         return rowsOf(requireReadable(name));
     }
@@ -147,7 +150,7 @@ public class QueryContext implements StatementContext {
             return rowsOf(scope.access().get(scope.key(CatalogKind.STAGE, name)));
         }
         return reading == ReadMode.BOUNDARY
-                ? new QueryContext(request, scope, purpose, sources, depth, true).resolveRead(name)
+                ? new QueryContext(request, scope, purpose, sources, unsupportedColumns, depth, true).resolveRead(name)
                 : StatementContext.super.resolveRead(name, reading);
     }
 
@@ -215,6 +218,7 @@ public class QueryContext implements StatementContext {
                 NameScope.of(request.catalog(), entry.key(), entry.owner()),
                 purpose,
                 sources,
+                unsupportedColumns,
                 depth + 1,
                 beyondBoundary);
     }
@@ -384,6 +388,12 @@ public class QueryContext implements StatementContext {
             throw SqlErrors.withUnknownCode("EXPLAIN command has insufficient privilege on object %s", object.name());
         }
         requireWarehouse();
+        unsupportedColumns.addSource(object.name());
+    }
+
+    @Override
+    public void refuseUnsupportedColumn(String name) {
+        unsupportedColumns.refuse(name);
     }
 
     public void requireWarehouse() {
