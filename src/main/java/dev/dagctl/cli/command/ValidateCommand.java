@@ -5,6 +5,7 @@ import dev.dagctl.cli.option.DefinitionOptions;
 import dev.dagctl.cli.option.FormatOption;
 import dev.dagctl.common.Messages;
 import dev.dagctl.definition.DefinitionLoader;
+import dev.dagctl.model.pipeline.Definition;
 import dev.dagctl.output.DefinitionFindingsView;
 import dev.dagctl.output.GitHubAnnotations;
 import dev.dagctl.output.text.TerminalStyle;
@@ -60,25 +61,23 @@ public final class ValidateCommand extends Subcommand {
     private static String summary(DefinitionLoader.LoadResult loaded, TerminalStyle style) {
         String tally = DefinitionFindingsView.counts(loaded.diagnostics());
         return loaded.definition()
-                .map(definition -> "%s %s with %s%s%s."
-                        .formatted(
-                                style.green("Valid:"),
-                                Messages.count(definition.graphs().size(), "graph"),
-                                Messages.count(
-                                        definition.graphs().stream()
-                                                .mapToLong(
-                                                        graph -> graph.nodes().size())
-                                                .sum(),
-                                        "node"),
-                                definition.declaredObjects().isEmpty()
-                                        ? ""
-                                        : ", and "
-                                                + Messages.count(
-                                                        definition
-                                                                .declaredObjects()
-                                                                .size(),
-                                                        "other object"),
-                                tally.isEmpty() ? "" : "; " + tally))
+                .map(definition -> "%s %s%s."
+                        .formatted(style.green("Valid:"), contents(definition), tally.isEmpty() ? "" : "; " + tally))
                 .orElse("%s %s.".formatted(style.red("Not valid:"), tally));
+    }
+
+    private static String contents(Definition definition) {
+        int objects = definition.declaredObjects().size();
+        if (definition.graphs().isEmpty()) {
+            return Messages.count(objects, "object");
+        }
+        long nodes = definition.graphs().stream()
+                .mapToLong(graph -> graph.nodes().size())
+                .sum();
+        return "%s with %s%s"
+                .formatted(
+                        Messages.count(definition.graphs().size(), "graph"),
+                        Messages.count(nodes, "node"),
+                        objects == 0 ? "" : ", and " + Messages.count(objects, "other object"));
     }
 }

@@ -29,6 +29,13 @@ class ValidateCommandTest {
     }
 
     @Test
+    void aProjectWithoutGraphsCountsOnlyItsObjects() {
+        folder.yaml("project: p\ndatabase: DB\nschema: S\nviews:\n  v: {query: SELECT 1 AS n}\n");
+
+        assertThat(folder.run("validate")).isEqualTo(new ProjectFolder.Outcome(0, "Valid: 1 object.\n", ""));
+    }
+
+    @Test
     void aMistakeIsShownWithItsLocationAndAHint() {
         folder.nodes("clean: {sql: CALL a()}\nreport: {after: [claen], sql: CALL b()}");
 
