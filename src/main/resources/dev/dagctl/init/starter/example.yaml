@@ -23,6 +23,7 @@ graphs:
       daily_revenue:
         after: paid_orders
         dynamic_table: ../sql/daily_revenue.sql
+        key: ordered_on  # `dagctl preview` pairs rows by it, to show which ones change
 
       # Any statement, CALL or Scripting block.
       record_total:
