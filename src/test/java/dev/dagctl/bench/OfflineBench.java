@@ -30,13 +30,13 @@ final class OfflineBench {
     }
 
     private static void validate(BenchWorkspace workspace) throws Exception {
-        String reporting = BenchWorkspace.CHECKOUT.resolve("graphs/reporting").toString();
+        String reporting = BenchWorkspace.CHECKOUT.resolve("graphs/reporting.yaml").toString();
         Path java = Path.of(System.getProperty("java.home"), "bin");
         workspace.write("Empty.java", "class Empty { public static void main(String[] arguments) {} }");
         workspace.run(java.resolve("javac").toString(), "Empty.java");
         row(
-                "`validate` of the reporting pipeline and its tests",
-                seconds(SHORT_RUNS, () -> workspace.dagctl("validate", reporting + ".yaml", reporting + "_tests.yaml")),
+                "`validate` of the reporting pipeline",
+                seconds(SHORT_RUNS, () -> workspace.dagctl("validate", reporting)),
                 "an empty Java program",
                 seconds(SHORT_RUNS, () -> workspace.run(java.resolve("java").toString(), "Empty")),
                 "10");
