@@ -30,7 +30,8 @@ final class OfflineBench {
     }
 
     private static void validate(BenchWorkspace workspace) throws Exception {
-        String reporting = BenchWorkspace.CHECKOUT.resolve("graphs/reporting.yaml").toString();
+        String reporting =
+                BenchWorkspace.CHECKOUT.resolve("graphs/reporting.yaml").toString();
         Path java = Path.of(System.getProperty("java.home"), "bin");
         workspace.write("Empty.java", "class Empty { public static void main(String[] arguments) {} }");
         workspace.run(java.resolve("javac").toString(), "Empty.java");

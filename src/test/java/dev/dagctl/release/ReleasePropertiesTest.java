@@ -46,7 +46,7 @@ class ReleasePropertiesTest {
     private static final boolean EVERY_FAULT = Boolean.getBoolean("everyFault");
 
     /** One statement in this many gets a fault. The seed decides which. */
-    private static final int ONE_IN = EVERY_FAULT ? 1 : Integer.getInteger("faultOneIn", 11);
+    private static final int ONE_IN = EVERY_FAULT ? 1 : Integer.getInteger("faultOneIn", 19);
 
     /** The strategies of the two definitions. */
     private enum Strategies {

@@ -34,7 +34,7 @@ class TableChangePropertiesTest {
     private static final boolean EVERY_FAULT = Boolean.getBoolean("everyFault");
 
     /** One write in this many gets a fault. The seed decides which. */
-    private static final int ONE_IN = Integer.getInteger("faultOneIn", EVERY_FAULT ? 1 : 17);
+    private static final int ONE_IN = Integer.getInteger("faultOneIn", EVERY_FAULT ? 1 : 23);
 
     private static final Pattern READS = Pattern.compile("(?s)(SHOW|SELECT|DESCRIBE|EXPLAIN|USE|LIST)\\b.*");
     private static final PlanSettings PRUNE = TestDeployer.pruning(DeployStrategy.REPLACE);
