@@ -88,10 +88,14 @@ public final class PlanCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        if (base == null) {
+        BaseDefinition earlier = base == null ? null : new BaseDefinition(context(), definitionOptions, base);
+        DefinitionLoader.LoadResult loaded;
+        if (earlier == null) {
             target.preloadDriver(context());
+            loaded = definitionOptions.read(context());
+        } else {
+            loaded = earlier.loadDuring(() -> definitionOptions.read(context()));
         }
-        DefinitionLoader.LoadResult loaded = definitionOptions.read(context());
         // A warning about a column waits for the plan, which may report the same place as a hazard.
         List<Finding> waiting = loaded.diagnostics().stream()
                 .filter(finding ->
@@ -103,8 +107,9 @@ public final class PlanCommand extends Subcommand {
         Definition definition = DefinitionOptions.reportAndRequire(
                 new DefinitionLoader.LoadResult(loaded.definition(), others, loaded.tests()), context());
         PlanSettings settings = planOptions.planSettings(definition);
-        CheckedPlan checked =
-                base == null ? planAgainstAccount(definition, settings) : planAgainstBase(base, definition, settings);
+        CheckedPlan checked = earlier == null
+                ? planAgainstAccount(definition, settings)
+                : planAgainstBase(earlier, definition, settings);
         DefinitionOptions.report(
                 waiting.stream()
                         .filter(warning -> !isHazard(warning, checked.plan(), definition))
@@ -157,13 +162,13 @@ public final class PlanCommand extends Subcommand {
         }
     }
 
-    private CheckedPlan planAgainstBase(String earlier, Definition definition, PlanSettings settings) {
+    private CheckedPlan planAgainstBase(BaseDefinition earlier, Definition definition, PlanSettings settings) {
         if (target.isGiven() || out != null) {
             throw new DagctlException(
                     "--base reads no account, so it takes no target and its plan cannot be saved",
                     "leave out --base, or -c, --local and --out");
         }
-        Optional<Definition> before = new BaseDefinition(context(), definitionOptions, earlier).read();
+        Optional<Definition> before = earlier.read();
         AccountSnapshot simulated =
                 before.map(DesiredState::of).map(OfflineSnapshotBuilder::after).orElse(AccountSnapshot.EMPTY);
         DesiredState desired = new TableMoves(DesiredState.of(definition), simulated).withMoves();

@@ -13,8 +13,14 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Loads the earlier definition that {@code --base} compares with, from a folder or a git commit. */
 public final class BaseDefinition {
@@ -22,6 +28,9 @@ public final class BaseDefinition {
     private final DefinitionOptions options;
     private final List<Path> paths;
     private final String name;
+
+    /** Runs once, on the thread that first needs it, and keeps its result or its failure. */
+    private final FutureTask<Optional<DefinitionLoader.LoadResult>> loading = new FutureTask<>(this::load);
 
     public BaseDefinition(ProcessContext context, DefinitionOptions options, String name) {
         this.context = context;
@@ -32,6 +41,29 @@ public final class BaseDefinition {
 
     /** Returns empty if the commit has no definition yet. */
     public Optional<Definition> read() {
+        loading.run();
+        try {
+            return loading.get().map(this::requireValid);
+        } catch (ExecutionException failed) {
+            throw ExceptionUtils.asRuntimeException(Objects.requireNonNullElse(failed.getCause(), failed));
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            throw new DagctlException("interrupted while reading " + name);
+        }
+    }
+
+    /** Loads the base on a second thread while other work runs. Only {@link #read} reports its mistakes. */
+    public <T> T loadDuring(Supplier<T> otherWork) {
+        CompletableFuture<Void> done = CompletableFuture.runAsync(loading, task -> new Thread(task).start());
+        try {
+            return otherWork.get();
+        } finally {
+            // The process must not exit before an unpacked commit has been deleted.
+            done.join();
+        }
+    }
+
+    private Optional<DefinitionLoader.LoadResult> load() {
         if (name.isBlank()) {
             throw new DagctlException("--base is empty", "name a folder or a git commit");
         }
@@ -46,8 +78,8 @@ public final class BaseDefinition {
                             .filter(path -> !path.normalize().startsWith("..")));
             return Optional.of(
                     inCheckout.isEmpty()
-                            ? load(context.directory(), List.of(folder.get()))
-                            : load(checkout, inCheckout));
+                            ? options.read(context, context.directory(), List.of(folder.get()))
+                            : options.read(context, checkout, inCheckout));
         }
         GitRepository git = GitRepository.find(context)
                 .orElseThrow(() -> new DagctlException(
@@ -72,7 +104,7 @@ public final class BaseDefinition {
         }
     }
 
-    private Optional<Definition> inCommit(GitRepository git, String commit) throws IOException {
+    private Optional<DefinitionLoader.LoadResult> inCommit(GitRepository git, String commit) throws IOException {
         Path root = git.root().toRealPath();
         List<Path> fromRoot = new ArrayList<>();
         for (Path path : paths) {
@@ -86,7 +118,7 @@ public final class BaseDefinition {
         try (TemporaryFolder scratch = TemporaryFolder.create()) {
             Path files = git.export(commit, scratch.path());
             List<Path> inCommit = existing(files, fromRoot.stream());
-            return inCommit.isEmpty() ? Optional.empty() : Optional.of(load(files, inCommit));
+            return inCommit.isEmpty() ? Optional.empty() : Optional.of(options.read(context, files, inCommit));
         }
     }
 
@@ -94,8 +126,7 @@ public final class BaseDefinition {
         return paths.filter(path -> Files.exists(folder.resolve(path))).toList();
     }
 
-    private Definition load(Path directory, List<Path> files) {
-        DefinitionLoader.LoadResult loaded = options.read(context, directory, files);
+    private Definition requireValid(DefinitionLoader.LoadResult loaded) {
         return loaded.definition().orElseThrow(() -> {
             List<Finding> errors =
                     loaded.diagnostics().stream().filter(Finding::isError).toList();
