@@ -21,6 +21,10 @@ public enum TerminalStyle {
     }
 
     private static String escape(Pattern pattern, String text) {
+        // Nearly all text has nothing to escape, and this test is much cheaper than the pattern.
+        if (text.chars().allMatch(each -> !Character.isISOControl(each) || each == '\n' || each == '\t')) {
+            return text;
+        }
         return pattern.matcher(text.replace("\r\n", "\n"))
                 .replaceAll(match -> match.group().length() > 1
                         ? "$0"
