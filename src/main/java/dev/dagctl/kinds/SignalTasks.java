@@ -106,7 +106,7 @@ public final class SignalTasks {
         // A retry runs the finalizer again, and must not repeat a signal that its run has sent.
         List<Sql> sends = signals.stream()
                 .map(signal -> Sql.of("""
-                        \s   SELECT COUNT(*) INTO :dagctl_sent FROM %s WHERE run_id = :dagctl_signal_run;
+                        SELECT COUNT(*) INTO :dagctl_sent FROM %s WHERE run_id = :dagctl_signal_run;
                             IF (dagctl_sent = 0) THEN
                               %s;
                             END IF;""", Sql.name(signal.table()), send(signal, Sql.of(":dagctl_signal_run"))))
@@ -147,7 +147,7 @@ public final class SignalTasks {
                     IF (dagctl_seen = 0 OR dagctl_open > 0) THEN
                       RAISE dagctl_unknown;
                     END IF;
-                %s
+                    %s
                   END IF;
                 END""",
                 own.map(body -> Sql.of("\n  EXECUTE IMMEDIATE %s;", Sql.routineBody(body)))
@@ -158,7 +158,7 @@ public final class SignalTasks {
                 Sql.name(schema.database()),
                 Sql.literal(schema.database().toString()),
                 Sql.literal(schema.schema().toString()),
-                Sql.join("\n", sends)));
+                Sql.join("\n    ", sends)));
     }
 
     /** Returns the signals that a root waits for. It is empty for any other task. */

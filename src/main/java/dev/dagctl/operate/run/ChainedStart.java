@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Starts a graph with {@code after} by hand. Snowflake tests the root's condition for a manual run too, so a signal must be
@@ -52,15 +53,14 @@ final class ChainedStart {
     Optional<TaskRun> start(String project, RunRequest request, Runnable execute) {
         // The long wait comes before the suspension, so that a killed process seldom leaves the root suspended.
         awaitIdle(request);
-        AtomicReference<Optional<TaskRun>> triggered = new AtomicReference<>(Optional.empty());
+        AtomicReference<@Nullable TaskRun> triggered = new AtomicReference<>();
         new RootSuspension(transport, project, timer, interrupt).whileSuspended(graph, () -> {
             awaitIdle(request);
-            triggered.set(Optional.ofNullable(request.signalledAt()).flatMap(this::awaitTriggered));
-            if (triggered.get().isEmpty()) {
-                executeWithSignal(request, execute);
-            }
+            Optional.ofNullable(request.signalledAt())
+                    .flatMap(this::awaitTriggered)
+                    .ifPresentOrElse(triggered::set, () -> executeWithSignal(request, execute));
         });
-        return triggered.get();
+        return Optional.ofNullable(triggered.get());
     }
 
     private void awaitIdle(RunRequest request) {

@@ -174,7 +174,8 @@ public final class VariantText {
     }
 
     static void quote(String text, StringBuilder out) {
-        for (char symbol : text.toCharArray()) {
+        for (int index = 0; index < text.length(); index++) {
+            char symbol = text.charAt(index);
             if (symbol < ' ' || symbol == '"' || symbol == '\\') {
                 JsonStringEncoder.getInstance().quoteAsString(text, out.append('"'));
                 out.append('"');
