@@ -14,6 +14,11 @@ abstract class ForwardingTransport implements Transport {
     }
 
     @Override
+    public boolean keepsSession() {
+        return transport.keepsSession();
+    }
+
+    @Override
     public String tag() {
         return transport.tag();
     }

@@ -138,6 +138,11 @@ public final class SqlApiTransport implements Transport {
         settings = settings.with(ConnectionKey.WAREHOUSE, warehouse.toString());
     }
 
+    @Override
+    public boolean keepsSession() {
+        return false;
+    }
+
     /** The API cannot describe a query, but Snowflake answers a LIMIT 0 query from its compiled plan. */
     @Override
     public List<ResultColumn> describe(Sql query) {

@@ -42,6 +42,11 @@ public interface Transport extends AutoCloseable {
         return SessionInfo.read(this);
     }
 
+    /** Whether a transaction or a temporary table outlasts the request that created it. */
+    default boolean keepsSession() {
+        return true;
+    }
+
     /** Returns the columns of a query without running it. */
     List<ResultColumn> describe(Sql query);
 

@@ -130,7 +130,7 @@ public final class SideBuilder {
 
     /** A task has a session of its own, whose end rolls back an open transaction and drops the temporary tables. */
     private void endSession(BuildStep step) {
-        if (step.lineage().usesSession()) {
+        if (step.lineage().usesSession() && space.transport().keepsSession()) {
             space.execute(Sql.of("ROLLBACK"));
             step.lineage()
                     .temporaryTables()
