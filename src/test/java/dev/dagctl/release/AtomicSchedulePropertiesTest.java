@@ -22,11 +22,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * Injects a fault into releases of an atomic graph whose schedule keeps firing, and checks the rows that its runs write.
- * With -DfaultOneIn=1 it does so at every statement, and with -DeveryFault=true with every kind of fault.
+ * With -DscheduleFaultOneIn=1 it does so at every statement, and with -DeveryFault=true with every kind of fault.
  */
 class AtomicSchedulePropertiesTest {
     private static final boolean EVERY_FAULT = Boolean.getBoolean("everyFault");
-    private static final int ONE_IN = EVERY_FAULT ? 1 : Integer.getInteger("faultOneIn", 23);
+    private static final int ONE_IN = EVERY_FAULT ? 1 : Integer.getInteger("scheduleFaultOneIn", 23);
 
     /** Less than the lease, so that a deploy that is alive keeps its lock. */
     private static final Duration BETWEEN_STEPS = Duration.ofSeconds(15);
