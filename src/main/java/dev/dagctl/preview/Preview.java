@@ -140,6 +140,10 @@ public final class Preview {
 
         Set<ObjectReference> affected = impact.affected(Set.of());
         Set<ObjectReference> steps = impact.stepsFor(affected);
+        impact.streamConsumersBefore(steps)
+                .forEach(node -> report.note(
+                        "%s is unchanged and does not run, so any rows that wait in its stream are in neither version"
+                                .formatted(report.label(node))));
         Set<ObjectReference> compared = SortedCollections.set(affected.stream().filter(impact::isCompared));
         List<List<BuildOrder.Job>> levels = BuildOrder.levels(impact, steps, compared);
         List<ObjectReference> order = levels.stream()

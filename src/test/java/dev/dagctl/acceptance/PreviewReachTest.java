@@ -48,6 +48,29 @@ class PreviewReachTest {
     }
 
     @Test
+    void saysThatRowsWaitingUpstreamAreNotPreviewed() {
+        String sections = """
+            tables:
+              line: { columns: { id: INT, amount: INT } }
+            streams:
+              new_orders: { source: raw.orders }
+            graphs:
+              load:
+                nodes:
+                  add_lines: { sql: "INSERT INTO line SELECT id, amount FROM new_orders" }
+                  stg: { after: add_lines, dynamic_table: "SELECT id, amount FROM line" }
+                  paid: { after: stg, dynamic_table: "SELECT id FROM stg WHERE amount > 0" }
+            """;
+        deploy(sections);
+        cli.sql("INSERT INTO raw.orders VALUES (4, 40)");
+
+        JsonNode result = preview(sections.replace("amount > 0", "amount > 50"));
+
+        assertThat(result.get("differs").asBoolean()).isFalse();
+        assertThat(result.get("notes").toString()).contains("add_lines is unchanged and does not run");
+    }
+
+    @Test
     void buildsOnlyWhatTheChangeReachesAndStopsAtAnIdenticalTable() {
         // An outage would start a preview again, and repeat the statements that are counted here.
         cli.useQuirks();

@@ -169,6 +169,22 @@ public final class ImpactAnalysis {
                 needed.stream().filter(key -> versions(key).findAny().isPresent()));
     }
 
+    /** Returns the nodes upstream of these steps that consume a stream, and are not among the steps. */
+    public List<ObjectReference> streamConsumersBefore(Set<ObjectReference> steps) {
+        return SortedCollections.reachable(
+                        steps,
+                        key -> Stream.concat(
+                                files.step(key).stream().flatMap(step -> step.reads().stream()),
+                                files.writers(key).stream().map(BuildStep::key)))
+                .stream()
+                .filter(key -> !steps.contains(key))
+                .flatMap(key -> files.step(key).stream())
+                .filter(step ->
+                        step.isTask() && !step.lineage().consumedStreams().isEmpty())
+                .map(BuildStep::key)
+                .toList();
+    }
+
     /** A table has its rows only after all its writers have run, and a clone of an input does not always do. */
     private Stream<ObjectReference> tablesToBuild(VersionGraph side, BuildStep step) {
         return Stream.concat(
