@@ -237,7 +237,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
-          <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC -Xms1g -Xmx2g</argLine>
+          <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseParallelGC -Xms2g -Xmx2g -Xmn1g</argLine>
           <systemPropertyVariables>
             <net.snowflake.jdbc.disablePlatformDetection>true</net.snowflake.jdbc.disablePlatformDetection>
             <net.snowflake.jdbc.loggerImpl>net.snowflake.client.log.SLF4JLogger</net.snowflake.jdbc.loggerImpl>

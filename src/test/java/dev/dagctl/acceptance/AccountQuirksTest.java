@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.dagctl.emulator.quirks.Quirk;
 import java.time.Duration;
 import java.time.Instant;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,6 +32,7 @@ class AccountQuirksTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"jdbc", "sql-api"})
+    @Tag("slow")
     void deploysChangesPlansRunsAndPauses(String transport) {
         dagctl.useTransport(transport);
         dagctl.useQuirks(Quirk.values());

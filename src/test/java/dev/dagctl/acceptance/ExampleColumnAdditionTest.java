@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -17,6 +18,7 @@ class ExampleColumnAdditionTest {
 
     @ParameterizedTest
     @CsvSource({"reporting, sample.sql, post, REPORTING", "orders, orders/setup.sql, product_sales, SALES"})
+    @Tag("slow")
     void aNewColumnInAnExamplePipelineCausesNoHazardOrWarning(
             String pipeline, String setup, String table, String schema) throws IOException {
         Path sql = Path.of("sql").toAbsolutePath();

@@ -61,6 +61,7 @@ class PipeReleaseTest {
         "REFUSAL, REFRESH MODIFIED_AFTER",
         "LOST_REPLY, CREATE OR REPLACE PIPE"
     })
+    @Tag("slow")
     void loadsEachFileOnceAfterAFault(Fault fault, String statement) {
         assertThat(deployWith(fault, statement, 1)).isTrue();
     }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -32,6 +33,7 @@ class SeveralSchemasFaultTest {
     }
 
     @Test
+    @Tag("slow")
     void aFaultAtAnyStatementLeavesOneVersionEverywhereOrAReleaseThatCanBeFinished() {
         for (int position = 0; ; position += ONE_IN) {
             for (StatementAction fault : List.of(StatementAction.REFUSE, StatementAction.LOSE_REPLY)) {
