@@ -24,6 +24,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class StoredFormatsTest {
     private static final Path FORMAT_1 = Path.of("src/test/resources/format-1").toAbsolutePath();
     private static final Path FORMAT_2 = FORMAT_1.resolveSibling("format-2");
+    private static final Path FORMAT_3 = FORMAT_1.resolveSibling("format-3");
 
     @RegisterExtension
     final CliHarness dagctl = new CliHarness();
@@ -94,6 +95,29 @@ class StoredFormatsTest {
         assertThat(runLocally("sql", "--format", "csv", "-q", "SELECT id FROM db.s.changes")
                         .out())
                 .isEqualTo("ID\n3\n");
+    }
+
+    /** The saved plan of this format is in {@code AtomicFormatTest}. */
+    @Test
+    void everythingStoredInFormat3Opens() throws IOException {
+        unpackStore(FORMAT_3, "2026-12-31T12:00:00Z");
+        dagctl.write("graphs/shop.yaml", Files.readString(FORMAT_3.resolve("shop.yaml")));
+
+        runLocally("plan").assertOutputContains("Release 2 is open: begun by deployer", "under repair", "1 to change");
+        runLocally("deploy", "--yes");
+        runLocally("plan", "--detailed-exitcode");
+        assertThat(tasks()).contains("started CALL SYSTEM$WAIT(600)", "suspended SELECT 'new'");
+
+        runLocally("rollback", "--yes", "--to", "1");
+        assertThat(tasks()).contains("suspended SELECT 'old'");
+        assertThat(runLocally(
+                                "sql",
+                                "--format",
+                                "csv",
+                                "-q",
+                                "SELECT n, (SELECT COUNT(*) FROM db.s.dagctl_pending_publish_after_load_81a10ca3) AS signals FROM db.marts.total")
+                        .out())
+                .isEqualTo("N,SIGNALS\n1,1\n");
     }
 
     private List<String> tasks() {
